@@ -1,0 +1,1 @@
+"""Users and their weeks: trail geometry, features and named patterns."""
