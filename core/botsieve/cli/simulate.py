@@ -1,0 +1,37 @@
+"""`botsieve simulate`: write a simulated world to files."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from botsieve.cli.context import progress_bar
+
+
+def simulate(
+    folder: Annotated[Path, typer.Argument(help="Where to write. Made if it is missing.")],
+    seed: Annotated[int, typer.Option(help="Another seed gives another world.")] = 0,
+    months: Annotated[int, typer.Option(help="How many months, from September 2025.")] = 3,
+    clicks_per_month: Annotated[int, typer.Option(help="In an ordinary month.")] = 40_000,
+    unreviewed_months: Annotated[
+        int, typer.Option(help="How many of the last months have no labels.")
+    ] = 1,
+    format: Annotated[Literal["parquet", "csv"], typer.Option(help="The file format.")] = "parquet",
+    truth: Annotated[
+        bool, typer.Option("--truth", help="Also write who really made each click.")
+    ] = False,
+) -> None:
+    """Write simulated logs, one file a month. The defaults remake the sample."""
+    from botsieve.simulate.files import write_world
+    from botsieve.simulate.world import World
+
+    world = World(
+        seed=seed,
+        months=months,
+        clicks_per_month=clicks_per_month,
+        unreviewed_months=unreviewed_months,
+    )
+    with progress_bar() as progress:
+        paths = write_world(world, folder, truth=truth, format=format, progress=progress)
+    for path in paths:
+        typer.echo(path)

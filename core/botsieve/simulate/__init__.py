@@ -1,0 +1,1 @@
+"""A simulated price-comparison site: the source of the sample and of the benchmarks' data."""
