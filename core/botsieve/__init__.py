@@ -1,0 +1,1 @@
+"""Botsieve finds bot clicks and location crawlers, and records what analysts decide."""

@@ -1,0 +1,5 @@
+"""The errors that a user can act on."""
+
+
+class BotsieveError(Exception):
+    """A fault in the input or the request. Its message is shown as it is, with no traceback."""

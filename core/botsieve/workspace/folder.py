@@ -1,0 +1,96 @@
+"""The one way to open a workspace, to read it and to write to it."""
+
+import getpass
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+from filelock import FileLock
+
+from botsieve.errors import BotsieveError
+from botsieve.workspace import catalogue
+from botsieve.workspace.parts import Part, write_part
+from botsieve.workspace.snapshot import Snapshot
+from botsieve.workspace.transaction import Transaction
+
+
+class Workspace:
+    """A folder of logs, scores, models and decisions, as one person works in it.
+
+    `path` defaults to BOTSIEVE_WORKSPACE, else ~/botsieve-workspace, and is made on first use.
+    `actor` is named in every write, and defaults to the login name.
+    """
+
+    def __init__(self, path: str | Path | None = None, actor: str | None = None) -> None:
+        chosen = path or os.environ.get("BOTSIEVE_WORKSPACE") or "~/botsieve-workspace"
+        self.path = Path(chosen).expanduser().resolve()
+        self.actor = actor or getpass.getuser()
+        if not (self.path / catalogue.FILE_NAME).exists():
+            self._create()
+
+    def read(self) -> Snapshot:
+        """The workspace as it is now. Cheap to call again; not to be called inside `write`."""
+        with self.turn("catalogue"):
+            return _snapshot(self.path, (self.path / "revision").read_text(encoding="ascii"))
+
+    @contextmanager
+    def write(self, action: str) -> Iterator[Transaction]:
+        """One short transaction, entered in the audit trail. Stage bulk rows before it."""
+        with self.turn("catalogue"), catalogue.open_for_writing(self.path) as database:
+            database.begin()
+            transaction = Transaction(self.path, database, self.actor)
+            yield transaction
+            transaction.insert(
+                "audit",
+                entry_id=transaction.next_id("audit", "entry_id"),
+                time=transaction.at,
+                actor=self.actor,
+                action=action,
+                summary=transaction.summary,
+            )
+            self._outdate_snapshots()
+            database.commit()
+
+    def stage(
+        self,
+        table: str,
+        month: str,
+        rows: duckdb.DuckDBPyRelation | pd.DataFrame | pa.Table,
+        tag: str = "",
+    ) -> Part:
+        """Write a month's rows to a new file, for `Transaction.list_parts`. Order them by time."""
+        snapshot = self.read()
+        with snapshot.cursor() as cursor:
+            if not isinstance(rows, duckdb.DuckDBPyRelation):
+                rows = cursor.register("staged", rows).table("staged")
+            return write_part(self.path, table, snapshot.columns(table), month, rows, tag)
+
+    @contextmanager
+    def turn(self, name: str) -> Iterator[None]:
+        """Wait until no other thread or process does the named work, then keep them out."""
+        with FileLock(self.path / "locks" / name, poll_interval=0.005):
+            yield
+
+    def _create(self) -> None:
+        try:
+            (self.path / "locks").mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise BotsieveError(f"No workspace can be made at {self.path}: {error}") from error
+        with self.turn("catalogue"):
+            if not (self.path / catalogue.FILE_NAME).exists():
+                self._outdate_snapshots()
+                catalogue.create(self.path)
+
+    def _outdate_snapshots(self) -> None:
+        # Done before the commit: a crash between the two then costs a reload, never a stale read.
+        (self.path / "revision.new").write_text(uuid.uuid4().hex, encoding="ascii")
+        (self.path / "revision.new").replace(self.path / "revision")
+
+
+_snapshot = lru_cache(maxsize=3)(Snapshot)

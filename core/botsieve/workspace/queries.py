@@ -1,0 +1,68 @@
+"""SQL with named parameters, for readers and writers alike."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, TypeVar
+
+import duckdb
+import pandas as pd
+import pyarrow as pa
+
+from botsieve.workspace.parts import Part
+from botsieve.workspace.period import ALWAYS, Period
+from botsieve.workspace.settings import Section
+
+S = TypeVar("S", bound=Section)
+
+
+class Queries(ABC):
+    """A keyword argument is bound to `$name`; a frame or Arrow table becomes the table `name`."""
+
+    @abstractmethod
+    def cursor(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
+        """A connection for this thread, for work that takes several statements."""
+
+    def frame(self, sql: str, /, **arguments: Any) -> pd.DataFrame:
+        with self._run(sql, arguments) as result:
+            return result.df()
+
+    def arrow(self, sql: str, /, **arguments: Any) -> pa.Table:
+        with self._run(sql, arguments) as result:
+            return result.to_arrow_table()
+
+    def rows(self, sql: str, /, **arguments: Any) -> list[tuple[Any, ...]]:
+        with self._run(sql, arguments) as result:
+            return result.fetchall()
+
+    def value(self, sql: str, /, **arguments: Any) -> Any:
+        """The first column of the first row, or None where there is no row."""
+        rows = self.rows(sql, **arguments)
+        return rows[0][0] if rows else None
+
+    def settings(self, section: type[S]) -> S:
+        stored = self.value("SELECT value FROM settings WHERE section = $s", s=section.section)
+        return section.model_validate_json(stored or "{}")
+
+    def parts(self, table: str, period: Period = ALWAYS) -> list[Part]:
+        """The table's files that may hold rows of the period. An empty file is in every period."""
+        listed = self.rows(
+            """
+            SELECT * FROM parts
+            WHERE table_name = $table AND (rows = 0 OR (last_time >= $start AND first_time < $end))
+            ORDER BY month, first_time, path
+            """,
+            table=table,
+            **period.bounds,
+        )
+        return [Part(*row) for row in listed]
+
+    @contextmanager
+    def _run(self, sql: str, arguments: dict[str, Any]) -> Iterator[duckdb.DuckDBPyConnection]:
+        tables = {k: v for k, v in arguments.items() if isinstance(v, pd.DataFrame | pa.Table)}
+        with self.cursor() as cursor:
+            for name, table in tables.items():
+                cursor.register(name, table)
+            yield cursor.execute(sql, {k: v for k, v in arguments.items() if k not in tables})
+            for name in tables:
+                cursor.unregister(name)

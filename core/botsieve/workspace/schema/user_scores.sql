@@ -1,0 +1,15 @@
+-- One row for each user and week, filed under the month of the week's Monday.
+CREATE TABLE layout.user_scores (
+    user_id VARCHAR,
+    period_start DATE,  -- Monday, in the workspace's time zone
+    score FLOAT,
+    flagged BOOLEAN,
+    pattern VARCHAR,  -- the named pattern that fits, if any
+    top_reason VARCHAR,  -- a sentence, for flagged weeks
+    model_id VARCHAR,
+    requests INTEGER,
+    ip VARCHAR,  -- the address most used
+    country VARCHAR,
+    lat DOUBLE,  -- the middle of the week's trail
+    lon DOUBLE
+);

@@ -1,0 +1,73 @@
+"""Reading: a private, unchanging picture of the workspace, which locks nobody out."""
+
+from pathlib import Path
+
+import duckdb
+
+from botsieve.workspace import catalogue
+from botsieve.workspace.period import ALWAYS, Period
+from botsieve.workspace.queries import Queries
+from botsieve.workspace.settings import SiteSettings
+
+
+class Snapshot(Queries):
+    """The catalogue copied into memory, with a view over each bulk table's listed files.
+
+    Queries may use `local(time)`, the wall-clock time in the workspace's zone, and
+    `month_of(time)`. A snapshot can be shared between threads.
+    """
+
+    def __init__(self, root: Path, revision: str) -> None:
+        self.revision = revision
+        """Differs after every write, so it can key a cache."""
+        self._database = catalogue.copy_to_memory(root)
+        self.site = self.settings(SiteSettings)
+        zone = catalogue.literal(self.site.time_zone)
+        self._database.execute(
+            f"""
+            CREATE MACRO local(t) AS timezone({zone}, make_timestamptz(epoch_us(t)));
+            CREATE MACRO month_of(t) AS strftime(local(t), '%Y-%m');
+            """
+        )
+        for (table,) in self.rows(
+            "SELECT table_name FROM duckdb_tables() WHERE schema_name = 'layout'"
+        ):
+            files = ", ".join(catalogue.literal(root / part.path) for part in self.parts(table))
+            source = f"read_parquet([{files}], hive_partitioning = false)"
+            self._database.execute(
+                f"CREATE VIEW main.{table} AS FROM {source if files else f'layout.{table}'}"
+            )
+
+    def cursor(self) -> duckdb.DuckDBPyConnection:
+        return self._database.cursor()
+
+    def columns(self, table: str) -> dict[str, str]:
+        """A bulk table's column names and types."""
+        return {name: kind for name, kind, *_ in self.rows(f"DESCRIBE layout.{table}")}
+
+    def count(self, table: str) -> int:
+        return sum(part.rows for part in self.parts(table))
+
+    def months(self, table: str) -> list[str]:
+        """The months in which a bulk table has rows, oldest first."""
+        return sorted({part.month for part in self.parts(table) if part.rows})
+
+    def span(self, table: str) -> Period | None:
+        """From a bulk table's first row to just after its last, if it has any."""
+        [(first, last)] = self.rows(
+            """
+            SELECT min(first_time), max(last_time) + INTERVAL 1 MICROSECOND
+            FROM parts WHERE table_name = $table
+            """,
+            table=table,
+        )
+        return Period(first, last) if first else None
+
+    def period(self, month: str | None) -> Period:
+        """A month in the workspace's time zone, or all time."""
+        return ALWAYS if month is None else Period.of_month(month, self.site.time_zone)
+
+    @property
+    def simulated(self) -> bool:
+        """Whether the workspace holds simulated data. If so, it holds no other."""
+        return bool(self.value("SELECT bool_or(simulated) FROM live_imports"))

@@ -1,0 +1,55 @@
+"""Writing: everything that one action changes, kept or dropped together."""
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import astuple
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from botsieve.errors import BotsieveError
+from botsieve.workspace.parts import Part, sweep_unlisted
+from botsieve.workspace.period import now
+from botsieve.workspace.queries import Queries
+from botsieve.workspace.settings import Section
+
+
+class Transaction(Queries):
+    """Sees the catalogue's own tables, as they are now, but not the bulk rows."""
+
+    def __init__(self, root: Path, database: duckdb.DuckDBPyConnection, actor: str) -> None:
+        self._root = root
+        self._database = database
+        self.actor = actor
+        self.at = now()
+        self.summary = ""
+        """What was done, in a sentence for the audit trail."""
+
+    def cursor(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
+        return nullcontext(self._database)
+
+    def execute(self, sql: str, /, **arguments: Any) -> None:
+        self.rows(sql, **arguments)
+
+    def insert(self, table: str, /, **row: Any) -> None:
+        names = ", ".join(f'"{name}"' for name in row)
+        values = ", ".join(f"${name}" for name in row)
+        self.execute(f"INSERT INTO {table} ({names}) VALUES ({values})", **row)
+
+    def next_id(self, table: str, column: str) -> int:
+        return int(self.value(f"SELECT coalesce(max({column}), 0) + 1 FROM {table}"))
+
+    def list_parts(self, added: Iterable[Part], *, replacing: Iterable[Part] = ()) -> None:
+        """Make staged files count, in place of others."""
+        sweep_unlisted(self._root, {path for (path,) in self.rows("SELECT path FROM parts")})
+        for part in replacing:
+            if not self.value("DELETE FROM parts WHERE path = $path", path=part.path):
+                raise BotsieveError("Another job changed the same data meanwhile. Try again.")
+            (self._root / part.path).touch()  # its grace begins now
+        for part in added:
+            self._database.execute("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?)", astuple(part))
+
+    def save_settings(self, values: Section) -> None:
+        self.execute("DELETE FROM settings WHERE section = $section", section=values.section)
+        self.insert("settings", section=values.section, value=values.model_dump_json())

@@ -1,0 +1,47 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+from typer.testing import CliRunner
+
+from botsieve.workspace import Workspace
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace(tmp_path / "workspace", actor="analyst-1")
+
+
+@pytest.fixture(scope="session")
+def built_sample(tmp_path_factory):
+    """The sample, trained and scored once. BOTSIEVE_TEST_SAMPLE names a folder to keep it in."""
+    from botsieve.sample import build_sample
+
+    folder = os.environ.get("BOTSIEVE_TEST_SAMPLE") or tmp_path_factory.mktemp("sample")
+    sample = Workspace(folder, actor="set-up")
+    build_sample(sample)
+    return sample
+
+
+@pytest.fixture
+def sample(built_sample, tmp_path):
+    """A copy of the sample that a test may change."""
+    return Workspace(shutil.copytree(built_sample.path, tmp_path / "sample"), actor="analyst-1")
+
+
+@pytest.fixture
+def botsieve():
+    """Run a command in this process and give its output. A BotsieveError is raised as it is."""
+    from botsieve.cli import app
+
+    def run(workspace, *arguments):
+        options = ["--workspace", workspace.path, "--actor", workspace.actor, *arguments]
+        result = CliRunner().invoke(app, list(map(str, options)), catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    return run
