@@ -1,0 +1,1 @@
+"""Models that score clicks and users, with their evaluation and explanations."""

@@ -1,0 +1,109 @@
+"""A model is a predictor and a card that says where it came from and how to read it."""
+
+import uuid
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal, Protocol
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field
+
+from botsieve.models.metrics import Figures, Floats
+from botsieve.workspace.period import now
+
+Subject = Literal["clicks", "users"]
+LabelOrigin = Literal["stored", "declared", "simulated"]
+Matrix = NDArray[np.float32]
+
+CARD_FORMAT = 1
+
+MEASURED_ON: dict[LabelOrigin, str] = {
+    "stored": "imported labels and analysts' decisions",
+    "declared": "stand-in labels (declared crawlers)",
+    "simulated": "simulated data",
+}
+
+
+def _library_versions() -> dict[str, str]:
+    import xgboost
+
+    others = {name: version(name) for name in ("botsieve", "numpy", "scikit-learn")}
+    return others | {"xgboost": xgboost.__version__}
+
+
+class ModelCard(BaseModel, frozen=True):
+    format_version: int = CARD_FORMAT
+    model_id: str = Field(default_factory=lambda: f"{now():%Y%m%d}-{uuid.uuid4().hex[:6]}")
+    subject: Subject
+    algorithm: str
+    labels: LabelOrigin
+    starter: bool = False
+    """Shipped with Botsieve: it has seen only the simulator."""
+    trained_at: datetime = Field(default_factory=now)
+    first_time: datetime
+    last_time: datetime
+    rows: int
+    positives: int
+    features: list[str]
+    typical: dict[str, float | None]
+    """Each feature's median among ham, which explanations compare with."""
+    slope: float = 1
+    intercept: float = 0
+    """The score's log-odds are the predictor's, times `slope`, plus `intercept`."""
+    threshold: float = 0.5
+    held_out: Figures | None = None
+    """On the last days of the period, from a fit to the days before them."""
+    learning_curve: list[float] = []
+    """The loss on those days after each tree or epoch."""
+    libraries: dict[str, str] = Field(default_factory=_library_versions)
+
+    def __str__(self) -> str:
+        lines = [
+            f"Model {self.model_id} ({self.algorithm}) learned from {self.rows:,} labelled rows, "
+            f"{self.positives:,} of them spam. Its threshold is {self.threshold:.2f}."
+        ]
+        if (held := self.held_out) and held.auc is not None:
+            lines.append(
+                f"On held-out later days, by {MEASURED_ON[self.labels]}: precision "
+                f"{held.precision:.3f}, recall {held.recall:.3f}, AUC {held.auc:.3f}."
+            )
+        return "\n".join(lines)
+
+
+class Predictor(Protocol):
+    """What every algorithm offers. A missing value is NaN."""
+
+    def log_odds(self, values: Matrix) -> Floats: ...
+
+    def shap_values(self, values: Matrix) -> Floats:
+        """A column for each feature, then the base value. A row sums to its log-odds."""
+
+    def save(self, folder: Path) -> None: ...
+
+
+@dataclass(frozen=True)
+class Model:
+    card: ModelCard
+    predictor: Predictor
+
+    def score(self, features: pd.DataFrame) -> Floats:
+        """From 0 to 1. The frame may hold more columns than the model reads."""
+        raw = self.predictor.log_odds(self._values(features))
+        return probability(self.card.slope * raw + self.card.intercept)
+
+    def shap_values(self, features: pd.DataFrame) -> tuple[pd.DataFrame, Floats]:
+        """What each feature adds to each row's log-odds, and the base that they start from."""
+        values = self.card.slope * self.predictor.shap_values(self._values(features))
+        added = pd.DataFrame(values[:, :-1], columns=self.card.features, index=features.index)
+        return added, values[:, -1] + self.card.intercept
+
+    def _values(self, features: pd.DataFrame) -> Matrix:
+        return features[self.card.features].to_numpy(np.float32)
+
+
+def probability(log_odds: Floats) -> Floats:
+    return 0.5 * (1 + np.tanh(log_odds / 2))

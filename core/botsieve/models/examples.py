@@ -1,0 +1,47 @@
+"""Labelled rows, in the one shape that training and evaluation take for clicks and users alike."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from botsieve.models.cards import Matrix
+from botsieve.models.metrics import Floats
+
+
+@dataclass(frozen=True)
+class Examples:
+    features: pd.DataFrame
+    rows: pd.DataFrame
+    """In the same order: `time`, `source` (the address or user), `label` and `weight`.
+
+    A row's weight is how many rows it stands for, where not all were kept.
+    """
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def values(self) -> Matrix:
+        return self.features.to_numpy(np.float32)
+
+    @property
+    def label(self) -> NDArray[np.bool_]:
+        return self.rows["label"].to_numpy(bool)
+
+    @property
+    def weight(self) -> Floats:
+        return self.rows["weight"].to_numpy(float)
+
+    def where(self, kept: ArrayLike) -> "Examples":
+        mask = np.asarray(kept, dtype=bool)
+        return Examples(self.features[mask], self.rows[mask])
+
+    def weighted(self, weight: Floats) -> "Examples":
+        return replace(self, rows=self.rows.assign(weight=weight))
+
+    def balanced(self) -> "Examples":
+        """The thesis's class weights: each class weighs half, and a row weighs 1 on average."""
+        totals = np.where(self.label, self.weight @ self.label, self.weight @ ~self.label)
+        return self.weighted(self.weight / totals * len(self) / 2)
