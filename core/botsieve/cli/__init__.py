@@ -1,0 +1,56 @@
+"""The `botsieve` command. Each command imports its libraries when it runs, so help is instant."""
+
+import importlib
+import pkgutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from botsieve.errors import BotsieveError
+
+app = typer.Typer(
+    help="Find bot clicks and location crawlers, review them, and export the result.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _module in pkgutil.iter_modules(__path__):
+    _area = importlib.import_module(f"{__name__}.{_module.name}")
+    if hasattr(_area, "commands"):
+        app.add_typer(_area.commands)
+    elif hasattr(_area, "simulate"):
+        app.command()(_area.simulate)
+
+
+@app.callback()
+def choose_workspace(
+    context: typer.Context,
+    workspace: Annotated[
+        Path | None,
+        typer.Option(
+            envvar="BOTSIEVE_WORKSPACE",
+            metavar="DIR",
+            help="The workspace folder, made on first use. Default: ~/botsieve-workspace.",
+        ),
+    ] = None,
+    actor: Annotated[
+        str | None,
+        typer.Option(
+            envvar="BOTSIEVE_ACTOR",
+            metavar="NAME",
+            help="The name in the audit trail. Default: your login name.",
+        ),
+    ] = None,
+) -> None:
+    context.obj = {"path": workspace, "actor": actor}
+
+
+def main() -> None:
+    try:
+        app(prog_name="botsieve")
+    except (BotsieveError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)

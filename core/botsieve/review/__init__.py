@@ -1,0 +1,1 @@
+"""From flags to invoices: cases, decisions, months and exports."""

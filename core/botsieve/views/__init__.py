@@ -1,0 +1,1 @@
+"""Frames in, Plotly figures and pydeck decks out."""

@@ -1,0 +1,58 @@
+"""What stands around every page: the logo, the analyst's name and the notices."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+import streamlit as st
+
+from botsieve.models.cards import Subject
+from botsieve.models.registry import active_card
+from botsieve.workspace import Workspace
+from pages.widgets.session import ANALYST_COOKIE, current_workspace, in_sample
+
+_SUBJECTS: dict[Subject, str] = {"clicks": "click_scores", "users": "user_scores"}
+
+
+def surround(title: str) -> None:
+    workspace = current_workspace()
+    st.logo(Path(__file__).with_name("logo.svg"), size="large")
+    with st.sidebar:
+        _analyst(workspace)
+        if in_sample():
+            st.query_params["sample"] = "1"
+            st.button("Leave the sample", icon=":material/logout:", on_click=_leave_sample)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(title, anchor=False, width="content")
+        _notices(workspace)
+
+
+def _analyst(workspace: Workspace) -> None:
+    st.session_state.setdefault("analyst", workspace.actor)
+    st.text_input("Your name", key="analyst", help="Decisions are recorded in this name.")
+    cookie = f"{ANALYST_COOKIE}={quote(workspace.actor, safe='')}; max-age=31536000; path=/"
+    st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
+
+
+def _leave_sample() -> None:
+    st.session_state.in_sample = False
+    st.query_params["sample"] = "0"
+
+
+def _notices(workspace: Workspace) -> None:
+    snapshot = workspace.read()
+    if snapshot.simulated:
+        st.badge(
+            "Simulated data",
+            icon=":material/science:",
+            color="violet",
+            help="Every click, user and figure here comes from the simulator.",
+        )
+    for subject, scores in _SUBJECTS.items():
+        if snapshot.count(scores) and active_card(workspace, subject).starter:
+            st.badge(
+                f"Starter model for {subject}: trained on simulated data",
+                icon=":material/warning:",
+                color="orange",
+                help="It has never seen your traffic, so check its flags with care. "
+                "Train your own on the Models page as soon as you can.",
+            )

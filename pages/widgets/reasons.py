@@ -1,0 +1,24 @@
+"""An explanation, for clicks and users alike."""
+
+import streamlit as st
+
+from botsieve.models.explanation import Explanation
+from botsieve.views.waterfall import waterfall
+from pages.widgets.text import plain
+
+
+def show_explanation(explanation: Explanation, *, key: str = "explanation") -> None:
+    """The top reasons as sentences, above the waterfall."""
+    lines = [
+        (
+            ":red[:material/arrow_upward:]"
+            if reason.log_odds > 0
+            else ":blue[:material/arrow_downward:]"
+        )
+        + f" {plain(reason.sentence)}"
+        for reason in explanation.reasons[:4]
+    ]
+    st.markdown("  \n".join(lines))
+    st.plotly_chart(waterfall(explanation), key=key, config={"displayModeBar": False})
+    mean = f", as the mean of {explanation.rows} spread over the selection" * (explanation.rows > 1)
+    st.caption(plain(f"SHAP values of model {explanation.model_id}{mean}."))

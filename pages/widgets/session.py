@@ -1,0 +1,36 @@
+"""Who is working, in which workspace, and on which month."""
+
+import os
+from urllib.parse import unquote
+
+import streamlit as st
+
+from botsieve.workspace import Workspace
+from pages.widgets.text import dead_end
+
+ANALYST_COOKIE = "botsieve_analyst"
+
+
+def current_workspace() -> Workspace:
+    """The workspace that this tab works in, as the analyst at this browser."""
+    own = Workspace(actor=st.session_state.get("analyst", "").strip() or remembered_analyst())
+    return Workspace(own.path / "sample", own.actor) if in_sample() else own
+
+
+def remembered_analyst() -> str | None:
+    return unquote(st.context.cookies.get(ANALYST_COOKIE, "")) or None
+
+
+def in_sample() -> bool:
+    if "in_sample" not in st.session_state:
+        by_default = os.environ.get("BOTSIEVE_SAMPLE", "0")
+        st.session_state.in_sample = st.query_params.get("sample", by_default) == "1"
+    return bool(st.session_state.in_sample)
+
+
+def pick_month(table: str = "clicks") -> str:
+    """The month picker. The choice is kept in the link and between pages; at first the newest."""
+    months = current_workspace().read().months(table)
+    if not months:
+        dead_end(f"There are no {table} in this workspace yet.", "import_logs", "Import logs")
+    return st.selectbox("Month", months[::-1], key="month", bind="query-params", width=140)

@@ -1,0 +1,28 @@
+"""Text on a page. Streamlit reads Markdown nearly everywhere, so users' text passes `plain`."""
+
+import re
+from typing import NoReturn
+
+import streamlit as st
+
+_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
+# Links, icons and arrows are picked out after escapes are resolved; a word joiner parts them.
+_PICKED_OUT = re.compile(r"(?<=:)(?=//|[a-zA-Z+_-])|(?<=www)(?=\.)|(?<=@)|(?<=[-<>])(?=[->=])")
+
+
+def plain(text: object) -> str:
+    """Markdown that shows exactly this text."""
+    parted = _PICKED_OUT.sub("\u2060", str(text))
+    return _PUNCTUATION.sub(r"\\\1", parted).replace("\n", "  \n")
+
+
+def show_error(error: object) -> None:
+    st.error(plain(error), icon=":material/error:")
+
+
+def dead_end(message: str, page: str, action: str) -> NoReturn:
+    """An empty state: say why there is nothing here, link to what to do next, and stop."""
+    with st.container(border=True):
+        st.markdown(message)
+        st.page_link(f"pages/{page}.py", label=action, icon=":material/arrow_forward:")
+    st.stop()
