@@ -73,7 +73,7 @@ def _sizes(rng: Generator, kind: Kind, clicks: float) -> Ints:
         count = _TRADES[kind].crowding * np.sqrt(clicks)
         spread = 0.9 if kind is Kind.SWARM else 1.6
     weights = np.sort(rng.lognormal(0, spread, max(1, round(count))))[::-1]
-    return np.maximum(np.round(clicks * weights / weights.sum()), _FEWEST_CLICKS).astype(int)
+    return np.asarray(np.maximum(np.round(clicks * weights / weights.sum()), _FEWEST_CLICKS), int)
 
 
 def _first_month(world: World, kind: Kind, slot: int, month: int) -> int:

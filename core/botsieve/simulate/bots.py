@@ -25,6 +25,8 @@ _ORIGINS = {
     Use.OFFICE: 0.02,
     Use.NEIGHBOUR: 0.02,
 }
+_LARGEST_DAILY_JOB = 0.001
+"""As a share of the site's monthly clicks."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def price_watcher(attack: Attack) -> Events:
     period_s *= max(1, int(span_s / period_s / attack.clicks))
     watched = market.draw_offers(habits, among, int(np.ceil(attack.clicks * period_s / span_s)))
     poll, item = np.divmod(np.arange(attack.clicks), len(watched))
-    idle_days = luck.integers(1 + (month.end_s - month.start_s - span_s) // DAY_S)
+    idle_days = luck.integers(1 + int((month.end_s - month.start_s - span_s) / DAY_S))
     poll_s = poll * period_s + luck.uniform(0, jitter_s, attack.clicks)[poll]
     gaps_s = gap_s * luck.lognormal(0, 0.3, attack.clicks)
     time_s = month.start_s + idle_days * DAY_S + phase_s + poll_s + elapsed(gaps_s, item)
@@ -155,7 +157,9 @@ def _crawl_times(attack: Attack) -> Floats:
     gap_s, jitter = log_uniform(habits, 1, 180), habits.uniform(0.05, 1)
     hour, offset_s = habits.integers(24), habits.uniform(0, HOUR_S)
     active = month.draw_stretch(luck, log_uniform(luck, 2, 40))
-    if schedule == "trickle":
+    # The largest jobs do not fit into a daily slot, and run around the clock.
+    too_large = attack.clicks > _LARGEST_DAILY_JOB * attack.scene.world.clicks_per_month
+    if schedule == "trickle" or (schedule == "daily" and too_large):
         gap_s = active.sum() * HOUR_S / attack.clicks
         starts_s = np.array([month.start_s + active.argmax() * HOUR_S + offset_s])
     elif schedule == "daily":

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from botsieve.simulate.draws import Floats, Ints, Lottery, log_uniform
 from botsieve.simulate.events import Kind
-from botsieve.simulate.months import Month
+from botsieve.simulate.months import DAY_S, Month
 from botsieve.simulate.scene import Scene
 
 # Extra traffic, in ordinary days, from the Monday before Black Friday to Cyber Monday.
@@ -47,7 +47,7 @@ def demands_in(scene: Scene, month: Month) -> list[Demand]:
 def daily_taste(scene: Scene, month: Month, day: int) -> Floats:
     """Return a factor on each offer's popularity, as prices and fashions move over the days."""
     market = scene.market
-    today = month.start_s // 86_400 + day
+    today = month.start_s // DAY_S + day
     taste = np.ones(len(market.store))
     for name, group, spread, days in (
         ("store", market.store, 0.12, 20),

@@ -19,7 +19,7 @@ class Lottery:
     def draw(self, rng: Generator, count: int) -> Ints:
         """Draw `count` positions, with replacement."""
         tickets = rng.random(count) * self._edges[-1]
-        return np.searchsorted(self._edges, tickets, side="right") - 1
+        return np.asarray(np.searchsorted(self._edges, tickets, side="right") - 1)
 
     def one(self, rng: Generator) -> int:
         """Draw a single position."""

@@ -87,9 +87,9 @@ def months_of(world: World) -> list[Month]:
                 start_s=int(start.timestamp()),
                 end_s=int(end.timestamp()),
                 hour=hours.hour.to_numpy(),
-                weekday=hours.dayofweek.to_numpy(),
+                weekday=hours.day_of_week.to_numpy(),
                 day=hours.day.to_numpy(),
-                days_after_black_friday=hours.dayofyear.to_numpy() - thanksgiving.dayofyear - 1,
+                days_after_black_friday=hours.day_of_year.to_numpy() - thanksgiving.day_of_year - 1,
             )
         )
     return months

@@ -42,6 +42,8 @@ class Population:
     account: Ints
     wish: Ints
     """An offer that the person keeps coming back to."""
+    longing: Floats
+    """The share of their visits that start there. Some check it daily for a price drop."""
     account_names: list[str]
     """User ids by account. The last ones are nobody's, and are there for bots to register."""
 
@@ -103,5 +105,6 @@ def build_population(world: World, market: Market, internet: Internet) -> Popula
         phone_agent=phone_agents(rng, count),
         account=np.where(registered, np.cumsum(registered) - 1, NO_ACCOUNT),
         wish=Lottery(market.popularity).draw(rng, count),
+        longing=rng.beta(0.5, 1.5, count),
         account_names=[f"u{number}" for number in numbers],
     )

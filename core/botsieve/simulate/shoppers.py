@@ -30,7 +30,8 @@ def shopper_clicks(scene: Scene, month: Month, day: int, demands: list[Demand]) 
         people = scene.people.by_activity.draw(rng, count)
         offers = demand.offers[Lottery(demand.weights * taste[demand.offers]).draw(rng, count)]
         if demand.kind is Kind.SHOPPER:
-            offers = np.where(rng.random(count) < 0.25, scene.people.wish[people], offers)
+            returning = rng.random(count) < scene.people.longing[people]
+            offers = np.where(returning, scene.people.wish[people], offers)
         visits = _arrive(scene, month, rng, people, month.draw_times(rng, hourly, count), offers)
         if demand.kind is not Kind.SHOPPER:
             visits["kind"] = demand.kind
