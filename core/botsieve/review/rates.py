@@ -1,0 +1,66 @@
+"""What a click is worth: its own price, else the dated rate for its store and category."""
+
+from decimal import Decimal
+
+from pydantic import Field, field_validator
+
+from botsieve.workspace import Section
+
+
+class BillingSettings(Section):
+    """How stores are billed."""
+
+    section = "billing"
+
+    currency: str = Field(
+        default="SEK",
+        title="Currency",
+        description="The three-letter code that all prices and rates are in. Nothing is converted.",
+    )
+    shared_address_visitors: int = Field(
+        default=5,
+        ge=1,
+        title="Visitors behind a shared address",
+        description="An address is left out of block lists if at least this many visitors "
+        "made billable clicks from it in the month.",
+    )
+
+    @field_validator("currency")
+    @classmethod
+    def _three_letters(cls, code: str) -> str:
+        code = code.strip().upper()
+        if not (len(code) == 3 and code.isascii() and code.isalpha()):
+            raise ValueError("write the currency as a three-letter code, such as SEK or EUR")
+        return code
+
+
+def with_amounts(rows_sql: str) -> str:
+    """Add the column `amount` to rows that have `time`, `store_id`, `category_id` and `price`.
+
+    It is the price; else the rate for the store and category, the store, the category, or all
+    clicks, in that order; else NULL. The result is a query for a `Snapshot`, in no set order.
+    """
+    return f"""
+        SELECT dated.* EXCLUDE (rate_day),
+            coalesce(price, of_both.rate, of_store.rate, of_category.rate, of_all.rate) AS amount
+        FROM (SELECT *, local(time)::DATE AS rate_day FROM ({rows_sql})) AS dated
+        LEFT JOIN rate_spans AS of_both
+            ON of_both.store_id = dated.store_id AND of_both.category_id = dated.category_id
+            AND rate_day >= of_both.first_day AND rate_day < of_both.until
+        LEFT JOIN (FROM rate_spans WHERE category_id IS NULL) AS of_store
+            ON of_store.store_id = dated.store_id
+            AND rate_day >= of_store.first_day AND rate_day < of_store.until
+        LEFT JOIN (FROM rate_spans WHERE store_id IS NULL) AS of_category
+            ON of_category.category_id = dated.category_id
+            AND rate_day >= of_category.first_day AND rate_day < of_category.until
+        LEFT JOIN (FROM rate_spans WHERE store_id IS NULL AND category_id IS NULL) AS of_all
+            ON rate_day >= of_all.first_day AND rate_day < of_all.until
+    """
+
+
+def money(amount: Decimal | float | None, currency: str) -> str:
+    """An amount for people to read, as in "1,234.50 SEK". Exports keep every decimal."""
+    if amount is None or amount != amount:  # pandas gives NaN for a missing amount
+        return "no price"
+    cents = Decimal(str(amount)).quantize(Decimal("0.01"), "ROUND_HALF_UP")
+    return f"{cents:z,} {currency}"

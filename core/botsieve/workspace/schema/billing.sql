@@ -1,0 +1,116 @@
+-- An empty store or category stands for all. Days are local, and both ends count.
+CREATE TABLE rates (
+    store_id VARCHAR,
+    category_id VARCHAR,
+    valid_from DATE NOT NULL,
+    valid_to DATE,
+    rate DECIMAL(18, 6) NOT NULL
+);
+
+-- The rates cut into spans that do not overlap. Of two rates, the one that began later holds.
+CREATE VIEW rate_spans AS
+WITH edges AS (
+    SELECT DISTINCT store_id, category_id,
+        unnest([valid_from, coalesce(valid_to + 1, DATE '9999-12-31')]) AS first_day
+    FROM rates
+), spans AS (
+    SELECT *, lead(first_day) OVER (PARTITION BY store_id, category_id ORDER BY first_day) AS until
+    FROM edges
+)
+SELECT spans.store_id, spans.category_id, first_day, until, arg_max(rate, valid_from) AS rate
+FROM spans JOIN rates
+    ON rates.store_id IS NOT DISTINCT FROM spans.store_id
+    AND rates.category_id IS NOT DISTINCT FROM spans.category_id
+    AND first_day BETWEEN valid_from AND coalesce(valid_to, DATE '9999-12-31')
+GROUP BY spans.store_id, spans.category_id, first_day, until;
+
+-- One row for each time that a month was closed. Its frozen rows are kept after a reopening.
+CREATE TABLE closings (
+    closing_id INTEGER NOT NULL,
+    month VARCHAR NOT NULL,
+    version INTEGER NOT NULL,
+    closed_at TIMESTAMP NOT NULL,
+    closed_by VARCHAR NOT NULL,
+    currency VARCHAR NOT NULL,
+    simulated BOOLEAN NOT NULL,
+    last_adjustment INTEGER NOT NULL,  -- the highest number given out by then
+    checklist JSON NOT NULL,  -- as it was acknowledged
+    settled VARCHAR NOT NULL,  -- a digest of the clicks and decisions that adjustments have covered
+    reopened_at TIMESTAMP,
+    reopened_by VARCHAR,
+    reopen_reason VARCHAR
+);
+
+CREATE VIEW live_closings AS FROM closings WHERE reopened_at IS NULL;
+
+CREATE TABLE layout.closed_clicks (
+    closing_id INTEGER,
+    click_id VARCHAR,
+    time TIMESTAMP,
+    ip VARCHAR,
+    user_id VARCHAR,
+    store_id VARCHAR,
+    store_name VARCHAR,
+    host VARCHAR,
+    country VARCHAR,
+    price DECIMAL(18, 6),
+    amount DECIMAL(18, 6),  -- the price, else the rate
+    status VARCHAR,  -- billable, or how the click was removed
+    score FLOAT,
+    model_id VARCHAR,
+    provisional BOOLEAN,
+    flagged BOOLEAN,
+    decision_id INTEGER
+);
+
+CREATE TABLE layout.closed_weeks (
+    closing_id INTEGER,
+    user_id VARCHAR,
+    period_start DATE,
+    score FLOAT,
+    flagged BOOLEAN,
+    pattern VARCHAR,
+    top_reason VARCHAR,
+    model_id VARCHAR,
+    requests INTEGER,
+    ip VARCHAR,
+    country VARCHAR,
+    decision_id INTEGER
+);
+
+CREATE TABLE layout.closed_blocks (
+    closing_id INTEGER,
+    ip VARCHAR,
+    time TIMESTAMP,  -- of its last confirmed click
+    clicks BIGINT,
+    amount DECIMAL(38, 6)
+);
+
+-- Only ever appended to. Clicks and amount are positive where the store owes more.
+CREATE TABLE adjustments (
+    number INTEGER NOT NULL,
+    closing_id INTEGER NOT NULL,  -- the closed month that it corrects
+    carried_in VARCHAR NOT NULL,  -- the month that bills it
+    store_id VARCHAR,
+    store_name VARCHAR,
+    cause VARCHAR NOT NULL,
+    reason VARCHAR NOT NULL,
+    decision_id INTEGER,
+    reverses INTEGER,  -- an earlier adjustment, whose clicks it shares
+    clicks BIGINT NOT NULL,
+    amount DECIMAL(38, 6) NOT NULL,
+    entered_at TIMESTAMP NOT NULL,
+    entered_by VARCHAR NOT NULL
+);
+
+CREATE TABLE layout.adjusted_clicks (
+    closing_id INTEGER,
+    number INTEGER,
+    click_id VARCHAR,
+    time TIMESTAMP,
+    store_id VARCHAR,
+    store_name VARCHAR,
+    price DECIMAL(18, 6),
+    amount DECIMAL(18, 6),
+    change TINYINT  -- 1: billed; -1: credited
+);
