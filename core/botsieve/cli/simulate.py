@@ -16,6 +16,13 @@ def simulate(
     unreviewed_months: Annotated[
         int, typer.Option(help="How many of the last months have no labels.")
     ] = 1,
+    app_users: Annotated[
+        int | None,
+        typer.Option(
+            help="How many visitors also make app requests. This holds all clicks in memory. "
+            "Default: as in the sample, or none above a million clicks."
+        ),
+    ] = None,
     format: Annotated[Literal["parquet", "csv"], typer.Option(help="The file format.")] = "parquet",
     truth: Annotated[
         bool, typer.Option("--truth", help="Also write who really made each click.")
@@ -23,13 +30,16 @@ def simulate(
 ) -> None:
     """Write simulated logs, one file a month. The defaults remake the sample."""
     from botsieve.simulate.files import write_world
-    from botsieve.simulate.world import World
+    from botsieve.simulate.world import SAMPLE, World
 
+    if app_users is None:
+        app_users = SAMPLE.app_users if months * clicks_per_month <= 1_000_000 else 0
     world = World(
         seed=seed,
         months=months,
         clicks_per_month=clicks_per_month,
         unreviewed_months=unreviewed_months,
+        app_users=app_users,
     )
     with progress_bar() as progress:
         paths = write_world(world, folder, truth=truth, format=format, progress=progress)

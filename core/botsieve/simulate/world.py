@@ -26,6 +26,7 @@ class World:
         spam_share: Spam clicks as a share of `clicks_per_month`.
         new_attacks_from: The first month with swarms and rivals, counted from 1.
         unreviewed_months: How many of the last months the staff have not labelled yet.
+        app_users: How many of the visitors also use the site's app, which logs their requests.
     """
 
     seed: int = 0
@@ -35,6 +36,7 @@ class World:
     spam_share: float = 0.016
     new_attacks_from: int = 3
     unreviewed_months: int = 0
+    app_users: int = 0
 
     def __post_init__(self) -> None:
         requirements = {
@@ -46,6 +48,7 @@ class World:
             ),
             "The spam share must be from 0 to 0.5.": 0 <= self.spam_share <= 0.5,
             "The first month with new attacks is counted from 1.": self.new_attacks_from >= 1,
+            "The number of app users must be 0 or more.": self.app_users >= 0,
             f"The number of unreviewed months must be from 0 to {self.months}.": (
                 0 <= self.unreviewed_months <= self.months
             ),
@@ -59,5 +62,5 @@ class World:
         return np.random.default_rng([self.seed, zlib.crc32(repr(purpose).encode())])
 
 
-SAMPLE = World(unreviewed_months=1)
+SAMPLE = World(unreviewed_months=1, app_users=420)
 """The world in sample_data/: September to November 2025, with November still to be reviewed."""
