@@ -24,16 +24,16 @@ class Queries(ABC):
         """A connection for this thread, for work that takes several statements."""
 
     def frame(self, sql: str, /, **arguments: Any) -> pd.DataFrame:
-        with self._run(sql, arguments) as result:
-            return result.df()
+        with self._bound(arguments) as (cursor, parameters):
+            return cursor.execute(sql, parameters).df()
 
     def arrow(self, sql: str, /, **arguments: Any) -> pa.Table:
-        with self._run(sql, arguments) as result:
-            return result.to_arrow_table()
+        with self._bound(arguments) as (cursor, parameters):
+            return cursor.sql(sql, params=parameters).to_arrow_table()
 
     def rows(self, sql: str, /, **arguments: Any) -> list[tuple[Any, ...]]:
-        with self._run(sql, arguments) as result:
-            return result.fetchall()
+        with self._bound(arguments) as (cursor, parameters):
+            return cursor.execute(sql, parameters).fetchall()
 
     def value(self, sql: str, /, **arguments: Any) -> Any:
         """The first column of the first row, or None where there is no row."""
@@ -58,11 +58,13 @@ class Queries(ABC):
         return [Part(*row) for row in listed]
 
     @contextmanager
-    def _run(self, sql: str, arguments: dict[str, Any]) -> Iterator[duckdb.DuckDBPyConnection]:
+    def _bound(
+        self, arguments: dict[str, Any]
+    ) -> Iterator[tuple[duckdb.DuckDBPyConnection, dict[str, Any]]]:
         tables = {k: v for k, v in arguments.items() if isinstance(v, pd.DataFrame | pa.Table)}
         with self.cursor() as cursor:
             for name, table in tables.items():
                 cursor.register(name, table)
-            yield cursor.execute(sql, {k: v for k, v in arguments.items() if k not in tables})
+            yield cursor, {k: v for k, v in arguments.items() if k not in tables}
             for name in tables:
                 cursor.unregister(name)

@@ -1,0 +1,91 @@
+"""A click's features: the thesis's 312 window counts and three flags, and our own.
+
+The whole matrix for a month would take gigabytes, so it is made in blocks and never stored.
+"""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from botsieve.clicks import habits
+from botsieve.clicks.log import ClickLog, Rows, load_log
+from botsieve.clicks.sweep import sweep
+from botsieve.workspace import Period, Snapshot
+
+ORIGINS = ("ip", "asn", "host", "range")
+TARGETS = ("store", "product", "category", "top_category")
+SPANS_S = {"10s": 10, "10m": 600, "30m": 1800, "10h": 36_000, "40h": 144_000, "80h": 288_000}
+MARGIN = timedelta(hours=40)
+"""Half the longest span: how far past a click its features can see."""
+
+_MEASURES = ["clicks"] + [f"{m}_{t}" for t in TARGETS for m in ("same", "share", "distinct")]
+WINDOW_FEATURES = [f"{o}_{m}_{span}" for o in ORIGINS for span in SPANS_S for m in _MEASURES]
+PAPER_FEATURES = [*WINDOW_FEATURES, "night", "home_country", "home_region"]
+
+_OWN_FAMILIES = (habits.pace, habits.routine, habits.network, habits.account, habits.store_side)
+_BLOCK_ROWS = 200_000
+# Our own features look a fortnight back, so they are made for more rows at a time.
+_BLOCKS_PER_HISTORY_PASS = 8
+
+
+def with_context(period: Period) -> Period:
+    """The clicks that the features of a period's clicks can see."""
+    return period.widened(habits.HISTORY, MARGIN + timedelta(microseconds=1))
+
+
+def feature_blocks(
+    snapshot: Snapshot, period: Period
+) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+    """The period's clicks (`click_id`, `time`) and their features, a block at a time."""
+    for month in map(snapshot.period, snapshot.months("clicks")):
+        wanted = Period(max(month.start, period.start), min(month.end, period.end))
+        if wanted.start < wanted.end:
+            log = load_log(snapshot, with_context(wanted))
+            for rows, features in features_of(log, log.rows_in(wanted)):
+                yield log.clicks(rows).to_pandas(), features
+
+
+def features_of(
+    log: ClickLog, rows: Rows, block_rows: int = _BLOCK_ROWS
+) -> Iterator[tuple[Rows, pd.DataFrame]]:
+    """All features of the ascending `rows`, in blocks."""
+    for stretch in _pieces(rows, block_rows * _BLOCKS_PER_HISTORY_PASS):
+        own = _own_features(log, stretch)
+        names = [*PAPER_FEATURES, *own]
+        for part in _pieces(np.arange(len(stretch)), block_rows):
+            values = np.empty((len(part), len(names)), np.float32)
+            window_features(log, stretch[part], values[:, : len(WINDOW_FEATURES)])
+            others = [*_flags(log, stretch[part]), *(column[part] for column in own.values())]
+            values[:, len(WINDOW_FEATURES) :] = np.array(others).T
+            yield stretch[part], pd.DataFrame(values, columns=names, copy=False)
+
+
+def window_features(log: ClickLog, rows: Rows, out: NDArray[np.float32]) -> None:
+    """Fill `out` with the 312 window features of `rows`, one thread for each origin."""
+    windows = [(span_s * 10**6 // 2,) * 2 for span_s in SPANS_S.values()]
+    targets = [log.codes[target] for target in TARGETS]
+
+    def fill(origin: str, columns: NDArray[np.float32]) -> None:
+        sweep(log.time_us, log.codes[origin], targets, windows, rows, columns)
+
+    with ThreadPoolExecutor(len(ORIGINS)) as threads:
+        list(threads.map(fill, ORIGINS, np.hsplit(out, len(ORIGINS))))
+
+
+def _flags(log: ClickLog, rows: Rows) -> list[NDArray[np.float32]]:
+    night = (log.local_hour[rows] % 24 < 6).astype(np.float32)
+    return [night, log.marks["home_country"][rows], log.marks["home_region"][rows]]
+
+
+def _own_features(log: ClickLog, rows: Rows) -> habits.Columns:
+    with ThreadPoolExecutor(2) as threads:
+        families = threads.map(lambda family: family(log, rows), _OWN_FAMILIES)
+    return {name: column for family in families for name, column in family.items()}
+
+
+def _pieces(rows: Rows, size: int) -> list[Rows]:
+    return [rows[start : start + size] for start in range(0, len(rows), size)]

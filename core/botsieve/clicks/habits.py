@@ -1,0 +1,150 @@
+"""Features beyond the thesis: a source's pace and habits, and its store's traffic."""
+
+from datetime import timedelta
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from botsieve.clicks.log import ClickLog, Codes, Rows
+from botsieve.clicks.sweep import Window, by_origin, sweep
+
+HISTORY = timedelta(days=14)
+"""How far back a feature looks. None looks further ahead than the thesis's 40 hours."""
+
+Columns = dict[str, NDArray[np.float32]]
+
+_HOUR_US = 3600 * 10**6
+_TEN_HOURS: Window = (5 * _HOUR_US, 5 * _HOUR_US)
+_EIGHTY_HOURS: Window = (40 * _HOUR_US, 40 * _HOUR_US)
+_FORTNIGHT: Window = (HISTORY // timedelta(microseconds=1), 40 * _HOUR_US)
+_NEIGHBOURS = 8
+
+
+def pace(log: ClickLog, rows: Rows) -> Columns:
+    """The gaps around the click at its address, and how even they are."""
+    order, line = by_origin(log.codes["ip"], rows)
+    out = np.full((len(rows), 4), np.nan, np.float32)
+    _gaps(log.time_us[order], log.codes["ip"][order], line, out)
+    names = "ip_gap_before_s", "ip_gap_after_s", "ip_usual_gap_s", "ip_gap_unevenness"
+    return dict(zip(names, out.T, strict=True))
+
+
+def routine(log: ClickLog, rows: Rows) -> Columns:
+    """When the address is active, and on what, over a fortnight."""
+    hour = log.local_hour - log.local_hour.min() // 24 * 24
+    targets = {
+        "hour": hour,
+        "day": hour // 24,
+        "clock_hour": hour % 24,
+        "night": (hour % 24 < 6).astype(np.int32),
+        "store": log.codes["store"],
+        "product": log.codes["product"],
+    }
+    ip = _counts(log, "ip", targets, _FORTNIGHT, rows)
+    at_night = targets["night"][rows] == 1
+    return {
+        "ip_clicks_14d": ip["clicks"],
+        "ip_active_hours_14d": ip["distinct_hour"],
+        "ip_active_days_14d": ip["distinct_day"],
+        "ip_clock_hours_14d": ip["distinct_clock_hour"],
+        "ip_night_share_14d": np.where(at_night, ip["share_night"], 1 - ip["share_night"]),
+        "ip_clicks_per_hour_14d": ip["clicks"] / ip["distinct_hour"],
+        "ip_same_store_14d": ip["same_store"],
+        "ip_share_store_14d": ip["share_store"],
+        "ip_same_product_14d": ip["same_product"],
+        "ip_variety_14d": ip["distinct_product"] / ip["clicks"],
+    }
+
+
+def network(log: ClickLog, rows: Rows) -> Columns:
+    """What kind of network it is, by its use. Shares of the site hold when the site is busy."""
+    hour = log.local_hour % 24
+    targets = {"ip": log.codes["ip"], "night": (hour < 6).astype(np.int32)}
+    columns = {"hosting": log.marks["hosting"][rows]}
+    site = _site_clicks(log, _EIGHTY_HOURS, rows)
+    for origin in "range", "asn":
+        counts = _counts(log, origin, targets, _EIGHTY_HOURS, rows)
+        night = np.where(hour[rows] < 6, counts["share_night"], 1 - counts["share_night"])
+        columns[f"{origin}_addresses_80h"] = counts["distinct_ip"]
+        columns[f"{origin}_clicks_per_address_80h"] = counts["clicks"] / counts["distinct_ip"]
+        columns[f"{origin}_night_share_80h"] = night
+        columns[f"{origin}_site_share_80h"] = counts["clicks"] / site
+    return columns
+
+
+def account(log: ClickLog, rows: Rows) -> Columns:
+    """The signed-in user's own activity, which tells them from others at a shared address."""
+    targets = {"ip": log.codes["ip"], "store": log.codes["store"]}
+    user = _counts(log, "user", targets, _FORTNIGHT, rows)
+    return {
+        "user_clicks_14d": user["clicks"],
+        "user_addresses_14d": user["distinct_ip"],
+        "user_share_store_14d": user["share_store"],
+    }
+
+
+def store_side(log: ClickLog, rows: Rows) -> Columns:
+    """The store's share of the site now against its fortnight, and who is behind it."""
+    targets = {key: log.codes[key] for key in ("ip", "asn", "category")}
+    now = _counts(log, "store", targets, _TEN_HOURS, rows)
+    usual = _counts(log, "store", {"category": targets["category"]}, _FORTNIGHT, rows)
+    site_moved = _site_clicks(log, _TEN_HOURS, rows) / _site_clicks(log, _FORTNIGHT, rows)
+    return {
+        "store_surprise_10h": now["clicks"] / (usual["clicks"] * site_moved + 1),
+        "store_category_surprise_10h": (
+            now["same_category"] / (usual["same_category"] * site_moved + 1)
+        ),
+        "store_share_ip_10h": now["share_ip"],
+        "store_share_asn_10h": now["share_asn"],
+    }
+
+
+def _counts(
+    log: ClickLog, origin: str, targets: dict[str, Codes], window: Window, rows: Rows
+) -> Columns:
+    names = ["clicks"] + [f"{m}_{t}" for t in targets for m in ("same", "share", "distinct")]
+    out = np.empty((len(rows), len(names)), np.float32)
+    sweep(log.time_us, log.codes[origin], list(targets.values()), [window], rows, out)
+    return dict(zip(names, out.T, strict=True))
+
+
+def _site_clicks(log: ClickLog, window: Window, rows: Rows) -> NDArray[np.float32]:
+    first = np.searchsorted(log.time_us, log.time_us[rows] - window[0])
+    last = np.searchsorted(log.time_us, log.time_us[rows] + window[1], side="right")
+    return (last - first).astype(np.float32)
+
+
+@njit(cache=True, nogil=True)
+def _gaps(time_us: NDArray[np.int64], origin: Codes, line: Rows, out: NDArray[np.float32]) -> None:
+    """Unevenness is the mean change from one gap to the next, over their sum: 0 for a clock."""
+    reach = _EIGHTY_HOURS[1]
+    for click in np.flatnonzero(line >= 0):
+        first = last = click
+        while (
+            first > max(click - _NEIGHBOURS, 0)
+            and origin[first - 1] == origin[click]
+            and time_us[click] - time_us[first - 1] <= reach
+        ):
+            first -= 1
+        while (
+            last < min(click + _NEIGHBOURS, len(line) - 1)
+            and origin[last + 1] == origin[click]
+            and time_us[last + 1] - time_us[click] <= reach
+        ):
+            last += 1
+        log_sum = change = previous = 0.0
+        for later in range(first + 1, last + 1):
+            gap_s = (time_us[later] - time_us[later - 1]) / 1e6
+            log_sum += np.log1p(gap_s)
+            if later > first + 1:
+                change += abs(gap_s - previous) / max(gap_s + previous, 1.0)
+            previous = gap_s
+        if first < click:
+            out[line[click], 0] = (time_us[click] - time_us[click - 1]) / 1e6
+        if last > click:
+            out[line[click], 1] = (time_us[click + 1] - time_us[click]) / 1e6
+        if last > first:
+            out[line[click], 2] = np.expm1(log_sum / (last - first))
+        if last > first + 2:
+            out[line[click], 3] = change / (last - first - 1)

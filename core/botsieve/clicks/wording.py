@@ -1,0 +1,151 @@
+"""Click features in billing staff's words: the topic that each belongs to, and its sentence."""
+
+import math
+import re
+from collections.abc import Callable
+
+_WINDOW = re.compile(r"(ip|asn|host|range)_(clicks|same|share|distinct)_?(\w*)_(\d+[smh]|14d)")
+_ORIGINS = {"ip": "address", "asn": "network", "host": "operator", "range": "address range"}
+_TARGETS = {
+    "store": ("store", "stores"),
+    "product": ("product", "products"),
+    "category": ("category", "categories"),
+    "top_category": ("top category", "top categories"),
+}
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 10 or value == round(value) else f"{value:.1f}"
+
+
+def _share(value: float) -> str:
+    return f"{value:.0%}" if value >= 0.01 or not value else f"{value:.2%}"
+
+
+def _duration(seconds: float) -> str:
+    for unit, size in ("hours", 3600), ("minutes", 60):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return _counted(round(seconds), "second", "seconds")
+
+
+def _counted(value: float, one: str, many: str) -> str:
+    return f"{_number(value)} {one if value == 1 else many}"
+
+
+# Topic, then the sentence for yes and for no.
+_MARKS = {
+    "night": ("Time of day", "Made at night, before 06:00", "Made by day or in the evening"),
+    "home_country": ("Country", "From the home country", "From outside the home country"),
+    "home_region": ("Country", "From the home region", "From outside the home region"),
+    "hosting": ("Kind of network", "From a data centre", "Not from a known data centre"),
+}
+
+# Topic, sentence, and how to write the value.
+_OWN: dict[str, tuple[str, str, Callable[[float], str]]] = {
+    "ip_gap_before_s": ("Pace", "Came {} after the address's previous click", _duration),
+    "ip_gap_after_s": ("Pace", "The address clicked again after {}", _duration),
+    "ip_usual_gap_s": ("Pace", "The address clicks about every {}", _duration),
+    "ip_gap_unevenness": ("Pace", "The pauses between clicks vary by {}", _share),
+    "ip_clicks_per_hour_14d": ("Pace", "Clicks in an active hour: {}", _number),
+    "ip_active_hours_14d": ("Persistence", "Hours with clicks in two weeks: {}", _number),
+    "ip_active_days_14d": ("Persistence", "Days with clicks in two weeks: {}", _number),
+    "ip_clock_hours_14d": (
+        "Time of day",
+        "The address clicks in {} of the day's 24 hours",
+        _number,
+    ),
+    "ip_night_share_14d": ("Time of day", "{} of the address's clicks come at night", _share),
+    "ip_variety_14d": ("Spread", "{} of the address's clicks are on a product new to it", _share),
+    "user_clicks_14d": ("Signed-in user", "Clicks by this user in two weeks: {}", _number),
+    "user_addresses_14d": ("Signed-in user", "Addresses of this user in two weeks: {}", _number),
+    "user_share_store_14d": ("Signed-in user", "{} of the user's clicks are on this store", _share),
+    "store_surprise_10h": ("Store's traffic", "The store got {} times its usual clicks", _number),
+    "store_category_surprise_10h": (
+        "Store's traffic",
+        "The store got {} times its usual clicks in this category",
+        _number,
+    ),
+    "store_share_ip_10h": (
+        "Store's traffic",
+        "This address made {} of the store's clicks in 10 hours",
+        _share,
+    ),
+    "store_share_asn_10h": (
+        "Store's traffic",
+        "This network made {} of the store's clicks in 10 hours",
+        _share,
+    ),
+}
+for _origin in "range", "asn":
+    _its = f"this {_ORIGINS[_origin]}"
+    _OWN |= {
+        f"{_origin}_{measure}_80h": ("Kind of network", sentence, write)
+        for measure, sentence, write in (
+            ("addresses", f"Addresses active in {_its} in 80 hours: {{}}", _number),
+            ("clicks_per_address", f"Clicks for each address in {_its}: {{}}", _number),
+            ("night_share", f"{{}} of the clicks from {_its} come at night", _share),
+            ("site_share", f"{{}} of the site's clicks come from {_its}", _share),
+        )
+    }
+
+
+def topic_of(feature: str) -> str:
+    """Hundreds of near-twins read as a dozen topics."""
+    if known := _MARKS.get(feature) or _OWN.get(feature):
+        return known[0]
+    origin, measure, target, span = _parts(feature)
+    if origin != "ip":
+        return "Network's activity" if origin in ("asn", "host") else "Nearby addresses"
+    if measure == "clicks":
+        return "Bursts" if span[-1] in "sm" else "Volume"
+    if measure == "distinct":
+        return "Spread"
+    return "Focus on one store" if target == "store" else "Focus on few products"
+
+
+def describe(feature: str, value: float, typical: float | None) -> str:
+    """Such as "412 clicks on this store from this address in 10 hours; typical is 2"."""
+    if math.isnan(value):
+        return _nothing_known(feature)
+    if feature in _MARKS:
+        return _MARKS[feature][1 if value else 2]
+    if feature in _OWN:
+        _, template, write = _OWN[feature]
+        sentence = template.format(write(value))
+    else:
+        sentence, write = _window_sentence(feature, value)
+    return sentence if typical is None else f"{sentence}; typical is {write(typical)}"
+
+
+def _window_sentence(feature: str, value: float) -> tuple[str, Callable[[float], str]]:
+    origin, measure, target, span = _parts(feature)
+    source, during = f"this {_ORIGINS[origin]}", f"in {span[:-1]} {_UNITS[span[-1]]}"
+    clicks = _counted(value, "click", "clicks")
+    if measure == "clicks":
+        return f"{clicks} from {source} {during}", _number
+    one, many = _TARGETS[target]
+    if measure == "same":
+        return f"{clicks} on this {one} from {source} {during}", _number
+    if measure == "share":
+        return f"{_share(value)} of the clicks from {source} {during} are on this {one}", _share
+    return f"{_counted(value, one, f'different {many}')} clicked from {source} {during}", _number
+
+
+def _nothing_known(feature: str) -> str:
+    if topic_of(feature) == "Pace":
+        return "The address made few or no other clicks around this one"
+    if feature.startswith("user_"):
+        return "Not made by a signed-in user"
+    if feature.startswith("home_"):
+        return "The country is unknown"
+    if feature.startswith(("ip_", "store_")) and "asn" not in feature:
+        return "The log does not say what was clicked"
+    return "The network, or what was clicked, is unknown"
+
+
+def _parts(feature: str) -> tuple[str, ...]:
+    found = _WINDOW.fullmatch(feature)
+    assert found, f"no wording for the feature {feature}"
+    return found.groups()
