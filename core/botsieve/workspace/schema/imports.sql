@@ -65,3 +65,27 @@ CREATE TABLE layout.requests (
     label TINYINT,
     import_id INTEGER
 );
+
+-- In these two, `time` is that of the import.
+CREATE TABLE layout.rejected_rows (
+    import_id INTEGER,
+    time TIMESTAMP,
+    file VARCHAR,
+    line BIGINT,
+    cause VARCHAR,
+    text VARCHAR
+);
+
+-- The labels that an import gave to rows of earlier imports, so that it can be taken back.
+CREATE TABLE layout.label_changes (
+    import_id INTEGER,
+    time TIMESTAMP,
+    id VARCHAR,
+    previous_label TINYINT
+);
+
+CREATE TABLE column_mappings (
+    table_name VARCHAR NOT NULL,
+    header VARCHAR NOT NULL,  -- the column names, normalised and sorted
+    mapping JSON NOT NULL
+);

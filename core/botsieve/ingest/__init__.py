@@ -1,0 +1,1 @@
+"""Files in, stored clicks and requests out. `load` is the way in."""

@@ -1,0 +1,175 @@
+"""Past imports, their rejected rows, and taking one back."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import pandas as pd
+
+from botsieve.errors import BotsieveError
+from botsieve.ingest.events import ID_COLUMN
+from botsieve.ingest.report import ImportReport
+from botsieve.ingest.scratch import Scratch, open_scratch
+from botsieve.ingest.storing import relabel
+from botsieve.progress import Progress, silent
+from botsieve.workspace import Part, Period, Snapshot, Workspace
+
+_RECORDS = ("rejected_rows", "label_changes")
+_SCORES = {"clicks": ("click_scores", "click_flags"), "requests": ("user_scores",)}
+
+
+@dataclass(frozen=True)
+class PastImport:
+    report: ImportReport
+    imported_at: datetime
+    imported_by: str
+    taken_back_at: datetime | None
+
+
+def past_imports(snapshot: Snapshot) -> list[PastImport]:
+    """Newest first."""
+    rows = snapshot.rows(
+        """
+        SELECT report, imported_at, imported_by, taken_back_at FROM imports
+        WHERE report IS NOT NULL ORDER BY import_id DESC
+        """
+    )
+    return [PastImport(ImportReport.model_validate_json(report), *rest) for report, *rest in rows]
+
+
+def find_import(snapshot: Snapshot, import_id: int) -> PastImport:
+    for past in past_imports(snapshot):
+        if past.report.import_id == import_id:
+            return past
+    raise BotsieveError(f"There is no import {import_id}. `botsieve import list` shows them all.")
+
+
+def rejected_rows(snapshot: Snapshot, import_id: int, limit: int | None = None) -> pd.DataFrame:
+    """The file, line, cause and text of each row that the import rejected."""
+    find_import(snapshot, import_id)
+    return snapshot.frame(
+        """
+        SELECT file, line, cause, text FROM rejected_rows WHERE import_id = $import_id
+        ORDER BY file, line LIMIT $limit
+        """,
+        import_id=import_id,
+        limit=limit,
+    )
+
+
+def take_back(workspace: Workspace, import_id: int, *, progress: Progress = silent) -> str:
+    """Remove an import's rows and restore the labels that it changed. Returns what was done.
+
+    The scores of its months go too, since they were reckoned with its rows.
+    """
+    progress(0, "Waiting for other imports")
+    with open_scratch(workspace, find_import(workspace.read(), import_id).report.table) as scratch:
+        snapshot = scratch.snapshot
+        past = find_import(snapshot, import_id)
+        if past.taken_back_at:
+            raise BotsieveError(f"Import {import_id} has already been taken back.")
+        report = past.report
+        last_decision = "SELECT max(decision_id) FROM decisions"
+        _refuse_if_decided(snapshot, report)
+        progress(0.3, "Removing its rows")
+        restored, relabelled = _restore_labels(scratch, import_id)
+        own = [
+            part
+            for table in (report.table, *_RECORDS)
+            for part in snapshot.parts(table)
+            if part.tag == str(import_id)
+        ]
+        with workspace.write("take back import") as transaction:
+            if transaction.value(last_decision) != snapshot.value(last_decision):
+                raise BotsieveError("Someone made a decision meanwhile. Try again.")
+            scores = [
+                part
+                for table in _SCORES[report.table]
+                for month in report.months
+                for part in transaction.parts(table, _with_margin(snapshot.period(month), table))
+                if part.rows or part.month == month
+            ]
+            transaction.list_parts(restored, replacing={*own, *relabelled, *scores})
+            transaction.execute(
+                "UPDATE imports SET taken_back_at = $at WHERE import_id = $import_id",
+                at=transaction.at,
+                import_id=import_id,
+            )
+            transaction.summary = (
+                f"Took back import {import_id}: {report.loaded:,} {report.table} removed"
+                + (f", {report.labels_taken:,} labels restored." if report.labels_taken else ".")
+            )
+    return " ".join([transaction.summary, *_advice(snapshot, report, had_scores=bool(scores))])
+
+
+def _with_margin(period: Period, table: str) -> Period:
+    """A week is filed under its Monday, which may be in the month before."""
+    return period.widened(timedelta(days=7 if table == "user_scores" else 0), timedelta())
+
+
+def _refuse_if_decided(snapshot: Snapshot, report: ImportReport) -> None:
+    for (month,) in snapshot.rows("SELECT month FROM live_closings"):
+        if month in report.months:
+            raise BotsieveError(
+                f"Import {report.import_id} cannot be taken back, because {month} is closed. "
+                "Reopen the month first."
+            )
+    decided = {
+        "clicks": "clicks JOIN click_verdicts USING (click_id)",
+        "requests": """requests JOIN user_verdicts ON requests.user_id = user_verdicts.user_id
+            AND date_trunc('week', local(time)) = period_start""",
+    }
+    decisions = snapshot.value(
+        f"SELECT count(DISTINCT decision_id) FROM {decided[report.table]} WHERE import_id = $id",
+        id=report.import_id,
+    )
+    if decisions:
+        raise BotsieveError(
+            f"Import {report.import_id} cannot be taken back, because decisions rest on its "
+            f"{report.table} ({decisions:,} in all). Undo them first."
+        )
+
+
+def _restore_labels(scratch: Scratch, import_id: int) -> tuple[list[Part], list[Part]]:
+    changes = scratch.snapshot.arrow(
+        """
+        WITH mine AS (FROM label_changes WHERE import_id = $id),
+        later AS (
+            SELECT id, max(import_id) AS changed_by
+            FROM label_changes JOIN imports USING (import_id)
+            WHERE import_id > $id AND table_name = $table GROUP BY id
+        )
+        SELECT id, previous_label, changed_by FROM mine LEFT JOIN later USING (id)
+        """,
+        id=import_id,
+        table=scratch.table,
+    )
+    if later := changes["changed_by"].drop_null():
+        raise BotsieveError(f"Import {later[0]} changed the same labels again. Take it back first.")
+    scratch.database.register("changes", changes)
+    scratch.database.execute(
+        f"""
+        CREATE TABLE relabelled AS
+        SELECT id, part, previous_label AS label
+        FROM changes JOIN stored ON id = {ID_COLUMN[scratch.table]} WHERE import_id < $id
+        """,
+        {"id": import_id},
+    )
+    return relabel(scratch)
+
+
+def _advice(snapshot: Snapshot, report: ImportReport, *, had_scores: bool) -> list[str]:
+    advice = [f"Score {', '.join(report.months)} again."] if had_scores else []
+    overlapping = [
+        str(past.report.import_id)
+        for past in reversed(past_imports(snapshot))
+        if past.report.import_id > report.import_id
+        and past.report.table == report.table
+        and past.report.duplicates
+        and not past.taken_back_at
+    ]
+    if overlapping and report.loaded:
+        advice.append(
+            "Later imports left out rows that were here already. To get those rows back, "
+            f"import their files again: import {', '.join(overlapping)}."
+        )
+    return advice

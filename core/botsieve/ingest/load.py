@@ -1,0 +1,139 @@
+"""Import files as clicks or requests: all of them or none, and safe to repeat."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from botsieve.errors import BotsieveError
+from botsieve.ingest import merging, storing
+from botsieve.ingest.files import find_files
+from botsieve.ingest.history import past_imports
+from botsieve.ingest.mappings import open_table, remember_mapping
+from botsieve.ingest.options import ImportOptions, TableName
+from botsieve.ingest.report import ImportReport
+from botsieve.ingest.scratch import open_scratch
+from botsieve.ingest.settings import ImportSettings
+from botsieve.ingest.staging import Staged, stage_files
+from botsieve.progress import Progress, portion, silent
+from botsieve.workspace import Snapshot, Workspace
+from botsieve.workspace.period import first_day
+
+__all__ = ["ImportOptions", "ImportReport", "import_clicks", "import_requests"]
+
+_AS_RECOGNISED = ImportOptions()
+
+
+def import_clicks(
+    workspace: Workspace,
+    paths: Sequence[str | Path],
+    options: ImportOptions = _AS_RECOGNISED,
+    *,
+    progress: Progress = silent,
+) -> ImportReport:
+    """Import files, folders or glob patterns. In a server's log, a click is a page request."""
+    return _import(workspace, "clicks", paths, options, progress)
+
+
+def import_requests(
+    workspace: Workspace,
+    paths: Sequence[str | Path],
+    options: ImportOptions = _AS_RECOGNISED,
+    *,
+    progress: Progress = silent,
+) -> ImportReport:
+    """Import files, folders or glob patterns of gateway tables or servers' logs."""
+    return _import(workspace, "requests", paths, options, progress)
+
+
+def _import(
+    workspace: Workspace,
+    table: TableName,
+    paths: Sequence[str | Path],
+    options: ImportOptions,
+    progress: Progress,
+) -> ImportReport:
+    _check_months(options)
+    progress(0, "Waiting for other imports")
+    with open_scratch(workspace, table) as scratch:
+        snapshot = scratch.snapshot
+        files = [open_table(snapshot, table, path, options) for path in find_files(paths)]
+        settings = snapshot.settings(ImportSettings)
+        staged = stage_files(files, table, settings, scratch, portion(progress, 0, 0.5))
+
+        progress(0.5, "Looking for rows that are here already")
+        simulated = _is_simulated(scratch.database, snapshot)
+        merged = merging.merge(scratch, options)
+        report = _report(snapshot, table, staged, merged, simulated)
+        _refuse_second_reading(snapshot, report)
+
+        added, replaced = storing.store(scratch, report, portion(progress, 0.6, 1))
+        with workspace.write(f"import {table}") as transaction:
+            transaction.list_parts(added, replacing=replaced)
+            transaction.insert(
+                "imports",
+                import_id=report.import_id,
+                table_name=table,
+                imported_at=transaction.at,
+                imported_by=transaction.actor,
+                simulated=simulated,
+                report=report.model_dump_json(),
+            )
+            for file in files if options.mapping else ():
+                remember_mapping(transaction, table, file)
+            transaction.summary = ". ".join(str(report).splitlines()[:2])
+    return report
+
+
+def _check_months(options: ImportOptions) -> None:
+    for month in (*options.reviewed, *options.unreviewed):
+        first_day(month)
+    if both := sorted(set(options.reviewed) & set(options.unreviewed)):
+        raise BotsieveError(f"{both[0]} is named as both reviewed and unreviewed. Choose one.")
+
+
+def _is_simulated(database: DuckDBPyConnection, snapshot: Snapshot) -> bool:
+    kinds = {kind for (kind,) in database.sql("SELECT DISTINCT simulated FROM staged").fetchall()}
+    if len(kinds) > 1:
+        raise BotsieveError(
+            "Some of these rows are simulated and some are not. They never share a workspace: "
+            "import them apart, each into its own."
+        )
+    simulated = True in kinds
+    has_data = snapshot.count("clicks") or snapshot.count("requests")
+    if kinds and has_data and simulated != snapshot.simulated:
+        here, coming = ("your own", "simulated") if simulated else ("simulated", "your own")
+        raise BotsieveError(
+            f"This workspace holds {here} data, and these rows are {coming}. The two never mix: "
+            "import them into another workspace."
+        )
+    return simulated
+
+
+def _report(
+    snapshot: Snapshot, table: TableName, staged: Staged, merged: merging.Merged, simulated: bool
+) -> ImportReport:
+    return ImportReport(
+        import_id=snapshot.value("SELECT coalesce(max(import_id), 0) + 1 FROM imports"),
+        table=table,
+        files=staged.files,
+        simulated=simulated,
+        read=sum(file.rows for file in staged.files),
+        skips=staged.skips,
+        replaced_characters=staged.replaced_characters,
+        remarks=staged.remarks,
+        **vars(merged),
+    )
+
+
+def _refuse_second_reading(snapshot: Snapshot, report: ImportReport) -> None:
+    """Read with another zone or mapping, the same file makes other ids and would count twice."""
+    checksums = {file.checksum for file in report.files}
+    for earlier in (past.report for past in past_imports(snapshot) if not past.taken_back_at):
+        same_files = checksums <= {file.checksum for file in earlier.files}
+        left_out = earlier.read - earlier.loaded
+        if same_files and earlier.table == report.table and report.loaded > left_out:
+            raise BotsieveError(
+                f"Import {earlier.import_id} already holds {report.file_names}, read with other "
+                "options or settings, so the rows would count twice. Take that import back first."
+            )

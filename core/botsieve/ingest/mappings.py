@@ -1,0 +1,68 @@
+"""Column mappings: a preview to make one from, and a memory of it for the same header."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from botsieve.ingest.columns import FIELDS, name_key
+from botsieve.ingest.options import ImportOptions, TableName
+from botsieve.ingest.tables import TableFile
+from botsieve.workspace import Snapshot, Transaction
+
+_PREVIEW_ROWS = 8
+
+
+@dataclass(frozen=True)
+class Preview:
+    format: str
+    rows: pd.DataFrame
+    """The first rows, as text, under the file's own names."""
+    matched: dict[str, str]
+    """The column that each field would be read from."""
+    missing: list[str]
+    """The needed fields that have no column."""
+    remembered: bool
+
+
+def preview(snapshot: Snapshot, table: TableName, path: Path, options: ImportOptions) -> Preview:
+    """How a file would be read. Nothing is stored."""
+    file = open_table(snapshot, table, path, options)
+    cells = file.first_cells
+    matched = file.fields.match(cells.column_names, file.options.mapping)
+    return Preview(
+        file.source.format,
+        cells[:_PREVIEW_ROWS].to_pandas(),
+        matched,
+        [group[0] for group in file.fields.missing(matched)],
+        file.options.mapping != options.mapping,
+    )
+
+
+def open_table(
+    snapshot: Snapshot, table: TableName, path: Path, options: ImportOptions
+) -> TableFile:
+    """Open a file with the mapping given, or else the one last used for the same header."""
+    file = TableFile(path, FIELDS[table], options, snapshot.site.time_zone)
+    query = "SELECT header, mapping FROM column_mappings WHERE table_name = $table"
+    known = {} if options.mapping else dict(snapshot.rows(query, table=table))
+    if known and (mapping := known.get(_header(file))):
+        options = options.model_copy(update={"mapping": json.loads(mapping)})
+        return TableFile(path, FIELDS[table], options, snapshot.site.time_zone)
+    return file
+
+
+def remember_mapping(transaction: Transaction, table: TableName, file: TableFile) -> None:
+    header = _header(file)
+    transaction.execute(
+        "DELETE FROM column_mappings WHERE table_name = $table AND header = $header",
+        table=table,
+        header=header,
+    )
+    mapping = json.dumps(file.options.mapping)
+    transaction.insert("column_mappings", table_name=table, header=header, mapping=mapping)
+
+
+def _header(file: TableFile) -> str:
+    return " ".join(sorted(map(name_key, file.first_cells.column_names)))

@@ -1,0 +1,97 @@
+"""What an import did with every row that it read."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, ConfigDict, computed_field
+
+from botsieve.ingest.options import TableName
+
+
+class FileReport(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    format: str
+    encoding: str | None
+    rows: int
+    checksum: str
+
+
+class ImportReport(BaseModel):
+    """Rows read = loaded + duplicates + rejected + skipped. Blank lines and titles are no rows."""
+
+    model_config = ConfigDict(frozen=True)
+
+    import_id: int
+    table: TableName
+    files: list[FileReport]
+    simulated: bool
+    read: int
+    loaded: int
+    duplicates: int
+    rejections: dict[str, int]
+    """Rows by cause. The values at fault are with the rejected rows, not here."""
+    skips: dict[str, int]
+    first_time: datetime | None
+    last_time: datetime | None
+    months: list[str]
+    """The months that got new rows."""
+    labels_taken: int
+    """Rows that were here already and got a label from this import."""
+    spam_labels_kept: int
+    """Rows that stay spam although this import calls them ham."""
+    unreviewed_months: list[str]
+    replaced_characters: int
+    remarks: list[str]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def rejected(self) -> int:
+        return sum(self.rejections.values())
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def skipped(self) -> int:
+        return sum(self.skips.values())
+
+    @property
+    def file_names(self) -> str:
+        names = ", ".join(file.name for file in self.files[:3])
+        return names if len(self.files) <= 3 else f"{names} and {len(self.files) - 3} more"
+
+    @property
+    def notes(self) -> list[str]:
+        """Everything beyond the row counts, as sentences."""
+        notes = [f"Skipped {count:,}: {cause}." for cause, count in self.skips.items()]
+        notes += [f"Rejected {count:,}: {cause}." for cause, count in self.rejections.items()]
+        if self.labels_taken:
+            notes.append(f"New labels for {self.table} already here: {self.labels_taken:,}.")
+        if self.spam_labels_kept:
+            notes.append(
+                f"Still spam, as imported earlier, though now labelled ham: "
+                f"{self.spam_labels_kept:,}. To change that, take the earlier import back."
+            )
+        if self.unreviewed_months:
+            notes.append(
+                f"Taken as unreviewed, so that a label of 0 means unknown: "
+                f"{', '.join(self.unreviewed_months)}. If someone did review a month, import "
+                "the file again and name it as reviewed (--reviewed YYYY-MM)."
+            )
+        if self.replaced_characters:
+            notes.append(
+                f"Characters that could not be read and were replaced: "
+                f"{self.replaced_characters:,}. If names look wrong, take the import back and "
+                "give the file's encoding (--encoding windows-1252)."
+            )
+        return notes + self.remarks
+
+    def __str__(self) -> str:
+        kind = f"simulated {self.table}" if self.simulated else self.table
+        lines = [
+            f"Import {self.import_id}: {kind} from {self.file_names}",
+            f"{self.read:,} rows read = {self.loaded:,} loaded + {self.duplicates:,} duplicates "
+            f"+ {self.rejected:,} rejected + {self.skipped:,} skipped",
+        ]
+        if self.first_time and self.last_time:
+            lines.append(f"From {self.first_time:%F %H:%M} to {self.last_time:%F %H:%M} UTC.")
+        return "\n".join(lines + self.notes)

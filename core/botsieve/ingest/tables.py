@@ -1,0 +1,193 @@
+"""A file as a table of named fields, with its own ways of writing dates and amounts."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from botsieve.errors import BotsieveError
+from botsieve.ingest.columns import Fields, name_key, says_utc
+from botsieve.ingest.formats import open_source
+from botsieve.ingest.numbers import DecimalMark, find_decimal_mark, parse_amounts
+from botsieve.ingest.options import ImportOptions
+from botsieve.ingest.readers.batches import Batch
+from botsieve.ingest.times import DayOrder, find_day_order, needs_day_order, parse_times, time_zone
+from botsieve.ingest.vectors import Column, only
+
+_EMPTY = pa.array(["", "-", "NULL", "null", "\\N", "#N/A", "N/A", "n/a", "NaN", "nan", "<NA>"])
+# These are names too: NA is Namibia, and a store may be called None.
+_EMPTY_UNLESS_NAME = pa.array([*_EMPTY.to_pylist(), "NA", "None", "none", "NaT"])
+_CLOCK = r"^\d{1,2}[:.]\d\d([:.]\d\d([.,]\d+)?)?($|[\sA-Za-z+-])"
+_UTC = ZoneInfo("UTC")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A batch's cells by field: trimmed, and null where empty."""
+
+    batch: Batch
+    columns: Mapping[str, str]
+    values: Mapping[str, Column]
+
+    def __len__(self) -> int:
+        return len(self.batch.lines)
+
+    def __getitem__(self, field: str) -> Column:
+        return self.values[field] if field in self.values else pa.nulls(len(self), pa.string())
+
+    def are_padding(self, suspects: Column) -> tuple[Column, Column]:
+        """Which of the suspect rows are blank, and which repeat the header."""
+        blank, header = np.zeros((2, len(self)), bool)
+        indices = np.flatnonzero(suspects)
+        if not len(indices):
+            return pa.array(blank), pa.array(header)
+        cells = self.batch.cells.take(indices)
+        blank[indices] = header[indices] = True
+        for name, column in zip(cells.column_names, cells.columns, strict=True):
+            text = pc.utf8_lower(pc.utf8_trim_whitespace(column)).fill_null("")
+            blank[indices] &= pc.equal(text, "").to_numpy()
+            if name in self.columns.values():
+                header[indices] &= pc.equal(text, name.lower()).to_numpy()
+        return pa.array(blank), pa.array(header)
+
+
+class TableFile:
+    """Whether 03/04 is in March, or 1,234 is near one, is settled once for the whole file."""
+
+    def __init__(self, path: Path, fields: Fields, options: ImportOptions, zone: str) -> None:
+        self.fields = fields
+        self.options = options
+        self.zone = time_zone(options.zone or zone)
+        mapped = {name_key(column) for column in options.mapping.values()} - {""}
+        self.source = open_source(
+            path, lambda name: fields.recognises(name) or name_key(name) in mapped, options.encoding
+        )
+        self._decimal_marks: dict[str, DecimalMark | None] = {}
+
+    @cached_property
+    def first_cells(self) -> pa.Table:
+        """The first rows, under the file's own column names."""
+        batches = (batch.cells for batch in self.source.batches() if batch.cells.num_columns)
+        cells = next(batches, pa.table({}))
+        return cells.take(np.arange(min(len(cells), 100)))
+
+    def rows(self, batch: Batch) -> Rows:
+        columns = self.fields.match(batch.cells.column_names, self.options.mapping)
+        values = {}
+        for field, column in columns.items():
+            text = pc.utf8_trim_whitespace(batch.cells[column].combine_chunks())
+            is_name = field == "country" or field.endswith("name")
+            empty = pc.is_in(text, _EMPTY if is_name else _EMPTY_UNLESS_NAME)
+            values[field] = only(pc.invert(empty), text) if empty.true_count else text
+        if "date" in values and "time" in self.fields.aliases:
+            values["time"] = _with_date(values.pop("date"), values.get("time"))
+        return Rows(batch, columns, values)
+
+    def check_columns(self, batch: Batch) -> None:
+        """Stop, with the way to mend it, unless the batch has the fields that are needed."""
+        names = batch.cells.column_names
+        matched = self.fields.match(names, self.options.mapping)
+        found = f"Its columns are: {', '.join(name[:40] for name in names[:40])}."
+        for field, column in self.options.mapping.items():
+            if column and field not in matched:
+                raise BotsieveError(f"{self.source.path.name} has no column {column}. {found}")
+        if missing := self.fields.missing(matched):
+            wanted = ", nor for ".join(" or ".join(group[:3]) for group in missing)
+            raise BotsieveError(
+                f"{self.source.path.name} has no column for {wanted}. {found} "
+                f"Rename the column, or map it (--map {missing[0][0]}=COLUMN)."
+            )
+
+    def times(self, rows: Rows, field: str, zone: ZoneInfo | None = None) -> Column:
+        def day_order() -> DayOrder:
+            if order := self.options.day_order or self._day_order:
+                return order
+            index = pc.index(needs_day_order(rows[field]), True).as_py()
+            raise BotsieveError(
+                f"In {self.source.path.name}, {rows[field][index]} on line "
+                f"{rows.batch.lines[index]:,} may have the day or the month first, and no date in "
+                "the file shows which. Give the day order (--day-order day-first or month-first)."
+            )
+
+        named_utc = says_utc(rows.columns.get(field) or rows.columns.get("date", ""))
+        return parse_times(rows[field], zone or (_UTC if named_utc else self.zone), day_order)
+
+    def amounts(self, rows: Rows, field: str) -> Column:
+        def decimal_mark(text: str) -> DecimalMark:
+            if self.options.decimal_mark:
+                return self.options.decimal_mark
+            if field not in self._decimal_marks:
+                self._decimal_marks[field] = find_decimal_mark(r[field] for r in self._reread())
+            if self._decimal_marks[field] or "," not in text:
+                return self._decimal_marks[field] or "point"
+            line = rows.batch.lines[pc.index(rows[field], text).as_py()]
+            raise BotsieveError(
+                f"In {self.source.path.name}, the comma of {text} on line {line:,} may mark "
+                "decimals or thousands, and no amount in the file shows which. "
+                "Give the decimal mark (--decimal-mark comma or point)."
+            )
+
+        return parse_amounts(rows[field], decimal_mark)
+
+    @cached_property
+    def _day_order(self) -> DayOrder | None:
+        return find_day_order(
+            pa.concat_arrays(list(rows.values.values())) for rows in self._reread() if rows.values
+        )
+
+    def _reread(self) -> Iterator[Rows]:
+        return map(self.rows, self.source.batches())
+
+
+def _with_date(dates: Column, times: Column | None) -> Column:
+    if times is None:
+        return dates
+    # Workbooks give a date cell a clock of its own, at midnight.
+    days = pc.replace_substring_regex(dates, r"[ T]00:00(:00)?$", "")
+    joined = pc.binary_join_element_wise(days, times, " ")
+    return pc.if_else(pc.match_substring_regex(times, _CLOCK), joined, times)
+
+
+def read_table(
+    path: Path,
+    fields: Fields,
+    options: ImportOptions | None = None,
+    *,
+    dates: Collection[str] = (),
+    amounts: Collection[str] = (),
+) -> pd.DataFrame:
+    """Read a small table whole, in any format that imports take, or stop at its first fault.
+
+    The frame is indexed by line and has every field, with None for an empty cell. Values are
+    text, except for `dates` (datetime.date) and `amounts` (Decimal).
+    """
+    file = TableFile(path, fields, options or ImportOptions(), "UTC")
+    records: dict[str, list[object]] = {field: [] for field in fields.aliases}
+    lines = []
+    for batch in file.source.batches():
+        file.check_columns(batch)
+        for row in batch.unreadable:
+            raise BotsieveError(f"{path.name}, line {row.line:,}: {row.cause}.")
+        rows = file.rows(batch)
+        kept = pc.invert(pc.or_(*rows.are_padding(np.ones(len(rows), bool))))
+        lines += batch.lines[np.flatnonzero(kept)].tolist()
+        for field in fields.aliases:
+            values = rows[field]
+            if field in dates:
+                values = file.times(rows, field, _UTC).cast(pa.date32())
+            elif field in amounts:
+                values = file.amounts(rows, field)
+            unread = pc.and_(kept, pc.and_(rows[field].is_valid(), values.is_null()))
+            for index in np.flatnonzero(unread):
+                raise BotsieveError(
+                    f"{path.name}, line {batch.lines[index]:,}: {rows[field][index]} in the column "
+                    f"{rows.columns[field]} is not {'a date' if field in dates else 'an amount'}."
+                )
+            records[field] += values.filter(kept).to_pylist()
+    return pd.DataFrame(records, index=pd.Index(lines, name="line"), dtype=object)
