@@ -1,0 +1,78 @@
+"""When a user is active: the trail's timeline, and the week by day and hour."""
+
+from datetime import timedelta
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.colors import sample_colorscale
+
+from botsieve.users.trail import Trail
+from botsieve.views.theme import framed
+
+# From early to late. Neither has the red of a jump or the amber of the marked request.
+_ON_LIGHT = ["#6a1fb0", "#2f5fd0", "#0d93a8", "#1fa463", "#93b80f"]
+_ON_DARK = ["#b57bff", "#5c9dff", "#22d3e0", "#4be08c", "#e3f45a"]
+_SHADES = 48
+_BAR_WIDTHS = [pd.Timedelta(width) for width in ("1s", "10s", "1min", "5min", "15min", "1h")]
+_MOST_BARS = 170
+
+
+def time_colours(trail: Trail, times: "pd.Series[pd.Timestamp]", dark: bool) -> list[list[int]]:
+    """The colour of each local time, on a ramp from the trail's start to its end."""
+    start, end = trail.span
+    shares = ((times - start) / (end - start)).to_numpy(dtype=float)
+    colours: list[list[int]] = _ramp(dark)[
+        (shares * _SHADES).clip(0, _SHADES - 1).astype(int)
+    ].tolist()
+    return colours
+
+
+def timeline(trail: Trail, dark: bool, height: int = 70) -> go.Figure:
+    """Requests over time, in the colours of the path: it is also the map's legend."""
+    start, end = trail.span
+    width = next((w for w in _BAR_WIDTHS if (end - start) / w <= _MOST_BARS), _BAR_WIDTHS[-1])
+    counts = trail.requests["local_time"].dt.floor(width).value_counts().sort_index()
+    colours = time_colours(trail, counts.index.to_series() + width / 2, dark)
+    bars = go.Bar(
+        x=counts.index,
+        y=counts,
+        offset=0,
+        width=width.total_seconds() * 900,
+        marker={"color": [f"rgb({r},{g},{b})" for r, g, b in colours], "line": {"width": 0}},
+        hovertemplate="%{x|%a %d %b %H:%M}: %{y:,} requests<extra></extra>",
+    )
+    figure = framed(go.Figure(bars), height).update_layout(margin={"l": 6, "r": 6, "t": 2})
+    days = end - start > timedelta(days=2)
+    figure.update_xaxes(range=[start, end], tickformat="%a %d" if days else "%a %H:%M")
+    return figure.update_xaxes(fixedrange=True).update_yaxes(visible=height > 100, fixedrange=True)
+
+
+def daily_rhythm(trail: Trail, colour: str) -> go.Figure:
+    """Requests in each hour of each day. People leave the nights empty."""
+    times = trail.requests["local_time"].dt
+    counts = np.bincount(times.weekday * 24 + times.hour, minlength=7 * 24).reshape(7, 24)
+    # Any activity at all must stand out from none, however busy the busiest hour is.
+    shade = np.where(counts > 0, 0.3 + 0.7 * np.sqrt(counts / max(counts.max(), 1)), 0)
+    cells = go.Heatmap(
+        z=shade,
+        y=["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"],
+        customdata=counts,
+        colorscale=[[0, "rgba(154,165,177,0.14)"], [1, colour]],
+        zmin=0,
+        zmax=1,
+        xgap=2,
+        ygap=2,
+        showscale=False,
+        hovertemplate="%{y} %{x}:00: %{customdata:,} requests<extra></extra>",
+    )
+    figure = framed(go.Figure(cells), height=150)
+    figure.update_xaxes(dtick=6, ticksuffix=":00", fixedrange=True)
+    return figure.update_yaxes(autorange="reversed", dtick=1, showgrid=False, fixedrange=True)
+
+
+@cache
+def _ramp(dark: bool) -> np.ndarray:
+    shades = sample_colorscale(_ON_DARK if dark else _ON_LIGHT, _SHADES, colortype="tuple")
+    return np.rint(np.array(shades) * 255).astype(int)

@@ -1,0 +1,28 @@
+"""What all maps share: their look, their credit, and the offer of street tiles."""
+
+import streamlit as st
+
+from botsieve.settings import change_settings
+from botsieve.users.settings import MapSettings
+from botsieve.views.basemap import CREDIT, TILE_CREDIT, Look
+from pages.widgets.session import current_workspace
+
+
+def map_look() -> Look:
+    tiles = current_workspace().read().settings(MapSettings).street_tiles
+    return Look(dark=st.context.theme.type == "dark", street_tiles=tiles)
+
+
+def credit(look: Look) -> str:
+    return TILE_CREDIT if look.street_tiles else CREDIT
+
+
+def offer_street_tiles(look: Look) -> None:
+    state = "on" if look.street_tiles else "off"
+    with st.popover(f"Street tiles: {state}", icon=":material/layers:", type="tertiary"):
+        st.markdown(MapSettings.model_fields["street_tiles"].description, width=360)
+        st.caption("The setting holds for everyone in this workspace.")
+        if st.button("Turn street tiles off" if look.street_tiles else "Turn street tiles on"):
+            changes = {"street_tiles": not look.street_tiles}
+            change_settings(current_workspace(), MapSettings.section, changes)
+            st.rerun()

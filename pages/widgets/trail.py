@@ -1,0 +1,99 @@
+"""A trail at a glance, for click cases and for comparison."""
+
+from datetime import date, datetime
+
+import streamlit as st
+
+from botsieve.review.decisions import counted
+from botsieve.users.finding import Match, find_trail
+from botsieve.users.thinning import thinned
+from botsieve.users.trail import Trail, load_trail
+from botsieve.views.gazetteer import country_name
+from botsieve.views.rhythm import timeline
+from botsieve.views.trail_map import fit_trail, trail_map
+from pages.widgets.maps import credit, map_look
+from pages.widgets.session import current_workspace
+from pages.widgets.text import plain
+
+NO_TOOLBAR = {"displayModeBar": False}
+
+
+def small_trail(
+    user_id: str | None = None, ip: str | None = None, *, around: datetime, key: str = "trail"
+) -> None:
+    """The trail of whoever made a click at a UTC time, with a link to the full page."""
+    match = find_trail(current_workspace().read(), user_id, ip, around)
+    if match is None:
+        st.caption("No trail: the request logs hold nothing from this visitor around that time.")
+        return
+    trail = cached_trail(match.user_id, match.week)
+    trail_link(trail, "Open the trail")
+    trail_sketch(trail, key)
+    whose = f"User {trail.user_id}, week of {week_name(trail.week)}: {trail_facts(trail)}."
+    st.caption(plain(f"{whose} {how_found(match)}"))
+
+
+def cached_trail(user_id: str, week: date) -> Trail:
+    return _load(current_workspace().read().revision, user_id, week)
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _load(revision: str, user_id: str, week: date) -> Trail:
+    return load_trail(current_workspace().read(), user_id, week)
+
+
+def trail_sketch(trail: Trail, key: str, height: int = 260) -> None:
+    """A small map; or, with no coordinates, the timeline and the country."""
+    look = map_look()
+    if not trail.has_map:
+        st.caption(plain(without_coordinates(trail)))
+        st.plotly_chart(timeline(trail, look.dark, 110), key=key, config=NO_TOOLBAR)
+        return
+    points = thinned(trail, trail.requests, limit=600)
+    st.pydeck_chart(
+        trail_map(trail, points, fit_trail(trail.requests, 340, height), look),
+        height=height,
+        key=f"{key} {trail.user_id} {trail.week}",
+        alt="A small map of the user's trail",
+    )
+    note = thinning_note(len(points), int(trail.requests["mapped"].sum()))
+    st.caption(f":small[{plain(note + credit(look))}]")
+
+
+def trail_link(trail: Trail, label: str) -> None:
+    link = {"user": trail.user_id, "week": trail.week.isoformat()}
+    st.page_link("pages/trail.py", label=label, icon=":material/route:", query_params=link)
+
+
+def week_name(monday: date) -> str:
+    return f"{monday.day} {monday:%B %Y}"
+
+
+def trail_facts(trail: Trail) -> str:
+    counts = {
+        "request": len(trail.requests),
+        "stop": len(trail.stops),
+        "impossible jump": len(trail.jumps),
+    }
+    return ", ".join(counted(number, noun) for noun, number in counts.items() if number)
+
+
+def thinning_note(drawn: int, of: int) -> str:
+    return f"Thinned to {drawn:,} of {of:,} points. " if drawn < of else ""
+
+
+def without_coordinates(trail: Trail) -> str:
+    countries = ", ".join(map(country_name, trail.commonest("country"))) or "unknown"
+    return (
+        "These requests have no coordinates that a map can show, so here is their timeline. "
+        f"Country of the address: {countries}."
+    )
+
+
+def how_found(match: Match) -> str:
+    if match.users_at_address > 1:
+        return (
+            f"Found by address and time. {match.users_at_address:,} users shared the address, "
+            "and this one was nearest in time, so it may be someone else."
+        )
+    return "Found by address and time." if match.users_at_address else ""
