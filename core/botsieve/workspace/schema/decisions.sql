@@ -9,14 +9,22 @@ CREATE TABLE decisions (
     kind VARCHAR,  -- crawler, click bot, human spam or repeat click
     reason VARCHAR NOT NULL,
     model_id VARCHAR,
-    evidence JSON  -- {"reasons": [sentences], ...}, as they stood
+    evidence JSON,  -- {"reasons": [sentences], "explanation": SHAP values by topic}, as they stood
+    subject VARCHAR,  -- what was decided, as the analyst saw it named
+    seen_until TIMESTAMP  -- clicks from this time on cannot have been before the analyst
 );
 
 CREATE TABLE decided_clicks (
     decision_id INTEGER NOT NULL,
     click_id VARCHAR NOT NULL,
     time TIMESTAMP NOT NULL,
-    score FLOAT
+    score FLOAT,
+    ip VARCHAR,
+    user_id VARCHAR,
+    store_id VARCHAR,
+    case_id VARCHAR,  -- this and the next two are empty for a click that was not flagged
+    causes VARCHAR,  -- parted by spaces
+    evidence VARCHAR
 );
 
 CREATE TABLE decided_users (
@@ -42,3 +50,23 @@ SELECT user_id, period_start, score, decision_id, verdict, method, kind, reason,
     decided_at
 FROM decided_users JOIN live_decisions USING (decision_id)
 QUALIFY decision_id = max(decision_id) OVER (PARTITION BY user_id, period_start);
+
+CREATE TABLE list_entries (
+    entry_id INTEGER NOT NULL,
+    list VARCHAR NOT NULL,  -- allow or deny
+    scope VARCHAR NOT NULL,  -- address, range, asn or user
+    value VARCHAR NOT NULL,
+    note VARCHAR NOT NULL,
+    expires DATE,  -- the last day whose traffic it covers
+    standing BOOLEAN NOT NULL,  -- whether its clicks are confirmed without review
+    added_by VARCHAR NOT NULL,
+    added_at TIMESTAMP NOT NULL,
+    removed_at TIMESTAMP
+);
+
+-- The rules whose clicks are confirmed without review, and who answers for that.
+CREATE TABLE standing_rules (
+    cause VARCHAR NOT NULL,
+    made_by VARCHAR NOT NULL,
+    made_at TIMESTAMP NOT NULL
+);

@@ -1,0 +1,152 @@
+"""Commands of the review: cases, decide, undo, and the allow and deny lists."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+import typer
+
+from botsieve.cli.context import Month, open_workspace
+from botsieve.errors import BotsieveError
+
+commands = typer.Typer()
+lists = typer.Typer(help="The allow and deny lists.", no_args_is_help=True)
+commands.add_typer(lists, name="lists")
+
+Address = Annotated[str | None, typer.Option("--ip", metavar="IP", help="An address.")]
+User = Annotated[str | None, typer.Option("--user", metavar="ID", help="A user's id.")]
+
+
+@commands.command()
+def cases(
+    context: typer.Context,
+    month: Month,
+    everything: Annotated[bool, typer.Option("--all", help="Decided cases too.")] = False,
+    limit: Annotated[int, typer.Option(min=1, help="The most cases to list.")] = 30,
+) -> None:
+    """List the month's open cases, the costliest first."""
+    from botsieve.review.cases import cases, progress_of
+    from botsieve.review.rates import BillingSettings, money
+
+    workspace = open_workspace(context)
+    queue = cases(workspace, month)
+    if queue.empty:
+        typer.echo(f"Nothing is flagged in {month}. Has it been imported and scored?")
+        return
+    currency = workspace.read().settings(BillingSettings).currency
+    wanted = queue if everything else queue[queue["status"] == "open"]
+    for case in wanted.head(limit).to_dict("records"):
+        amount = money(case["amount"] if case["unpriced"] < case["clicks"] else None, currency)
+        typer.echo(f"{case['clicks']:>9,} clicks {amount:>16}  {case['status']:<9} {case['title']}")
+    if len(wanted) > limit:
+        typer.echo(f"And {len(wanted) - limit:,} more.")
+    typer.echo(progress_of(queue, currency).text)
+
+
+@commands.command()
+def decide(
+    context: typer.Context,
+    verdict: Annotated[Literal["spam", "ham"], typer.Argument(help="Confirm, or clear.")],
+    month: Month,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why. Kept with the decision.")],
+    ip: Address = None,
+    user: User = None,
+    kind: Annotated[
+        str | None, typer.Option(help="crawler, click bot, human spam or repeat click.")
+    ] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also the clicks and weeks that are not flagged.")
+    ] = False,
+) -> None:
+    """Decide an address's or a user's flagged clicks, and a user's flagged weeks."""
+    from botsieve.review.closing import is_closed
+    from botsieve.review.decisions import counted
+    from botsieve.review.rates import BillingSettings
+    from botsieve.review.sources import decide_source
+
+    workspace = open_workspace(context)
+    done = decide_source(
+        workspace, month, verdict, reason, ip=ip, user_id=user, kind=kind, everything=everything
+    )
+    for outcome in done.outcomes:
+        typer.echo(f"{done.subject}, {month}: {outcome}")
+    snapshot = workspace.read()
+    if done.stake.amount:
+        typer.echo(f"At stake: {done.stake.text(snapshot.settings(BillingSettings).currency)}.")
+    if done.imported_as_spam:
+        typer.echo(f"{done.imported_as_spam:,} of them had been imported as spam.")
+    if done.left_alone:
+        typer.echo(f"Left alone: {counted(done.left_alone, 'click')} not flagged (see --all).")
+    if done.stake.clicks and is_closed(snapshot, month):
+        typer.echo(f"{month} is closed, so any change to a bill becomes an adjustment.")
+
+
+@commands.command()
+def undo(
+    context: typer.Context,
+    decision: Annotated[int, typer.Argument(help="The number that `decide` printed.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why.")] = "",
+) -> None:
+    """Take a decision back. Both stay on record."""
+    from botsieve.review.decisions import undo
+
+    typer.echo(undo(open_workspace(context), decision, reason))
+
+
+@lists.command()
+def show(context: typer.Context) -> None:
+    """List the entries of both lists."""
+    from botsieve.review.lists import entries
+
+    listed = entries(open_workspace(context).read())
+    for entry in listed:
+        typer.echo(
+            f"{entry.entry_id:>4}  {entry.list:<5} {entry}{entry.terms}: "
+            f"{entry.note} ({entry.added_by})"
+        )
+    if not listed:
+        typer.echo("Both lists are empty.")
+
+
+@lists.command()
+def add(
+    context: typer.Context,
+    name: Annotated[Literal["allow", "deny"], typer.Argument(metavar="allow|deny")],
+    note: Annotated[str, typer.Option(metavar="TEXT", help="Why it is listed.")],
+    ip: Address = None,
+    network: Annotated[str | None, typer.Option("--range", metavar="CIDR", help="A range.")] = None,
+    asn: Annotated[str | None, typer.Option(metavar="NUMBER", help="A whole network.")] = None,
+    user: User = None,
+    expires: Annotated[
+        datetime | None,
+        typer.Option(formats=["%Y-%m-%d"], help="The last day whose traffic it covers."),
+    ] = None,
+    standing: Annotated[
+        bool, typer.Option("--standing", help="Confirm its clicks without review, in your name.")
+    ] = False,
+) -> None:
+    """Keep a source out of the queue, or put all its clicks in it."""
+    from botsieve.review.lists import Scope, add_entry
+    from botsieve.review.standing import apply_standing
+
+    sources: dict[Scope, str | None] = {"address": ip, "range": network, "asn": asn, "user": user}
+    given = [(scope, value) for scope, value in sources.items() if value is not None]
+    if len(given) != 1:
+        raise BotsieveError("Name one source, with --ip, --range, --asn or --user.")
+    workspace = open_workspace(context)
+    last_day = expires.date() if expires else None
+    entry = add_entry(workspace, name, *given[0], note, expires=last_day, standing=standing)
+    typer.echo(f"Put {entry} on the {name} list{entry.terms} (entry {entry.entry_id}).")
+    for outcome in apply_standing(workspace) if standing else ():
+        typer.echo(outcome)
+
+
+@lists.command()
+def remove(
+    context: typer.Context,
+    entry_id: Annotated[int, typer.Argument(metavar="ENTRY", help="As `lists show` numbers it.")],
+) -> None:
+    """Take an entry off its list."""
+    from botsieve.review.lists import remove_entry
+
+    entry = remove_entry(open_workspace(context), entry_id)
+    typer.echo(f"Took {entry} off the {entry.list} list.")

@@ -1,0 +1,143 @@
+"""The queue as a person sees it: cases, the costliest first, and how far the month has come."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+
+import pandas as pd
+import pyarrow as pa
+
+from botsieve.review.decisions import counted
+from botsieve.review.queue import CAUSES, exact_frame, queued_clicks
+from botsieve.review.rates import money
+from botsieve.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Stake:
+    """What a decision on some clicks is about."""
+
+    clicks: int
+    amount: Decimal
+    unpriced: int
+    """How many of the clicks have no price, and so are not in `amount`."""
+
+    @classmethod
+    def of(cls, clicks: pd.DataFrame) -> "Stake":
+        amounts = clicks["amount"].dropna()
+        return cls(len(clicks), Decimal(amounts.sum()), len(clicks) - len(amounts))
+
+    def text(self, currency: str) -> str:
+        clicks = counted(self.clicks, "click")
+        if self.unpriced == self.clicks:
+            return f"{clicks}, no price" if self.clicks else clicks
+        unpriced = f" ({self.unpriced:,} with no price)" if self.unpriced else ""
+        return f"{clicks}, {money(self.amount, currency)}{unpriced}"
+
+
+@dataclass(frozen=True)
+class MonthProgress:
+    share: float
+    text: str
+
+
+def cases(workspace: Workspace, month: str) -> pd.DataFrame:
+    """One row a case, by money at stake and then by clicks.
+
+    `clicks`, `amount` and `unpriced` leave out what was removed before the import; `open_clicks`
+    and `open_amount` are the undecided part of them. `status` is `open` while any click is, and
+    else that of most clicks: see `queued_clicks`. The others are `case_id`, `kind`, `title`,
+    `causes`, `addresses`, `stores`, `score` (the mean), `first_time` and `last_time`.
+    """
+    clicks = queued_clicks(workspace, month)
+    found = workspace.read().arrow(
+        """
+        SELECT case_id, split_part(case_id, ':', 1) AS kind,
+            if(bool_or(status = 'open'), 'open', mode(status ORDER BY status)) AS status,
+            count(*) FILTER (status <> 'removed') AS clicks,
+            coalesce(sum(amount) FILTER (status <> 'removed'), 0) AS amount,
+            count(*) FILTER (status <> 'removed' AND amount IS NULL) AS unpriced,
+            count(*) FILTER (status = 'open') AS open_clicks,
+            coalesce(sum(amount) FILTER (status = 'open'), 0) AS open_amount,
+            count(DISTINCT ip) AS addresses,
+            count(DISTINCT store_id) AS stores,
+            avg(score) AS score,
+            min(time) AS first_time,
+            max(time) AS last_time,
+            string_agg(DISTINCT causes, ' ') AS causes,
+            min(coalesce(store_name, store_id)) AS store,
+            min(host) AS host
+        FROM queued GROUP BY case_id
+        ORDER BY 5 DESC, clicks DESC, case_id
+        """,
+        queued=pa.Table.from_pandas(clicks, preserve_index=False),
+    )
+    table = exact_frame(found)
+    ids = set(table["case_id"])
+    titles = [_title(case, ids) for case in table.to_dict("records")]
+    causes = [[cause for cause in CAUSES if cause in text.split()] for text in table["causes"]]
+    return table.assign(title=pd.Series(titles, dtype="str"), causes=causes).drop(columns="store")
+
+
+def progress_of(queue: pd.DataFrame, currency: str) -> MonthProgress:
+    """How much of `cases` is decided: by money, or by clicks where there are no prices."""
+    queue = queue[queue["status"] != "resting"]
+    left = f"{counted(int((queue['status'] == 'open').sum()), 'case')} open"
+    if total := queue["amount"].sum():
+        share, whole = float(1 - queue["open_amount"].sum() / total), money(total, currency)
+    elif total := queue["clicks"].sum():
+        share, whole = 1 - queue["open_clicks"].sum() / total, counted(total, "click")
+    else:
+        return MonthProgress(1.0, "Nothing to decide")
+    # Rounded down, so that 100% means done.
+    return MonthProgress(share, f"{math.floor(100 * share + 1e-9)}% of {whole} decided, {left}")
+
+
+def stores_hit(workspace: Workspace, clicks: pd.DataFrame) -> pd.DataFrame:
+    """The `store`, `clicks` and `amount` of each store among these clicks, the costliest first."""
+    return workspace.read().frame(
+        """
+        SELECT coalesce(min(store_name), store_id, 'No store') AS store, count(*) AS clicks,
+            sum(amount) AS amount
+        FROM shown GROUP BY store_id ORDER BY 3 DESC NULLS LAST, clicks DESC, store
+        """,
+        shown=pa.Table.from_pandas(clicks[["store_id", "store_name", "amount"]]),
+    )
+
+
+def unflagged_neighbours(workspace: Workspace, month: str, clicks: pd.DataFrame) -> int:
+    """How many clicks from these clicks' addresses are not flagged, and so are in no case."""
+    snapshot, addresses = workspace.read(), clicks[["ip"]].drop_duplicates()
+    everything = snapshot.value(
+        "SELECT count(*) FROM clicks SEMI JOIN addresses USING (ip) "
+        "WHERE time >= $start AND time < $end",
+        addresses=addresses,
+        **snapshot.period(month).bounds,
+    )
+    return int(everything - queued_clicks(workspace, month)["ip"].isin(addresses["ip"]).sum())
+
+
+def _title(case: dict[object, object], ids: set[str]) -> str:
+    kind, _, source = str(case["case_id"]).partition(":")
+    match kind:
+        case "address" if f"visitor:{source}" in ids:
+            return f"Others at {source}"
+        case "visitor":
+            return f"One visitor at {source}"
+        case "finding":
+            what = "Spike" if "spike" in str(case["causes"]) else "Patient source"
+            return f"{what} on {case['store']}"
+        case "network":
+            return f"Network {case['host']}" if pd.notna([case["host"]])[0] else f"AS{source}"
+        case "listed":
+            return f"Denied {source}"
+        case "scattered":
+            return _SCATTERED.get(source, f"Scattered clicks: {source}")
+    return f"{kind.capitalize()} {source}"
+
+
+_SCATTERED = {
+    "model": "Stray high scores",
+    "data_centre": "Stray data-centre clicks",
+    "repeat_click": "Repeat clicks",
+}

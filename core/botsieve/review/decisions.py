@@ -1,0 +1,284 @@
+"""Decisions: appended with who, when, why and the evidence, and bound to the ids that were seen."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from datetime import date
+from typing import Literal, get_args
+
+import pandas as pd
+
+from botsieve.errors import BotsieveError
+from botsieve.models.explanation import Explanation
+from botsieve.review.history import history, last_decision_id
+from botsieve.review.search import described
+from botsieve.workspace import Snapshot, Transaction, Workspace
+from botsieve.workspace.period import local_time
+
+__all__ = [
+    "KINDS",
+    "AlreadyDecided",
+    "Outcome",
+    "Verdict",
+    "decide_clicks",
+    "decide_user",
+    "history",
+    "last_decision_id",
+    "undo",
+]
+
+Verdict = Literal["spam", "ham"]
+Method = Literal["analyst", "standing", "automatic"]
+Kind = Literal["crawler", "click bot", "human spam", "repeat click"]
+KINDS: tuple[str, ...] = get_args(Kind)
+
+_DONE = {"spam": "confirmed", "ham": "cleared"}
+_KEPT = ["click_id", "time", "score", "ip", "user_id", "store_id", "case_id", "causes", "evidence"]
+
+
+class AlreadyDecided(BotsieveError):
+    """Somebody decided the same thing after the analyst last looked. Nothing was recorded."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    decision_id: int | None
+    """None where there was nothing new to record."""
+    verdict: Verdict
+    unit: Literal["click", "week"]
+    decided: int
+    unchanged: int
+    """How many had this verdict already."""
+
+    def __str__(self) -> str:
+        done = _DONE[self.verdict]
+        if not self.decided:
+            return f"Nothing changed: {counted(self.unchanged, self.unit)} already {done}."
+        text = f"{done.capitalize()} {counted(self.decided, self.unit)}"
+        text += f" as {self.verdict} (decision {self.decision_id})."
+        return text + f" {self.unchanged:,} more already {done}." * bool(self.unchanged)
+
+
+class _NothingNew(Exception):
+    """Leaves a transaction with no trace in the audit trail."""
+
+
+def decide_clicks(
+    workspace: Workspace,
+    clicks: pd.DataFrame,
+    verdict: Verdict,
+    reason: str,
+    *,
+    kind: str | None = None,
+    subject: str | None = None,
+    explanation: Explanation | None = None,
+    seen: int | None = None,
+    method: Method = "analyst",
+) -> Outcome:
+    """Decide these clicks, however many cases they are in, as one entry with one undo.
+
+    `clicks` are rows of `queued_clicks` or `find_clicks`, whose scores and evidence are kept as
+    they were shown; or just `click_id` and `time`, and the rest is looked up. `seen` is
+    `last_decision_id` from when they were shown: if any of them has been decided since, this
+    raises AlreadyDecided. Clicks that have the verdict already are left as they are.
+    """
+    _check(verdict, reason, kind)
+    if clicks.empty:
+        raise BotsieveError("There are no clicks to decide.")
+    clicks = clicks.drop_duplicates("click_id")
+    if not {*_KEPT, "model_id"} <= set(clicks):
+        clicks = described(workspace, clicks)
+    snapshot = workspace.read()
+    try:
+        with workspace.write("decide") as change:
+            earlier = change.frame(
+                "FROM click_verdicts SEMI JOIN chosen USING (click_id)", chosen=clicks[["click_id"]]
+            )
+            _refuse_if_decided_since(earlier, seen, snapshot)
+            new = clicks[~clicks["click_id"].isin(_settled(earlier, verdict, method)["click_id"])]
+            if new.empty:
+                raise _NothingNew
+            number = _append(
+                change,
+                verdict=verdict,
+                method=method,
+                kind=kind,
+                reason=reason,
+                subject=subject,
+                model_id=_commonest(new["model_id"]),
+                evidence=_evidence(new["evidence"], explanation),
+                seen_until=_seen_until(snapshot, new),
+            )
+            change.execute(
+                "INSERT INTO decided_clicks BY NAME SELECT $n AS decision_id, * FROM chosen",
+                n=number,
+                chosen=new[_KEPT],
+            )
+            outcome = Outcome(number, verdict, "click", len(new), len(clicks) - len(new))
+            change.summary = _summary(outcome, subject, reason, method)
+    except _NothingNew:
+        return Outcome(None, verdict, "click", 0, len(clicks))
+    return outcome
+
+
+def decide_user(
+    workspace: Workspace,
+    user_id: str,
+    period_starts: Iterable[date],
+    verdict: Verdict,
+    reason: str,
+    *,
+    kind: str | None = None,
+    explanation: Explanation | None = None,
+    seen: int | None = None,
+) -> Outcome:
+    """Decide a user's weeks, named by their Mondays. In all else as `decide_clicks`."""
+    _check(verdict, reason, kind)
+    mondays = sorted({pd.Timestamp(day).date() for day in period_starts})
+    if not mondays or any(day.weekday() for day in mondays):
+        raise BotsieveError("Name at least one week, and each by its Monday.")
+    snapshot = workspace.read()
+    weeks = snapshot.frame(
+        """
+        WITH scored AS (FROM user_scores WHERE user_id = $user)
+        SELECT period_start, score, model_id, top_reason
+        FROM unnest($mondays::DATE[]) AS chosen(period_start) LEFT JOIN scored USING (period_start)
+        """,
+        user=user_id,
+        mondays=mondays,
+    )
+    subject = f"User {user_id}"
+    try:
+        with workspace.write("decide") as change:
+            earlier = change.frame(
+                "FROM user_verdicts WHERE user_id = $user AND period_start IN $mondays",
+                user=user_id,
+                mondays=mondays,
+            )
+            _refuse_if_decided_since(earlier, seen, snapshot)
+            settled = _settled(earlier, verdict, "analyst")["period_start"]
+            new = weeks[~weeks["period_start"].isin(settled)]
+            if new.empty:
+                raise _NothingNew
+            number = _append(
+                change,
+                verdict=verdict,
+                kind=kind,
+                reason=reason,
+                subject=subject,
+                model_id=_commonest(new["model_id"]),
+                evidence=_evidence(new["top_reason"], explanation),
+            )
+            change.execute(
+                "INSERT INTO decided_users SELECT $n, $user, period_start, score FROM chosen",
+                n=number,
+                user=user_id,
+                chosen=new,
+            )
+            outcome = Outcome(number, verdict, "week", len(new), len(weeks) - len(new))
+            change.summary = _summary(outcome, subject, reason, "analyst")
+    except _NothingNew:
+        return Outcome(None, verdict, "week", 0, len(weeks))
+    return outcome
+
+
+def undo(workspace: Workspace, decision_id: int, reason: str = "") -> str:
+    """Append an undo, so that what held before the decision holds again. Says what was done."""
+    with workspace.write("undo") as change:
+        found = change.rows(
+            """
+            SELECT verdict, subject, decided_by,
+                (SELECT decided_by FROM decisions WHERE undoes = $id)
+            FROM decisions WHERE decision_id = $id
+            """,
+            id=decision_id,
+        )
+        if not found:
+            raise BotsieveError(f"There is no decision {decision_id}.")
+        [(verdict, subject, decided_by, undone_by)] = found
+        if verdict == "undo":
+            raise BotsieveError(f"Entry {decision_id} is itself an undo. Decide again instead.")
+        if undone_by:
+            raise AlreadyDecided(f"{undone_by} has already undone decision {decision_id}.")
+        why = reason.strip() or "Undone"
+        _append(change, verdict="undo", undoes=decision_id, reason=why, subject=subject)
+        done = f"Undid decision {decision_id} by {decided_by}" + f" ({subject})" * bool(subject)
+        change.summary = f"{done}: {why}" if reason.strip() else done
+    return f"{done}."
+
+
+def counted(number: int, unit: str) -> str:
+    return f"{number:,} {unit}" + "s" * (number != 1)
+
+
+def _check(verdict: str, reason: str, kind: str | None) -> None:
+    if verdict not in _DONE:
+        raise BotsieveError(f"A verdict is spam or ham, not {verdict!r}.")
+    if not reason.strip():
+        raise BotsieveError("Give a reason: it is kept with the decision.")
+    if kind is not None and kind not in KINDS:
+        raise BotsieveError(f"{kind!r} is not a kind. Use one of: {', '.join(KINDS)}.")
+    if kind and verdict == "ham":
+        raise BotsieveError("Only spam has a kind. Leave it out when you clear.")
+
+
+def _refuse_if_decided_since(earlier: pd.DataFrame, seen: int | None, snapshot: Snapshot) -> None:
+    if seen is not None and not (since := earlier[earlier["decision_id"] > seen]).empty:
+        first = since.sort_values("decision_id").iloc[0]
+        when = local_time(first["decided_at"].to_pydatetime(), snapshot.site.time_zone)
+        raise AlreadyDecided(
+            f"{first['decided_by']} {_DONE[first['verdict']]} this first, at {when:%H:%M} on "
+            f"{when:%Y-%m-%d}: “{first['reason']}”. Your decision was not recorded."
+        )
+
+
+def _settled(earlier: pd.DataFrame, verdict: Verdict, method: Method) -> pd.DataFrame:
+    """The verdicts that stay. Only an analyst overrules, or puts a name to an automatic one."""
+    if method != "analyst":
+        return earlier
+    return earlier[(earlier["verdict"] == verdict) & (earlier["method"] != "automatic")]
+
+
+def _append(change: Transaction, *, reason: str, **entry: object) -> int:
+    number = change.next_id("decisions", "decision_id")
+    change.insert(
+        "decisions",
+        decision_id=number,
+        decided_at=change.at,
+        decided_by=change.actor,
+        reason=reason.strip(),
+        **entry,
+    )
+    return number
+
+
+def main_evidence(sentences: "pd.Series[str]", limit: int = 3) -> Sequence[str]:
+    """The commonest of the rows' sentences, which are one to a line."""
+    counts = sentences.dropna().astype("str").value_counts()
+    lines = (line for text in counts.index[:50] for line in text.splitlines())
+    return list(dict.fromkeys(lines))[:limit]
+
+
+def _evidence(sentences: "pd.Series[str]", explanation: Explanation | None) -> str:
+    reasons = [*main_evidence(sentences), *(explanation.for_spam() if explanation else ())]
+    kept = {
+        "reasons": list(dict.fromkeys(reasons)),
+        "explanation": asdict(explanation) if explanation else None,
+    }
+    return json.dumps(kept, ensure_ascii=False)
+
+
+def _commonest(values: "pd.Series[str]") -> str | None:
+    return next(iter(values.mode()), None)
+
+
+def _seen_until(snapshot: Snapshot, clicks: pd.DataFrame) -> object:
+    """The end of the clicks' month, or of the log so far."""
+    latest = local_time(clicks["time"].max().to_pydatetime(), snapshot.site.time_zone)
+    month = snapshot.period(f"{latest:%Y-%m}")
+    return min(month.end, (snapshot.span("clicks") or month).end)
+
+
+def _summary(outcome: Outcome, subject: str | None, reason: str, method: Method) -> str:
+    how = {"analyst": "", "standing": "Standing decision. ", "automatic": "Automatic. "}[method]
+    return f"{how}{outcome} {f'{subject}: ' if subject else ''}{reason.strip()}"

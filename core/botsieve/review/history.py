@@ -1,0 +1,61 @@
+"""What has been decided before."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from botsieve.workspace import Snapshot, Workspace
+
+
+def last_decision_id(snapshot: Snapshot) -> int:
+    """Take it with what is put on screen, and pass it as `seen` when that is decided."""
+    return int(snapshot.value("SELECT coalesce(max(decision_id), 0) FROM decisions"))
+
+
+def history(
+    workspace: Workspace,
+    *,
+    ips: Iterable[str] = (),
+    user_id: str | None = None,
+    case_id: str | None = None,
+    month: str | None = None,
+) -> pd.DataFrame:
+    """The decisions on any of these addresses, this user, this case or this month, newest first.
+
+    Has `decision_id`, `decided_at` (local time), `decided_by`, `verdict`, `method`, `kind`,
+    `subject`, `reason`, `reasons` (the evidence, a list), `model_id`, `months`, the whole
+    decision's `clicks` and `weeks`, and `undone_by`.
+    """
+    snapshot = workspace.read()
+    bounds = snapshot.period(month).bounds if month else {"start": None, "end": None}
+    return snapshot.frame(
+        """
+        WITH wanted AS (
+            SELECT decision_id FROM decided_clicks
+            WHERE ip IN (SELECT unnest($ips::VARCHAR[])) OR user_id = $user OR case_id = $case
+                OR (time >= $start AND time < $end)
+            UNION
+            SELECT decision_id FROM decided_users WHERE user_id = $user
+        ),
+        sizes AS (
+            SELECT decision_id, count(*) AS clicks, 0 AS weeks,
+                month_of(min(time)) AS first_month, month_of(max(time)) AS last_month
+            FROM decided_clicks SEMI JOIN wanted USING (decision_id) GROUP BY decision_id
+            UNION ALL
+            SELECT decision_id, 0, count(*),
+                strftime(min(period_start), '%Y-%m'), strftime(max(period_start), '%Y-%m')
+            FROM decided_users SEMI JOIN wanted USING (decision_id) GROUP BY decision_id
+        ),
+        undone AS (SELECT undoes AS decision_id, decided_by AS undone_by FROM decisions)
+        SELECT decision_id, local(decided_at) AS decided_at, decided_by, verdict, method, kind,
+            subject, reason, coalesce(evidence ->> '$.reasons[*]', []) AS reasons, model_id,
+            concat_ws(' to ', first_month, nullif(last_month, first_month)) AS months,
+            clicks, weeks, undone_by
+        FROM decisions JOIN sizes USING (decision_id) LEFT JOIN undone USING (decision_id)
+        ORDER BY decision_id DESC
+        """,
+        ips=list(ips),
+        user=user_id,
+        case=case_id,
+        **bounds,
+    )

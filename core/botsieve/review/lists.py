@@ -1,0 +1,257 @@
+"""The allow and deny lists. The allow list wins.
+
+An entry expires by the time of the traffic, not of the review: one that lasts through January
+still covers January's clicks when they are reviewed in February.
+"""
+
+import ipaddress
+import itertools
+import re
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from functools import lru_cache
+from typing import Literal
+
+import pandas as pd
+
+from botsieve.errors import BotsieveError
+from botsieve.ingest.addresses import canonical_address
+from botsieve.workspace import SiteSettings, Snapshot, Workspace
+from botsieve.workspace.period import ALWAYS, Period, local_time, midnight, now
+from botsieve.workspace.queries import Queries
+
+ListName = Literal["allow", "deny"]
+Scope = Literal["address", "range", "asn", "user"]
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+
+_COLUMNS = {"address": "ip", "asn": "asn", "user": "user_id"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    entry_id: int
+    list: ListName
+    scope: Scope
+    value: str
+    note: str
+    expires: date | None
+    """The last day whose traffic it covers."""
+    standing: bool
+    """Whether its clicks are confirmed without review, in the name of `added_by`."""
+    added_by: str
+    added_at: datetime
+
+    def __str__(self) -> str:
+        return f"AS{self.value}" if self.scope == "asn" else f"{self.scope} {self.value}"
+
+    @property
+    def terms(self) -> str:
+        """Its expiry and standing, as words to follow its name."""
+        until = f" until {self.expires}" if self.expires else ""
+        return until + (" as a standing decision" if self.standing else "")
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One list's entries, to hold traffic against."""
+
+    entries: tuple[Entry, ...]
+    zone: str
+
+    def covers(
+        self,
+        *,
+        ip: str | None = None,
+        asn: int | None = None,
+        user_id: str | None = None,
+        on: date | None = None,
+    ) -> bool:
+        """Whether an address, a network or a user is listed on a day, by default today.
+
+        `ip` may be a range, which counts as listed if any part of it is.
+        """
+        day = on or local_time(now(), self.zone).date()
+        given = {"address": ip, "asn": str(asn), "user": user_id}
+        return any(
+            entry.value == given.get(entry.scope)
+            or (entry.scope in ("address", "range") and _overlap(entry.value, ip))
+            for entry in self.entries
+            if entry.expires is None or day <= entry.expires
+        )
+
+    def match(self, rows: pd.DataFrame) -> "pd.Series[int]":
+        """For rows with `time`, `ip`, `asn` and `user_id`: the newest covering entry's id, or 0."""
+        found = pd.Series(0, index=rows.index)
+        addresses = rows["ip"].dropna().drop_duplicates().astype("str")
+        for entry in self.entries:
+            if entry.scope == "range":
+                near = addresses[addresses.str.startswith(_common_text(entry.value))]
+                hit = rows["ip"].isin([ip for ip in near if _overlap(entry.value, ip)])
+            else:
+                value = int(entry.value) if entry.scope == "asn" else entry.value
+                hit = rows[_COLUMNS[entry.scope]].isin([value])
+            found[hit & (rows["time"] < self._end(entry))] = entry.entry_id
+        return found
+
+    def clicks(self, snapshot: Snapshot, period: Period, columns: str) -> pd.DataFrame:
+        """These columns of the period's listed clicks, and `entry_id`."""
+        values = {
+            scope: [entry.value for entry in self.entries if entry.scope == scope]
+            for scope in ("address", "range", "asn", "user")
+        }
+        beginnings = "|".join(re.escape(_common_text(text)) for text in values["range"])
+        near = snapshot.frame(
+            f"""
+            SELECT {columns} FROM clicks
+            WHERE time >= $start AND time < $end AND (
+                ip IN (SELECT unnest($addresses::VARCHAR[]))
+                OR asn IN (SELECT unnest($asns::BIGINT[]))
+                OR user_id IN (SELECT unnest($users::VARCHAR[]))
+                OR regexp_matches(ip, $ranges)
+            )
+            """,
+            addresses=values["address"],
+            asns=values["asn"],
+            users=values["user"],
+            ranges=f"^({beginnings})" if values["range"] else None,
+            **period.bounds,
+        )
+        return near.assign(entry_id=self.match(near)).query("entry_id > 0")
+
+    def _end(self, entry: Entry) -> datetime:
+        if entry.expires is None or entry.expires >= ALWAYS.end.date():
+            return ALWAYS.end
+        return midnight(entry.expires + timedelta(days=1), self.zone)
+
+
+def allow_list(snapshot: Snapshot) -> Listing:
+    """`allow_list(snapshot).covers(ip=..., asn=...)`, or `.covers(user_id=..., on=monday)`."""
+    return _listing(snapshot, "allow")
+
+
+def deny_list(snapshot: Snapshot) -> Listing:
+    return _listing(snapshot, "deny")
+
+
+def entries(store: Queries) -> list[Entry]:
+    """Both lists, oldest entry first."""
+    listed = store.rows(
+        "SELECT * EXCLUDE (removed_at) FROM list_entries WHERE removed_at IS NULL ORDER BY entry_id"
+    )
+    return [Entry(*row) for row in listed]
+
+
+def add_entry(
+    workspace: Workspace,
+    name: ListName,
+    scope: Scope,
+    value: str,
+    note: str,
+    *,
+    expires: date | None = None,
+    standing: bool = False,
+) -> Entry:
+    """List a source. An entry for the same source on the same list is replaced."""
+    if not note.strip():
+        raise BotsieveError("Add a note that says why, for whoever reads the list next.")
+    if standing and name == "allow":
+        raise BotsieveError("Only an entry on the deny list can be a standing decision.")
+    with workspace.write("add to list") as change:
+        value = _canonical(scope, value)
+        if name == "deny" and scope == "range":
+            _refuse_placeholders(value, change.settings(SiteSettings))
+        change.execute(
+            """
+            UPDATE list_entries SET removed_at = $at
+            WHERE list = $name AND scope = $scope AND value = $value AND removed_at IS NULL
+            """,
+            at=change.at,
+            name=name,
+            scope=scope,
+            value=value,
+        )
+        number = change.next_id("list_entries", "entry_id")
+        entry = Entry(
+            number, name, scope, value, note.strip(), expires, standing, change.actor, change.at
+        )
+        change.insert("list_entries", **vars(entry))
+        change.summary = f"Put {entry} on the {name} list{entry.terms}: {entry.note}"
+    return entry
+
+
+def remove_entry(workspace: Workspace, entry_id: int) -> Entry:
+    """Take an entry off its list. Decisions that were made by it stay until they are undone."""
+    with workspace.write("remove from list") as change:
+        entry = next((entry for entry in entries(change) if entry.entry_id == entry_id), None)
+        if entry is None:
+            raise BotsieveError(f"Entry {entry_id} is on neither list. It may have been removed.")
+        change.execute(
+            "UPDATE list_entries SET removed_at = $at WHERE entry_id = $id",
+            at=change.at,
+            id=entry_id,
+        )
+        change.summary = f"Took {entry} off the {entry.list} list"
+    return entry
+
+
+def address_of(text: str) -> str:
+    """An address that a person typed, as the workspace spells it."""
+    if address := canonical_address(text):
+        return address
+    raise BotsieveError(f"{text!r} is not an address. Write it as 192.0.2.7 or 2001:db8::1.")
+
+
+@lru_cache(maxsize=2**17)
+def network_of(text: str) -> Network | None:
+    """A range, or an address as a range of one. None for a host name."""
+    try:
+        return ipaddress.ip_network(text, strict=False)
+    except ValueError:
+        return None
+
+
+def _listing(snapshot: Snapshot, name: ListName) -> Listing:
+    listed = tuple(entry for entry in entries(snapshot) if entry.list == name)
+    return Listing(listed, snapshot.site.time_zone)
+
+
+def _canonical(scope: Scope, text: str) -> str:
+    text = text.strip()
+    if scope == "address":
+        return address_of(text)
+    if scope == "range":
+        if "/" not in text or not (network := network_of(text)):
+            raise BotsieveError(f"{text!r} is not a range. Write it as 192.0.2.0/24.")
+        return str(network)
+    if scope == "asn":
+        if not (found := re.fullmatch(r"(?:AS ?)?([0-9]{1,10})", text, re.IGNORECASE)):
+            raise BotsieveError(f"{text!r} is not a network number. Write it as AS64500.")
+        return str(int(found[1]))
+    if not text:
+        raise BotsieveError("Name the user.")
+    return text
+
+
+def _refuse_placeholders(value: str, site: SiteSettings) -> None:
+    if any(_overlap(str(placeholder), value) for placeholder in site.placeholder_ranges):
+        raise BotsieveError(
+            f"{value} holds placeholder addresses, whose visitors have nothing in common. "
+            "Deny single addresses instead."
+        )
+
+
+def _overlap(first: str, second: str | None) -> bool:
+    one, other = network_of(first), network_of(second or "")
+    return bool(one and other and one.version == other.version and one.overlaps(other))
+
+
+def _common_text(value: str) -> str:
+    """What the text of every address in a range begins with: a cheap first sieve."""
+    network = ipaddress.ip_network(value)
+    if network.version == 4:
+        octets = str(network.network_address).split(".")[: min(network.prefixlen // 8, 3)]
+        return "".join(f"{octet}." for octet in octets)
+    groups = network.network_address.exploded.split(":")[: min(network.prefixlen // 16, 7)]
+    # From a group of zeros on, the text depends on what follows.
+    written = itertools.takewhile(bool, (group.lstrip("0") for group in groups))
+    return "".join(f"{group}:" for group in written)

@@ -1,0 +1,156 @@
+"""The month's flagged clicks, each with its case, its price and where it stands."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import pandas as pd
+import pyarrow as pa
+
+from botsieve.review.grouping import with_cases
+from botsieve.review.lists import Listing, allow_list, deny_list
+from botsieve.review.rates import with_amounts
+from botsieve.review.resting import resting_clicks
+from botsieve.workspace import Part, Period, SiteSettings, Snapshot, Workspace
+
+CAUSES = {
+    "model": "Model",
+    "spike": "Spike",
+    "patient_source": "Patient source",
+    "declared_crawler": "Declared crawler",
+    "data_centre": "Data centre",
+    "repeat_click": "Repeat click",
+    "deny_list": "Deny list",
+}
+"""What can put a click in the queue, and its name on a page."""
+
+_DETAILS = (
+    "click_id, time, ip, user_id, user_agent, store_id, store_name, category_id, price, asn, host, "
+    "country, label"
+)
+
+
+def queued_clicks(workspace: Workspace, month: str) -> pd.DataFrame:
+    """One row, in time order, for each click that counts as flagged.
+
+    That is each click that the model, a rule, a spike or the deny list puts in the queue, and that
+    the allow list does not keep out. Beside the click's own columns there are `case_id`, `score`,
+    `model_id`, `causes` (keys of CAUSES, parted by spaces), `evidence`, `amount` (a decimal,
+    missing where there is no price), the standing `verdict` with its `method` and `decision_id`,
+    and `status`:
+
+    - `open`: waits for a decision. These, and only these, are the undecided clicks.
+    - `confirmed` or `cleared`: decided as spam or ham.
+    - `removed`: imported as spam. It is flagged, but already removed, and needs no decision.
+    - `resting`: its source was cleared before and has done nothing new. It is billed.
+    """
+    return _queued(workspace.read(), month).copy(deep=False)
+
+
+def with_status(snapshot: Snapshot, clicks: pa.Table) -> pd.DataFrame:
+    """Add `amount`, `verdict`, `method`, `decision_id` and `status` to rows of clicks."""
+    rows = snapshot.arrow(
+        f"""
+        WITH priced AS ({with_amounts("FROM given")})
+        SELECT priced.*, verdict, method, decision_id,
+            CASE
+                WHEN verdict = 'ham' THEN 'cleared'
+                WHEN label = 1 THEN 'removed'
+                WHEN verdict = 'spam' THEN 'confirmed'
+                ELSE 'open'
+            END AS status
+        FROM priced LEFT JOIN click_verdicts USING (click_id)
+        ORDER BY priced.time, click_id
+        """,
+        given=clicks,
+    )
+    return exact_frame(rows)
+
+
+def exact_frame(rows: pa.Table) -> pd.DataFrame:
+    """A frame in which money stays decimal, and whole numbers stay whole beside missing ones."""
+
+    def exact(kind: pa.DataType) -> object:
+        if pa.types.is_decimal(kind):
+            return pd.ArrowDtype(kind)
+        return pd.Int64Dtype() if pa.types.is_integer(kind) else None
+
+    frame: pd.DataFrame = rows.to_pandas(types_mapper=exact)
+    return frame
+
+
+@lru_cache(maxsize=4)
+def _queued(snapshot: Snapshot, month: str) -> pd.DataFrame:
+    clicks = with_status(snapshot, suspects(QueueInputs.of(snapshot, month)))
+    rests = clicks["click_id"].isin(resting_clicks(snapshot, clicks))
+    return clicks.assign(status=clicks["status"].mask(rests, "resting"))
+
+
+@dataclass(frozen=True)
+class QueueInputs:
+    """All that decides which clicks are flagged. As a cache key, it outlasts any decision."""
+
+    snapshot: Snapshot = field(compare=False)
+    period: Period
+    parts: tuple[Part, ...]
+    allowed: Listing
+    denied: Listing
+    site: SiteSettings = field(hash=False)
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, month: str) -> "QueueInputs":
+        period = snapshot.period(month)
+        parts = (*snapshot.parts("clicks", period), *snapshot.parts("click_flags", period))
+        return cls(
+            snapshot, period, parts, allow_list(snapshot), deny_list(snapshot), snapshot.site
+        )
+
+
+@lru_cache(maxsize=4)
+def suspects(inputs: QueueInputs) -> pa.Table:
+    """The flagged clicks and their cases, whatever has been decided."""
+    flagged = inputs.snapshot.arrow(
+        f"""
+        WITH flags AS (
+            SELECT {_DETAILS}, cause, finding_id, evidence, score, model_id
+            FROM click_flags WHERE time >= $start AND time < $end
+            UNION ALL BY NAME
+            SELECT {_DETAILS}, 'deny_list' AS cause, evidence, score, model_id, denied FROM listed
+        )
+        SELECT click_id,
+            any_value(COLUMNS(* EXCLUDE (click_id, cause, finding_id, evidence))),
+            array_to_string(list_sort(list(DISTINCT cause)), ' ') AS causes,
+            nullif(array_to_string(list_sort(list(DISTINCT evidence)), chr(10)), '') AS evidence,
+            arg_min(finding_id, (cause, finding_id)) FILTER (cause IN ('patient_source', 'spike'))
+                AS finding_id
+        FROM flags GROUP BY click_id ORDER BY click_id
+        """,
+        listed=_denied(inputs),
+        **inputs.period.bounds,
+    )
+    kept = inputs.allowed.match(exact_frame(flagged)) == 0
+    return with_cases(inputs.snapshot, flagged.filter(pa.array(kept)))
+
+
+def _denied(inputs: QueueInputs) -> pa.Table:
+    """The deny list's clicks, shaped like flags."""
+    snapshot, entries = inputs.snapshot, inputs.denied.entries
+    period = inputs.period if entries else Period(inputs.period.start, inputs.period.start)
+    hits = inputs.denied.clicks(snapshot, period, "click_id, time, ip, asn, user_id")
+    return snapshot.arrow(
+        f"""
+        WITH listed AS (
+            SELECT click_id::VARCHAR AS click_id,
+                if(scope = 'asn', 'AS', scope || ' ') || value AS denied,
+                'On the deny list: ' || note AS evidence
+            FROM hits JOIN list_entries USING (entry_id)
+        ),
+        scores AS (
+            SELECT click_id, score, model_id FROM click_scores WHERE time >= $start AND time < $end
+        )
+        SELECT {_DETAILS}, denied, evidence, score, model_id
+        FROM clicks JOIN listed USING (click_id) LEFT JOIN scores USING (click_id)
+        WHERE time >= $start AND time < $end
+        """,
+        hits=hits[["click_id", "entry_id"]],
+        **period.bounds,
+    )

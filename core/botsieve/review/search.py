@@ -1,0 +1,137 @@
+"""Any clicks, flagged or not, in the shape in which they are shown and decided."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import pandas as pd
+import pyarrow as pa
+
+from botsieve.errors import BotsieveError
+from botsieve.review.lists import Entry, Listing, address_of, network_of
+from botsieve.review.queue import queued_clicks, with_status
+from botsieve.workspace import Period, Snapshot, Workspace
+from botsieve.workspace.period import ALWAYS, first_day, now
+
+_COLUMNS = (
+    "click_id, time, ip, user_id, user_agent, store_id, store_name, category_id, price, asn, host, "
+    "country, label, coalesce(product_name, product_id, url) AS product"
+)
+_FLAG_COLUMNS = ["click_id", "case_id", "causes", "evidence", "status"]
+
+
+@dataclass(frozen=True)
+class Search:
+    """What a click must match. Empty fields match all."""
+
+    ip: str = ""
+    """An address in any spelling, or a range."""
+    user_id: str = ""
+    store_id: str = ""
+    click_id: str = ""
+    day: date | None = None
+
+
+def find_clicks(
+    workspace: Workspace, month: str, search: Search, limit: int | None = None
+) -> pd.DataFrame:
+    """The month's matching clicks in time order, with the columns of `queued_clicks` and `product`.
+
+    A click that is not flagged has no `case_id`, and the status `unflagged` until it is decided.
+    """
+    snapshot = workspace.read()
+    period = snapshot.period(month)
+    if search.day:
+        day = Period.of_days(search.day, search.day + timedelta(days=1), snapshot.site.time_zone)
+        period = Period(max(period.start, day.start), min(period.end, day.end))
+    found = snapshot.frame(
+        """
+        SELECT click_id, time FROM clicks
+        WHERE time >= $start AND time < $end
+            AND ($any_ip OR ip IN (SELECT unnest($ips::VARCHAR[])))
+            AND ($user = '' OR user_id = $user)
+            AND ($store = '' OR store_id = $store)
+            AND ($click = '' OR click_id = $click)
+        ORDER BY time, click_id LIMIT $limit
+        """,
+        any_ip=not search.ip.strip(),
+        ips=_addresses(snapshot, period, search.ip.strip()),
+        user=search.user_id.strip(),
+        store=search.store_id,
+        click=search.click_id.strip(),
+        limit=limit,
+        **period.bounds,
+    )
+    return described(workspace, found)
+
+
+def described(workspace: Workspace, clicks: pd.DataFrame) -> pd.DataFrame:
+    """Look up clicks by `click_id` and `time`, and give them as `find_clicks` does."""
+    snapshot = workspace.read()
+    found = with_status(snapshot, looked_up(snapshot, clicks))
+    months = snapshot.rows("SELECT DISTINCT month_of(time) FROM found", found=found[["time"]])
+    flags = [queued_clicks(workspace, month)[_FLAG_COLUMNS] for (month,) in months]
+    queued = pd.concat(flags or [pd.DataFrame(columns=_FLAG_COLUMNS, dtype="str")])
+    unqueued = found.pop("status").replace("open", "unflagged")
+    found = found.merge(queued, on="click_id", how="left")
+    return found.assign(status=found["status"].fillna(unqueued))
+
+
+def looked_up(snapshot: Snapshot, clicks: pd.DataFrame) -> pa.Table:
+    """The stored columns and the score of each `click_id` and `time`."""
+    times = clicks["time"] if len(clicks) else pd.Series([ALWAYS.start])
+    rows = snapshot.arrow(
+        f"""
+        WITH wanted AS (SELECT click_id::VARCHAR AS click_id FROM given),
+        scores AS (
+            SELECT click_id, score, model_id FROM click_scores SEMI JOIN wanted USING (click_id)
+            WHERE time BETWEEN $first AND $last
+        )
+        SELECT {_COLUMNS}, score, model_id
+        FROM clicks SEMI JOIN wanted USING (click_id) LEFT JOIN scores USING (click_id)
+        WHERE time BETWEEN $first AND $last
+        """,
+        given=clicks[["click_id"]],
+        first=times.min(),
+        last=times.max(),
+    )
+    if missing := set(clicks["click_id"]) - set(rows["click_id"].to_pylist()):
+        raise BotsieveError(
+            f"Click {min(missing)} is not in the workspace. Its import may have been taken back."
+        )
+    return rows
+
+
+def weeks_of(workspace: Workspace, user_id: str, month: str) -> dict[date, bool]:
+    """The Monday of each of the user's weeks that touch the month, and whether it is flagged."""
+    snapshot = workspace.read()
+    first = first_day(month)
+    last = (first + timedelta(days=31)).replace(day=1) - timedelta(days=1)
+    period = Period.of_days(
+        first - timedelta(days=first.weekday()),
+        last + timedelta(days=7 - last.weekday()),
+        snapshot.site.time_zone,
+    )
+    weeks = snapshot.rows(
+        """
+        WITH active AS (
+            SELECT DISTINCT date_trunc('week', local(time))::DATE AS period_start FROM requests
+            WHERE user_id = $user AND time >= $start AND time < $end
+        ),
+        scored AS (FROM user_scores WHERE user_id = $user)
+        SELECT period_start, coalesce(flagged, false)
+        FROM active LEFT JOIN scored USING (period_start) ORDER BY period_start
+        """,
+        user=user_id,
+        **period.bounds,
+    )
+    return dict(weeks)
+
+
+def _addresses(snapshot: Snapshot, period: Period, text: str) -> list[str]:
+    if "/" not in text:
+        return [address_of(text)] if text else []
+    if not (network := network_of(text)):
+        raise BotsieveError(f"{text!r} is not a range. Write it as 192.0.2.0/24.")
+    wanted = Entry(1, "deny", "range", str(network), "", None, False, "", now())
+    inside = Listing((wanted,), snapshot.site.time_zone)
+    return list(inside.clicks(snapshot, period, "time, ip, asn, user_id")["ip"].unique())
