@@ -1,4 +1,4 @@
-"""A simulated city. Points in it are complex numbers: kilometres east + 1j * north of its centre."""
+"""A simulated city. Its points are complex numbers: km east + 1j * km north of the centre."""
 
 from dataclasses import dataclass
 

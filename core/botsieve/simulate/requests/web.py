@@ -1,4 +1,4 @@
-"""Simulated visitors of a site that logs no coordinates: readers, and robots of the usual trades."""
+"""Simulated visitors of a site that logs no coordinates: readers, and the usual robots."""
 
 from dataclasses import replace
 

@@ -11,5 +11,6 @@ CREATE TABLE layout.user_scores (
     ip VARCHAR,  -- the address most used
     country VARCHAR,
     lat DOUBLE,  -- the middle of the week's trail
-    lon DOUBLE
+    lon DOUBLE,
+    features FLOAT[]  -- the values that gave the score, in the order of the model's card
 );

@@ -1,0 +1,1 @@
+"""The crawler model: training, scoring and explaining users, week by week."""

@@ -1,0 +1,71 @@
+"""Why a user's week scored as it did, from the model and the values that gave the score."""
+
+from collections.abc import Mapping
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from botsieve.errors import BotsieveError
+from botsieve.models.cards import Model
+from botsieve.models.explanation import Explanation, explain
+from botsieve.models.registry import load_model
+from botsieve.models.users.sentences import describe, topic_of
+from botsieve.workspace import Workspace
+
+# Most visitors make a request or two, and have no pace or trail to compare with.
+FEWEST_REQUESTS_OF_A_PEER = 5
+
+
+def explain_user(workspace: Workspace, user_id: str, period_start: date) -> Explanation:
+    """The reasons for a scored week, each beside what is typical of that week's other users."""
+    week = workspace.read().arrow(
+        """
+        SELECT user_id = $user AS is_asked, flagged, model_id, features FROM user_scores
+        WHERE period_start = $monday::DATE AND features IS NOT NULL
+            AND (user_id = $user OR (NOT flagged AND requests >= $fewest))
+        """,
+        user=user_id,
+        monday=period_start,
+        fewest=FEWEST_REQUESTS_OF_A_PEER,
+    )
+    is_asked, flagged = week["is_asked"].to_numpy(), week["flagged"].to_numpy()
+    if not is_asked.any():
+        raise BotsieveError(
+            f"The user {user_id!r} has no score for the week of {period_start:%Y-%m-%d}. "
+            "Score users first."
+        )
+    model = load_model(workspace, week["model_id"][int(is_asked.argmax())].as_py())
+    values = week["features"].combine_chunks().flatten().to_numpy(zero_copy_only=False)
+    features = pd.DataFrame(values.reshape(len(week), -1), columns=model.card.features)
+    typical = typical_user(features[~flagged])
+    return explain(
+        model,
+        features[is_asked],
+        topic_of,
+        lambda feature, value, _: describe(feature, value, typical.get(feature)),
+    )
+
+
+def typical_user(unflagged: pd.DataFrame) -> dict[str, float]:
+    """Each feature's median among the unflagged users of a week who have it."""
+    medians = unflagged[unflagged["requests"] >= FEWEST_REQUESTS_OF_A_PEER].median().dropna()
+    return {str(feature): float(value) for feature, value in medians.items()}
+
+
+def top_reasons(
+    model: Model, features: pd.DataFrame, typical: Mapping[str, float]
+) -> "pd.Series[str]":
+    """The first reason for spam that `explain_user` gives, for many rows at once."""
+    if features.empty:
+        return pd.Series(index=features.index, dtype="str")
+    added, _ = model.shap_values(features)
+    topics = added.columns.map(topic_of).to_numpy()
+    weightiest = added.T.groupby(topics).sum().idxmax().to_numpy()
+    leaders = np.where(topics == weightiest[:, None], added, -np.inf).argmax(axis=1)
+    values = features[added.columns].to_numpy()[np.arange(len(added)), leaders]
+    sentences = [
+        describe(feature, value, typical.get(feature))
+        for feature, value in zip(added.columns[leaders], values, strict=True)
+    ]
+    return pd.Series(sentences, index=features.index, dtype="str")

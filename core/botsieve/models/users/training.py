@@ -1,0 +1,147 @@
+"""Teach the crawler model from a site's own labels and its analysts' decisions."""
+
+import json
+from datetime import date, timedelta
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import xgboost
+
+from botsieve.errors import BotsieveError
+from botsieve.models.cards import ModelCard
+from botsieve.models.examples import Examples
+from botsieve.models.fitting import Recipe, fit_model
+from botsieve.models.registry import STARTERS, store_model
+from botsieve.models.trees import Trees
+from botsieve.models.users.growing import MONOTONE
+from botsieve.progress import Progress, portion, silent
+from botsieve.users.features import week_features
+from botsieve.users.visits import Vocabulary
+from botsieve.users.weeks import week_period, weeks_with_requests
+from botsieve.workspace import Period, Snapshot, Workspace
+from botsieve.workspace.period import ALWAYS, midnight
+
+Labels = Literal["stored", "declared"]
+
+MOST_PEOPLE = 200_000
+_TREES = 150
+_PARAMETERS = {
+    "objective": "binary:logistic",
+    "max_depth": 5,
+    "learning_rate": 0.08,
+    "subsample": 0.8,
+    "colsample_bytree": 0.6,
+    "seed": 0,
+}
+
+_LABELS: dict[Labels, str] = {
+    "stored": """
+        WITH imported AS (
+            SELECT user_id, max(label) = 1 AS label FROM requests
+            WHERE time >= $start AND time < $end GROUP BY user_id
+        ), decided AS (
+            -- An automatic decision only repeats a model's own opinion.
+            SELECT user_id, verdict = 'spam' AS label FROM user_verdicts
+            WHERE period_start = local($start)::DATE AND method <> 'automatic'
+        )
+        SELECT user_id, coalesce(decided.label, imported.label) AS label
+        FROM imported LEFT JOIN decided USING (user_id)
+        WHERE coalesce(decided.label, imported.label) IS NOT NULL ORDER BY user_id
+    """,
+    "declared": """
+        SELECT user_id, 2 * count(crawler) >= count(user_agent) AS label FROM requests
+        WHERE time >= $start AND time < $end
+        GROUP BY user_id HAVING count(user_agent) > 0 ORDER BY user_id
+    """,
+}
+
+
+def train_users(
+    workspace: Workspace,
+    *,
+    until: date | None = None,
+    labels: Labels = "stored",
+    activate: bool = False,
+    progress: Progress = silent,
+) -> ModelCard:
+    """Train on the labelled user weeks, from the requests before `until`, and keep the model.
+
+    The new trees are grown on top of the starter's and correct them, so a model trained on a
+    few known crawlers still finds the kinds that nobody has labelled yet.
+    """
+    examples = labelled_weeks(workspace.read(), until, labels, portion(progress, 0, 0.7))
+    model = fit_model(
+        examples,
+        Recipe("xgboost", _grow_on_starter),
+        subject="users",
+        labels=labels,
+        gap=timedelta(0),
+        progress=portion(progress, 0.7, 1),
+    )
+    store_model(workspace, model, activate=activate)
+    return model.card
+
+
+def week_labels(snapshot: Snapshot, week: Period, labels: Labels) -> "pd.Series[bool]":
+    """Whether each labelled user of a week is a crawler. A person's decision outranks an import."""
+    return snapshot.frame(_LABELS[labels], **week.bounds).set_index("user_id")["label"].astype(bool)
+
+
+def labelled_weeks(
+    snapshot: Snapshot, until: date | None, labels: Labels, progress: Progress = silent
+) -> Examples:
+    """Every labelled crawler's week, and a weighted sample of the people's where there are many."""
+    zone = snapshot.site.time_zone
+    end = midnight(until, zone) if until else ALWAYS.end
+    weeks = [week_period(monday, zone) for monday in weeks_with_requests(snapshot)]
+    cut = [Period(week.start, min(week.end, end)) for week in weeks if week.start < end]
+    known = {week: label for week in cut if len(label := week_labels(snapshot, week, labels))}
+    if not known:
+        raise BotsieveError(
+            f"No user is labelled{f' before {until}' if until else ''}. Import requests with a "
+            "label column, confirm and clear users, or learn from the crawlers that user agents "
+            "declare (--labels declared). Scoring needs no labels."
+        )
+    kept_share = min(1, MOST_PEOPLE / max(1, sum(int((~label).sum()) for label in known.values())))
+    rng = np.random.default_rng(0)
+    features, rows = [], []
+    with snapshot.cursor() as cursor:
+        vocabulary = Vocabulary.commonest(cursor, list(known))
+        for done, (week, label) in enumerate(known.items()):
+            progress(done / len(known), f"Reading week {done + 1} of {len(known)}")
+            kept = label[label | (rng.random(len(label)) < kept_share)]
+            features.append(week_features(cursor, week, vocabulary).loc[kept.index])
+            row = kept.rename_axis("source").reset_index()
+            rows.append(row.assign(time=week.start, weight=np.where(kept, 1, 1 / kept_share)))
+    return Examples(pd.concat(features, ignore_index=True), pd.concat(rows, ignore_index=True))
+
+
+def _grow_on_starter(
+    examples: Examples, watched: Examples | None, progress: Progress
+) -> tuple[Trees, list[float]]:
+    def matrix(part: Examples) -> xgboost.DMatrix:
+        return xgboost.DMatrix(part.values, part.label, weight=part.weight)
+
+    progress(0, "Growing trees")
+    history: xgboost.callback.TrainingCallback.EvalsLog = {}
+    directions = tuple(MONOTONE.get(str(name), 0) for name in examples.features)
+    booster = xgboost.train(
+        _PARAMETERS | {"monotone_constraints": directions},
+        matrix(examples),
+        _TREES,
+        evals=[(matrix(watched), "later")] if watched else [],
+        evals_result=history,
+        verbose_eval=False,
+        xgb_model=_widened_starter(examples.features.shape[1]),
+    )
+    return Trees(booster), np.ravel(history["later"]["logloss"] if watched else []).tolist()
+
+
+def _widened_starter(width: int) -> xgboost.Booster:
+    """The starter's trees, with room for the site's own features after the ones that they read."""
+    saved = json.loads(Trees.load(STARTERS / "users").booster.save_raw("json"))
+    saved["learner"]["learner_model_param"]["num_feature"] = str(width)
+    for tree in saved["learner"]["gradient_booster"]["model"]["trees"]:
+        tree["tree_param"]["num_feature"] = str(width)
+    return xgboost.Booster(model_file=bytearray(json.dumps(saved), "utf-8"))

@@ -1,0 +1,95 @@
+"""The features of every user in one week. None reads the user agent or the address itself."""
+
+import numpy as np
+import pandas as pd
+from duckdb import DuckDBPyConnection
+from numba import njit
+from numpy.typing import NDArray
+
+from botsieve.users.geometry import Flags, Floats, hop_km
+from botsieve.users.movement import MOVEMENT, movement
+from botsieve.users.rhythm import RHYTHM, rhythm
+from botsieve.users.spread import median
+from botsieve.users.visits import (
+    FILE_TYPES,
+    Vocabulary,
+    action_shares,
+    parameter_statistics,
+    visit_statistics,
+)
+from botsieve.workspace import Period
+
+VIEWED = "viewed_"
+"""The prefix of the features of the places looked at, as against the user's own trail."""
+
+_SEQUENCE = ("place_distance_km", *RHYTHM, *MOVEMENT, *(VIEWED + name for name in MOVEMENT))
+_TRAIL_AT = 1 + len(RHYTHM)
+_VIEWED_AT = _TRAIL_AT + len(MOVEMENT)
+
+
+def week_features(
+    cursor: DuckDBPyConnection, week: Period, vocabulary: Vocabulary | None = None
+) -> pd.DataFrame:
+    """A row for each user in the cursor's `requests` that week, indexed by id. NaN is unknown."""
+    words = vocabulary or Vocabulary()
+    visits = visit_statistics(cursor, week)
+    families = [
+        visits,
+        _sequence_features(cursor, week, visits.index),
+        parameter_statistics(cursor, week, words.parameters).reindex(visits.index),
+        action_shares(cursor, week, words.actions).reindex(visits.index),
+    ]
+    return pd.concat(families, axis="columns")
+
+
+def _sequence_features(cursor: DuckDBPyConnection, week: Period, users: pd.Index) -> pd.DataFrame:
+    cursor.register("numbered", pd.DataFrame({"user_id": users, "number": np.arange(len(users))}))
+    columns = cursor.execute(
+        """
+        SELECT
+            number,
+            (epoch_us(time) - epoch_us($start)) / 1e6 AS time_s,
+            coalesce(list_contains($file_types, request_type), false) AS is_file,
+            coalesce(COLUMNS('^(place_)?(lat|lon)$'), 'NaN')
+        FROM requests JOIN numbered USING (user_id)
+        WHERE time >= $start AND time < $end
+        ORDER BY number, time_s, requests.lat, requests.place_lat
+        """,
+        {**week.bounds, "file_types": FILE_TYPES},
+    ).fetchnumpy()
+    cursor.unregister("numbered")
+    number, *arrays = (np.asarray(column) for column in columns.values())
+    values = _sweep(np.searchsorted(number, np.arange(len(users) + 1)), *arrays)
+    return pd.DataFrame(values, index=users, columns=_SEQUENCE)
+
+
+@njit(cache=True, nogil=True)
+def _sweep(
+    bounds: NDArray[np.intp],
+    time_s: Floats,
+    is_file: Flags,
+    lat: Floats,
+    lon: Floats,
+    place_lat: Floats,
+    place_lon: Floats,
+) -> NDArray[np.float32]:
+    values = np.empty((len(bounds) - 1, len(_SEQUENCE)), dtype=np.float32)
+    for user in range(len(values)):
+        own = np.arange(bounds[user], bounds[user + 1])
+        row = np.full(len(_SEQUENCE), np.nan)
+        # A page's images arrive at the browser's pace, not the visitor's.
+        asked = own if is_file[own].all() else own[~is_file[own]]
+        rhythm(time_s[asked], row[1:_TRAIL_AT])
+        located = own[np.isfinite(lat[own] + lon[own])]
+        if len(located):
+            movement(time_s[located], lat[located], lon[located], row[_TRAIL_AT:_VIEWED_AT])
+        looks = own[np.isfinite(place_lat[own] + place_lon[own])]
+        if len(looks):
+            movement(time_s[looks], place_lat[looks], place_lon[looks], row[_VIEWED_AT:])
+        both = looks[np.isfinite(lat[looks] + lon[looks])]
+        if len(both):
+            row[0] = median(
+                np.array([hop_km(lat[i], lon[i], place_lat[i], place_lon[i]) for i in both])
+            )
+        values[user] = row
+    return values
