@@ -27,10 +27,12 @@ def small_trail(
         st.caption("No trail: the request logs hold nothing from this visitor around that time.")
         return
     trail = cached_trail(match.user_id, match.week)
-    trail_link(trail, "Open the trail")
+    trail_link(trail.user_id, trail.week)
     trail_sketch(trail, key)
     whose = f"User {trail.user_id}, week of {week_name(trail.week)}: {trail_facts(trail)}."
     st.caption(plain(f"{whose} {how_found(match)}"))
+    if trail.has_map:
+        st.caption(f":small[{credit(map_look())}]")
 
 
 def cached_trail(user_id: str, week: date) -> Trail:
@@ -51,18 +53,22 @@ def trail_sketch(trail: Trail, key: str, height: int = 260) -> None:
         return
     points = thinned(trail, trail.requests, limit=600)
     st.pydeck_chart(
-        trail_map(trail, points, fit_trail(trail.requests, 340, height), look),
+        trail_map(trail, points, fit_trail(trail.requests, 320, height), look),
         height=height,
         key=f"{key} {trail.user_id} {trail.week}",
         alt="A small map of the user's trail",
     )
-    note = thinning_note(len(points), int(trail.requests["mapped"].sum()))
-    st.caption(f":small[{plain(note + credit(look))}]")
+    if note := thinning_note(len(points), int(trail.requests["mapped"].sum())):
+        st.caption(note)
 
 
-def trail_link(trail: Trail, label: str) -> None:
-    link = {"user": trail.user_id, "week": trail.week.isoformat()}
+def trail_link(user_id: str, week: date, label: str = "Open the trail") -> None:
+    link = {"user": user_id, "week": week.isoformat()}
     st.page_link("pages/trail.py", label=label, icon=":material/route:", query_params=link)
+
+
+def open_trail(user_id: str, week: date) -> None:
+    st.switch_page("pages/trail.py", query_params={"user": user_id, "week": week.isoformat()})
 
 
 def week_name(monday: date) -> str:

@@ -1,11 +1,16 @@
 """Which trail to open: from a click, from a link, or from a name that the analyst types."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pandas as pd
 
+from botsieve.errors import BotsieveError
+from botsieve.ingest.addresses import canonical_address
+from botsieve.users.weeks import week_period
 from botsieve.workspace import Period, Snapshot
+from botsieve.workspace.period import ALWAYS
 
 # Addresses change hands, so a request says little about who held one on another day.
 SAME_VISIT = timedelta(hours=24)
@@ -26,14 +31,8 @@ def find_trail(
 
     It looks by user id first, and then by address.
     """
-    if around is None:
-        return _nearest(snapshot, user_id, ip, datetime(2100, 1, 1), timedelta(days=200 * 365))
-    return _nearest(snapshot, user_id, ip, around, SAME_VISIT)
-
-
-def _nearest(
-    snapshot: Snapshot, user_id: str | None, ip: str | None, around: datetime, reach: timedelta
-) -> Match | None:
+    reach = SAME_VISIT if around else ALWAYS.end - ALWAYS.start
+    around = around or ALWAYS.end
     if user_id and (
         week := snapshot.value(
             """
@@ -55,17 +54,41 @@ def _nearest(
         ORDER BY abs(epoch(time - $around)), user_id
         LIMIT 1
         """,
-        ip=ip,
+        ip=canonical_address(ip),
         around=around,
         **Period(around, around).widened(reach, reach).bounds,
     )
     return Match(*found[0]) if found else None
 
 
+def linked_trail(snapshot: Snapshot, link: Mapping[str, str]) -> Match | None:
+    """The trail that a link names: by `user` or `ip`, and by a day of the `week` or a time `at`."""
+    try:
+        around = _linked_time(link, snapshot.site.time_zone)
+    except (ValueError, OverflowError) as error:
+        raise BotsieveError(
+            "The time in this link cannot be read. Write it as week=2025-11-03 or "
+            "at=2025-11-03T14:30:00Z."
+        ) from error
+    return find_trail(snapshot, link.get("user"), link.get("ip"), around)
+
+
+def _linked_time(link: Mapping[str, str], zone: str) -> datetime | None:
+    if link.get("week"):
+        day = datetime.fromisoformat(link["week"]).date()
+        week = week_period(day - timedelta(days=day.weekday()), zone)
+        return week.start + (week.end - week.start) / 2
+    if link.get("at"):
+        at = datetime.fromisoformat(link["at"])
+        return at.astimezone(UTC).replace(tzinfo=None) if at.tzinfo else at
+    return None
+
+
 def user_weeks(snapshot: Snapshot, user_id: str) -> pd.DataFrame:
     """Each week in which the user made requests, newest first, indexed by its Monday.
 
-    `score`, `pattern` and `top_reason` are empty where the week has not been scored.
+    Has `requests`, `score`, `flagged` and `pattern`, and the `verdict`, `decision_id`,
+    `decided_by` and `reason` of the decision that holds. What is not there yet is empty.
     """
     weeks = snapshot.frame(
         """
@@ -73,10 +96,15 @@ def user_weeks(snapshot: Snapshot, user_id: str) -> pd.DataFrame:
             SELECT date_trunc('week', local(time))::DATE AS period_start, count(*) AS requests
             FROM requests WHERE user_id = $user_id GROUP BY ALL
         ),
-        scored AS (FROM user_scores WHERE user_id = $user_id)
-        SELECT period_start, active.requests, score, coalesce(flagged, false) AS flagged, pattern,
-            top_reason
-        FROM active LEFT JOIN scored USING (period_start)
+        scored AS (
+            SELECT period_start, score, flagged, pattern FROM user_scores WHERE user_id = $user_id
+        ),
+        decided AS (
+            SELECT period_start, verdict, decision_id, decided_by, reason
+            FROM user_verdicts WHERE user_id = $user_id
+        )
+        SELECT * REPLACE (coalesce(flagged, false) AS flagged)
+        FROM active LEFT JOIN scored USING (period_start) LEFT JOIN decided USING (period_start)
         ORDER BY period_start DESC
         """,
         user_id=user_id,

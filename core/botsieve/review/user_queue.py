@@ -1,0 +1,150 @@
+"""The users who wait for a decision, and the search for any other."""
+
+from datetime import date, timedelta
+from functools import lru_cache
+
+import pandas as pd
+
+from botsieve.ingest.addresses import canonical_address
+from botsieve.review.lists import allow_list, deny_list
+from botsieve.users.weeks import WEEK
+from botsieve.workspace import Snapshot
+from botsieve.workspace.period import first_day, midnight
+
+STATUSES = ("open", "confirmed", "cleared", "allowed")
+"""`open` is flagged or on the deny list, and not decided. `allowed` is on the allow list too."""
+
+
+@lru_cache(maxsize=4)
+def queued_weeks(snapshot: Snapshot, month: str) -> pd.DataFrame:
+    """The flagged, denied and decided user weeks that touch the month, the highest score first.
+
+    Has `user_id`, `week`, `status`, `score`, `pattern`, `top_reason`, `requests`, `ip` and
+    `country`. Other users are never read into memory. The frame is shared: do not change it.
+    """
+    deny = deny_list(snapshot)
+    weeks = snapshot.frame(
+        """
+        WITH scored AS (
+            SELECT user_id, period_start, score, flagged, pattern, top_reason, requests, ip, country
+            FROM user_scores WHERE period_start > $after AND period_start < $before
+        ),
+        decided AS (
+            SELECT user_id, period_start, verdict
+            FROM user_verdicts WHERE period_start > $after AND period_start < $before
+        )
+        SELECT * REPLACE (coalesce(flagged, false) AS flagged)
+        FROM scored FULL JOIN decided USING (user_id, period_start)
+        WHERE flagged OR verdict IS NOT NULL
+            OR user_id IN (SELECT unnest($denied::VARCHAR[]))
+            OR ip IN (SELECT unnest($denied::VARCHAR[]))
+        ORDER BY score DESC, requests DESC, user_id, period_start
+        """,
+        denied=[entry.value for entry in deny.entries if entry.scope in ("user", "address")],
+        **_mondays(month),
+    )
+    weeks["week"] = weeks.pop("period_start").dt.date
+    sources = _as_sources(snapshot, weeks)
+    denied = deny.match(sources) > 0
+    status = pd.Series("open", index=weeks.index).mask(
+        allow_list(snapshot).match(sources) > 0, "allowed"
+    )
+    weeks["status"] = (
+        weeks["verdict"].map({"spam": "confirmed", "ham": "cleared"}).astype("str").fillna(status)
+    )
+    weeks["top_reason"] = (
+        weeks["top_reason"].astype("str").mask(denied & ~weeks["flagged"], "On the deny list")
+    )
+    queued = weeks["flagged"] | denied | weeks["verdict"].notna()
+    return weeks[queued].drop(columns=["flagged", "verdict"]).reset_index(drop=True)
+
+
+def user_queue(snapshot: Snapshot, month: str, status: str = "open") -> pd.DataFrame:
+    """One row for each user with weeks of this status: the highest scored, and how many `weeks`."""
+    weeks = queued_weeks(snapshot, month)
+    weeks = weeks[weeks["status"] == status]
+    counted = weeks.assign(weeks=weeks.groupby("user_id")["week"].transform("size"))
+    return counted.drop_duplicates("user_id").reset_index(drop=True)
+
+
+def suspect_weeks(snapshot: Snapshot, month: str) -> pd.DataFrame:
+    """The `user_id` and `week` of what counts as flagged traffic: open or confirmed."""
+    weeks = queued_weeks(snapshot, month)
+    return weeks.loc[weeks["status"].isin(["open", "confirmed"]), ["user_id", "week"]]
+
+
+def next_suspect(snapshot: Snapshot, month: str, user_id: str) -> tuple[str, date] | None:
+    """The open user after this one in the queue, or else the first."""
+    queue = user_queue(snapshot, month)
+    here = next(iter(queue.index[queue["user_id"] == user_id]), -1)
+    others = pd.concat([queue[queue.index > here], queue[queue.index < here]])
+    return next(zip(others["user_id"], others["week"], strict=True), None)
+
+
+def scored_users(snapshot: Snapshot, month: str) -> int:
+    return int(
+        snapshot.value(
+            """
+            SELECT count(DISTINCT user_id) FROM user_scores
+            WHERE period_start > $after AND period_start < $before
+            """,
+            **_mondays(month),
+        )
+    )
+
+
+def search_users(snapshot: Snapshot, text: str, limit: int = 200) -> pd.DataFrame:
+    """The users of any month whose id holds the text, or who used it as their address.
+
+    An exact id comes first. Each has the highest scored week, or else the newest, with the
+    columns of `user_queue` but for `status` and `weeks`.
+    """
+    found = snapshot.frame(
+        """
+        WITH quarter_hours AS (
+            SELECT user_id, time_bucket(INTERVAL 15 MINUTE, time) AS time, count(*) AS requests,
+                min(ip) AS ip, min(country) AS country
+            FROM requests
+            WHERE user_id IN (
+                SELECT DISTINCT user_id FROM requests
+                WHERE contains(lower(user_id), lower($text)) OR ip = $address
+                ORDER BY user_id <> $text, length(user_id), user_id LIMIT $limit
+            )
+            GROUP BY ALL
+        ),
+        active AS (
+            SELECT user_id, date_trunc('week', local(time))::DATE AS period_start,
+                sum(requests)::BIGINT AS requests, mode(ip) AS ip, mode(country) AS country
+            FROM quarter_hours GROUP BY ALL
+        )
+        SELECT user_id, period_start AS week, score, pattern, top_reason,
+            active.requests, active.ip, active.country
+        FROM active LEFT JOIN user_scores USING (user_id, period_start)
+        QUALIFY row_number() OVER (PARTITION BY user_id ORDER BY score DESC, week DESC) = 1
+        ORDER BY user_id <> $text, score DESC, user_id
+        """,
+        text=text.strip(),
+        address=canonical_address(text),
+        limit=limit,
+    )
+    return found.assign(week=found["week"].dt.date)
+
+
+def _mondays(month: str) -> dict[str, date]:
+    """Between which days, both excluded, the weeks that touch a month begin."""
+    first = first_day(month)
+    return {"after": first - WEEK, "before": (first + timedelta(days=31)).replace(day=1)}
+
+
+def _as_sources(snapshot: Snapshot, weeks: pd.DataFrame) -> pd.DataFrame:
+    """The weeks as the lists see traffic: from the usual address, at the start of the week."""
+    listed = [int(entry.value) for entry in allow_list(snapshot).entries if entry.scope == "asn"]
+    networks = listed and snapshot.rows(
+        "SELECT DISTINCT ip, asn FROM requests SEMI JOIN queued USING (ip) WHERE asn IN $listed",
+        queued=weeks[["ip"]].astype("str"),
+        listed=listed,
+    )
+    starts = {week: midnight(week, snapshot.site.time_zone) for week in weeks["week"].unique()}
+    return weeks[["user_id", "ip"]].assign(
+        time=pd.to_datetime(weeks["week"].map(starts)), asn=weeks["ip"].map(dict(networks))
+    )

@@ -1,0 +1,76 @@
+"""Confirm, clear or undo a user's weeks, and then their clicks."""
+
+from datetime import date
+
+import pandas as pd
+import streamlit as st
+
+from botsieve.errors import BotsieveError
+from botsieve.models.explanation import Explanation
+from botsieve.review.decisions import counted, decide_clicks
+from botsieve.review.history import history, last_decision_id
+from botsieve.review.user_clicks import undecided_clicks
+from botsieve.review.user_queue import next_suspect
+from botsieve.users.trail import Trail
+from pages.widgets.deciding import decide_weeks, fingerprint, show_history
+from pages.widgets.session import current_workspace
+from pages.widgets.text import plain
+from pages.widgets.trail import trail_link
+
+_CLICK_COLUMNS = {
+    "time": st.column_config.DatetimeColumn("Time (UTC)"),
+    "ip": "Address",
+    "store_name": "Store",
+    "product": "Product",
+    "status": "Status",
+}
+
+
+def user_decision(trail: Trail, weeks: pd.DataFrame, explanation: Explanation | None) -> None:
+    """`weeks` is from `user_weeks`."""
+    workspace, chosen = current_workspace(), [trail.week]
+    others = weeks.index[weeks["flagged"] & weeks["verdict"].isna() & (weeks.index != trail.week)]
+    if len(others) and st.checkbox(
+        f"Include {counted(len(others), 'other flagged week')}",
+        key=f"also {trail.user_id} {list(others)}",
+        help=f"The weeks of {', '.join(map(str, others))}.",
+    ):
+        chosen += list(others)
+    decide_weeks(trail.user_id, chosen, explanation)
+    if weeks.at[trail.week, "verdict"] == "spam":
+        _offer_clicks(trail.user_id, list(weeks.index[weeks["verdict"] == "spam"]))
+    decisions = history(
+        workspace, user_id=trail.user_id, ips=trail.requests["ip"].dropna().unique()
+    )
+    if not decisions.empty:
+        show_history(decisions, limit=3)
+    month = f"{trail.requests['local_time'].iloc[-1]:%Y-%m}"
+    if following := next_suspect(workspace.read(), month, trail.user_id):
+        trail_link(*following, label="Next suspect")
+
+
+def _offer_clicks(user_id: str, weeks: list[date]) -> None:
+    workspace = current_workspace()
+    seen, clicks = last_decision_id(workspace.read()), undecided_clicks(workspace, user_id, weeks)
+    if clicks.empty:
+        return
+
+    def confirm() -> None:
+        reason, subject = "Made by a confirmed crawler", f"Clicks of user {user_id}"
+        try:
+            outcome = decide_clicks(
+                workspace, clicks, "spam", reason, kind="crawler", subject=subject, seen=seen
+            )
+            st.toast(plain(outcome))
+        except BotsieveError as error:
+            st.session_state.refusal = str(error)
+
+    made = counted(len(clicks), "click")
+    st.warning(f"They also made {made} in their confirmed weeks, which can still be billed.")
+    with st.container(horizontal=True, gap="xsmall"):
+        key = f"their clicks {fingerprint(clicks[['click_id']])}"
+        st.button(f"Confirm {made} too", key=key, type="primary", on_click=confirm)
+        with st.popover("Show them"):
+            st.dataframe(
+                clicks[list(_CLICK_COLUMNS)], column_config=_CLICK_COLUMNS, hide_index=True
+            )
