@@ -59,6 +59,7 @@ def decision_bar(
             key=f"{key} kind",
             placeholder="Kind of spam",
             label_visibility="collapsed",
+            on_change="ignore",
             width=170,
             disabled=disabled,
         )

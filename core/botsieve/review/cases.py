@@ -3,14 +3,15 @@
 import math
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 import pandas as pd
 import pyarrow as pa
 
 from botsieve.review.decisions import counted
-from botsieve.review.queue import CAUSES, exact_frame, queued_clicks
+from botsieve.review.queue import CAUSES, exact_frame, queue_in, queued_clicks
 from botsieve.review.rates import money
-from botsieve.workspace import Workspace
+from botsieve.workspace import Snapshot, Workspace
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,12 @@ def cases(workspace: Workspace, month: str) -> pd.DataFrame:
     else that of most clicks: see `queued_clicks`. The others are `case_id`, `kind`, `title`,
     `causes`, `addresses`, `stores`, `score` (the mean), `first_time` and `last_time`.
     """
-    clicks = queued_clicks(workspace, month)
-    found = workspace.read().arrow(
+    return _cases(workspace.read(), month).copy(deep=False)
+
+
+@lru_cache(maxsize=4)
+def _cases(snapshot: Snapshot, month: str) -> pd.DataFrame:
+    found = snapshot.arrow(
         """
         SELECT case_id, split_part(case_id, ':', 1) AS kind,
             if(bool_or(status = 'open'), 'open', mode(status ORDER BY status)) AS status,
@@ -70,7 +75,7 @@ def cases(workspace: Workspace, month: str) -> pd.DataFrame:
         FROM queued GROUP BY case_id
         ORDER BY 5 DESC, clicks DESC, case_id
         """,
-        queued=pa.Table.from_pandas(clicks, preserve_index=False),
+        queued=pa.Table.from_pandas(queue_in(snapshot, month), preserve_index=False),
     )
     table = exact_frame(found)
     ids = set(table["case_id"])

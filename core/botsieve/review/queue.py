@@ -43,7 +43,7 @@ def queued_clicks(workspace: Workspace, month: str) -> pd.DataFrame:
     - `removed`: imported as spam. It is flagged, but already removed, and needs no decision.
     - `resting`: its source was cleared before and has done nothing new. It is billed.
     """
-    return _queued(workspace.read(), month).copy(deep=False)
+    return queue_in(workspace.read(), month).copy(deep=False)
 
 
 def with_status(snapshot: Snapshot, clicks: pa.Table) -> pd.DataFrame:
@@ -53,8 +53,8 @@ def with_status(snapshot: Snapshot, clicks: pa.Table) -> pd.DataFrame:
         WITH priced AS ({with_amounts("FROM given")})
         SELECT priced.*, verdict, method, decision_id,
             CASE
-                WHEN verdict = 'ham' THEN 'cleared'
                 WHEN label = 1 THEN 'removed'
+                WHEN verdict = 'ham' THEN 'cleared'
                 WHEN verdict = 'spam' THEN 'confirmed'
                 ELSE 'open'
             END AS status
@@ -79,7 +79,8 @@ def exact_frame(rows: pa.Table) -> pd.DataFrame:
 
 
 @lru_cache(maxsize=4)
-def _queued(snapshot: Snapshot, month: str) -> pd.DataFrame:
+def queue_in(snapshot: Snapshot, month: str) -> pd.DataFrame:
+    """`queued_clicks` as of one snapshot. The frame is shared: do not change it."""
     clicks = with_status(snapshot, suspects(QueueInputs.of(snapshot, month)))
     rests = clicks["click_id"].isin(resting_clicks(snapshot, clicks))
     return clicks.assign(status=clicks["status"].mask(rests, "resting"))

@@ -1,6 +1,6 @@
 """Any clicks, flagged or not, in the shape in which they are shown and decided."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import date, timedelta
 
 import pandas as pd
@@ -29,6 +29,11 @@ class Search:
     store_id: str = ""
     click_id: str = ""
     day: date | None = None
+
+    def __str__(self) -> str:
+        names = ("address", "user", "store", "click", "day")
+        given = zip(names, astuple(self), strict=True)
+        return "Search for " + ", ".join(f"{name} {value}" for name, value in given if value)
 
 
 def find_clicks(
@@ -99,6 +104,20 @@ def looked_up(snapshot: Snapshot, clicks: pd.DataFrame) -> pa.Table:
             f"Click {min(missing)} is not in the workspace. Its import may have been taken back."
         )
     return rows
+
+
+def store_names(workspace: Workspace, month: str) -> dict[str, str]:
+    """The month's stores by id, in the order of their names."""
+    snapshot = workspace.read()
+    stores = snapshot.rows(
+        """
+        SELECT store_id, coalesce(min(store_name) || ' (' || store_id || ')', store_id) AS name
+        FROM clicks WHERE time >= $start AND time < $end AND store_id IS NOT NULL
+        GROUP BY store_id ORDER BY lower(name)
+        """,
+        **snapshot.period(month).bounds,
+    )
+    return dict(stores)
 
 
 def weeks_of(workspace: Workspace, user_id: str, month: str) -> dict[date, bool]:

@@ -1,0 +1,62 @@
+"""A case at a glance: when its clicks came, and which stores they hit."""
+
+from datetime import timedelta
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from botsieve.views.theme import FLAGGED, NEUTRAL, framed, label
+from botsieve.workspace.period import first_day
+
+
+def click_calendar(clicks: pd.DataFrame, month: str, zone: str) -> go.Figure:
+    """A dot for each hour with clicks, days across and hours down, so that a timer draws a line."""
+    hours = local_times(clicks["time"], zone).dt.floor("h")
+    flagged = clicks["status"] != "unflagged"
+    counts = hours.groupby([flagged, hours]).size()
+    figure = go.Figure()
+    for is_flagged, side in counts.groupby(level=0):
+        when = pd.DatetimeIndex(side.index.get_level_values(1))
+        figure.add_scatter(
+            name="Flagged or decided" if is_flagged else "Not flagged",
+            mode="markers",
+            x=when.normalize(),
+            y=when.hour,
+            text=[f"{n:,} click{'s' * (n > 1)}" for n in side],
+            marker={
+                "size": 3 + 9 * (side / max(counts.max(), 6)) ** 0.5,
+                "color": FLAGGED if is_flagged else NEUTRAL,
+                "line": {"width": 0},
+            },
+            hovertemplate="%{x|%a %-d %b}, from %{y}:00: %{text}<extra></extra>",
+        )
+    first = first_day(month)
+    after = (first + timedelta(days=31)).replace(day=1)
+    figure.update_xaxes(range=[first - timedelta(days=1), after], tickformat="%-d %b")
+    figure.update_yaxes(range=[25, -2], tickvals=[0, 6, 12, 18], ticksuffix=":00", zeroline=False)
+    return framed(figure, height=170)
+
+
+def store_bars(stores: pd.DataFrame, limit: int = 4) -> go.Figure:
+    """`stores` has `store` and `clicks`. Those past the first `limit` are added up."""
+    names, counts = [label(name) for name in stores["store"]], list(stores["clicks"])
+    if len(names) > limit + 1:
+        names = [*names[:limit], f"{len(names) - limit:,} other stores"]
+        counts = [*counts[:limit], sum(counts[limit:])]
+    places = list(range(len(names)))  # two stores may share a name
+    bars = go.Bar(
+        orientation="h",
+        y=places,
+        x=counts,
+        marker_color=FLAGGED,
+        texttemplate="%{x:,}",
+        textposition="outside",
+        hoverinfo="skip",
+    )
+    figure = go.Figure(bars).update_yaxes(tickvals=places, ticktext=names, autorange="reversed")
+    figure.update_xaxes(visible=False, range=[0, 1.25 * max(counts, default=1)])
+    return framed(figure, height=12 + 22 * len(names))
+
+
+def local_times(times: "pd.Series[pd.Timestamp]", zone: str) -> "pd.Series[pd.Timestamp]":
+    return times.dt.tz_localize("UTC").dt.tz_convert(zone).dt.tz_localize(None)

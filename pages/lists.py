@@ -1,0 +1,66 @@
+"""The allow and deny lists."""
+
+import streamlit as st
+
+from botsieve.errors import BotsieveError
+from botsieve.review.lists import Entry, entries, remove_entry
+from botsieve.workspace.period import local_time, now
+from pages.widgets.deciding import show_notice
+from pages.widgets.list_form import SCOPES, list_form
+from pages.widgets.session import current_workspace
+from pages.widgets.text import plain
+
+PER_PAGE = 12
+LISTS = {
+    "allow": "Never flagged and never put on a block list. It wins over the deny list.",
+    "deny": "All their clicks enter the queue. Nothing is removed until it is decided.",
+}
+
+snapshot = current_workspace().read()
+zone = snapshot.site.time_zone
+
+
+def remove(entry: Entry) -> None:
+    try:
+        remove_entry(current_workspace(), entry.entry_id)
+        st.session_state.done = f"Took {entry} off the {entry.list} list."
+    except BotsieveError as error:
+        st.session_state.refusal = str(error)
+
+
+def show(entry: Entry) -> None:
+    badges = f":gray-badge[{SCOPES[entry.scope]}]"
+    badges += " :red-badge[Standing decision]" * entry.standing
+    if entry.expires:
+        ended = entry.expires < local_time(now(), zone).date()
+        badges += f" :orange-badge[{'Ended' if ended else 'Until'} {entry.expires}]"
+    added = f"{entry.added_by}, {local_time(entry.added_at, zone):%Y-%m-%d}: {entry.note}"
+    with st.container(horizontal=True, wrap=False):
+        st.markdown(
+            f"**{plain(entry.value)}** {badges}  \n:small[:gray[{plain(added)}]]", width="stretch"
+        )
+        st.button(
+            "Remove",
+            key=f"remove {entry.entry_id}",
+            type="tertiary",
+            icon=":material/delete:",
+            on_click=remove,
+            args=(entry,),
+        )
+
+
+show_notice()
+both, form = st.columns([3, 2], gap="large")
+with form.container(border=True):
+    st.subheader("Add a source", anchor=False)
+    list_form()
+with both:
+    for name, effect in LISTS.items():
+        listed = [entry for entry in reversed(entries(snapshot)) if entry.list == name]
+        with st.container(border=True, gap="xsmall"):
+            st.subheader(f"{name.capitalize()} list", anchor=False)
+            st.caption(effect if listed else f"{effect} Nothing is listed yet.")
+            pages = -(-len(listed) // PER_PAGE)
+            page = st.pagination(pages, key=f"{name} page") if pages > 1 else 1
+            for entry in listed[PER_PAGE * (page - 1) : PER_PAGE * page]:
+                show(entry)

@@ -1,0 +1,52 @@
+"""The monthly review: the queue of cases, bulk decisions, the spot check and what was decided."""
+
+import streamlit as st
+
+from botsieve.review.cases import cases, progress_of
+from botsieve.review.history import history
+from pages.widgets.bulk import review_in_bulk
+from pages.widgets.cases import review_cases
+from pages.widgets.clicks import currency
+from pages.widgets.deciding import show_history, show_notice
+from pages.widgets.session import current_workspace, pick_month
+from pages.widgets.spot_checks import review_spot_checks
+from pages.widgets.text import dead_end
+
+workspace = current_workspace()
+with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    month = pick_month()
+    view = st.segmented_control(
+        "View",
+        ["Cases", "Bulk", "Spot check", "Decisions"],
+        default="Cases",
+        required=True,
+        key="view",
+        bind="query-params",
+        label_visibility="collapsed",
+    )
+    queue = cases(workspace, month)
+    progress = progress_of(queue, currency())
+    st.progress(progress.share, progress.text)
+
+if queue.empty and month not in workspace.read().months("click_scores"):
+    dead_end(f"The clicks of {month} have not been scored yet.", "models", "Score them")
+if queue["amount"].sum() and (unpriced := queue["unpriced"].sum()):
+    st.caption(
+        f":orange[:material/warning:] Flagged clicks with no price: {unpriced:,}. "
+        "They count for nothing in the amounts until you add a rate for them on the Rates page."
+    )
+
+if view == "Cases":
+    review_cases(month, queue)
+elif view == "Bulk":
+    review_in_bulk(month, queue)
+elif view == "Spot check":
+    review_spot_checks(month)
+else:
+    show_notice()
+    decisions = history(workspace, month=month)
+    with st.container(width=900):
+        listing = st.container()
+        page = st.pagination(-(-len(decisions) // 15)) if len(decisions) > 15 else 1
+        with listing:
+            show_history(decisions[15 * (page - 1) : 15 * page], limit=15)

@@ -1,0 +1,65 @@
+"""Many open cases as one decision, with a preview and one undo."""
+
+import pandas as pd
+import streamlit as st
+
+from botsieve.review.decisions import counted
+from botsieve.review.queue import CAUSES, queued_clicks
+from pages.widgets.clicks import cause_names, clicks_bar, currency, stake
+from pages.widgets.deciding import show_notice, undo_button
+from pages.widgets.picking import Picker
+from pages.widgets.session import current_workspace
+
+
+def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
+    queue = _filtered(queue[queue["status"] == "open"])
+    if queue.empty:
+        st.info("No open case matches.", icon=":material/filter_alt_off:")
+        undo_button()
+        show_notice()
+        return
+    picker = Picker(f"bulk {month}", queue["case_id"])
+    clicks = queued_clicks(current_workspace(), month)
+    clicks = clicks[(clicks["status"] == "open") & clicks["case_id"].isin(queue["case_id"])]
+
+    def chosen() -> pd.DataFrame:
+        return clicks[clicks["case_id"].isin(picker.ticked())]
+
+    picker.draw(
+        queue.assign(
+            causes=queue["causes"].map(cause_names), open_amount=queue["open_amount"].astype(float)
+        ),
+        {
+            "title": "Case",
+            "causes": "Flagged by",
+            "open_clicks": st.column_config.NumberColumn("Clicks", format="localized"),
+            "open_amount": st.column_config.NumberColumn(currency(), format="%.2f"),
+            "score": st.column_config.ProgressColumn("Mean score", format="%.2f", max_value=1),
+            "addresses": "Addresses",
+            "stores": "Stores",
+            "host": "Network",
+        },
+    )
+    if len(preview := chosen()):
+        stores = f", at {counted(n, 'store')}" if (n := preview["store_id"].nunique()) else ""
+        st.markdown(f"**{counted(len(picker.ticked()), 'case')}: {stake(preview)}{stores}.**")
+    else:
+        st.markdown("Tick cases to see what is at stake. The box in the header ticks them all.")
+    clicks_bar(
+        month,
+        clicks,
+        lambda rows: f"{counted(rows['case_id'].nunique(), 'case')} in bulk",
+        chosen=chosen,
+        then=lambda _: picker.forget(),
+        shortcuts=False,
+    )
+
+
+def _filtered(queue: pd.DataFrame) -> pd.DataFrame:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        causes = st.pills(
+            "Flagged by", list(CAUSES), format_func=CAUSES.__getitem__, selection_mode="multi"
+        )
+        low, high = st.slider("Mean score", 0.0, 1.0, (0.0, 1.0), width=200)
+    wanted = [not causes or not set(causes).isdisjoint(each) for each in queue["causes"]]
+    return queue[queue["score"].fillna(0).between(low, high) & wanted] if wanted else queue

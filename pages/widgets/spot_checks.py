@@ -1,0 +1,60 @@
+"""Unflagged clicks drawn at random, one at a time, and the estimate that they give."""
+
+import streamlit as st
+
+from botsieve.review.decisions import counted
+from botsieve.review.search import Search, find_clicks
+from botsieve.review.spot_checks import SpotCheck, spot_check
+from botsieve.workspace.period import local_time
+from pages.widgets.clicks import clicks_bar, show_context, show_reasons, stake
+from pages.widgets.deciding import show_notice, undo_button
+from pages.widgets.session import current_workspace
+from pages.widgets.text import plain
+
+
+def review_spot_checks(month: str) -> None:
+    workspace = current_workspace()
+    check = spot_check(workspace, month)
+    left, right = st.columns([1, 3.1], gap="medium")
+    with left:
+        _estimate(check)
+    with right:
+        waiting = check.clicks[check.clicks["verdict"].isna()].head(1)
+        if waiting.empty:
+            st.subheader("Nothing left to check", anchor=False)
+            undo_button()
+            show_notice()
+            return
+        click = waiting.iloc[0]
+        when = local_time(click["time"].to_pydatetime(), workspace.read().site.time_zone)
+        around = find_clicks(workspace, month, Search(ip=click["ip"]))
+        facts = click[["store_name", "product", "host", "country", "user_agent"]].dropna()
+        with st.container(gap="xxsmall"):
+            st.subheader(f"{plain(click['ip'])} on {when.day} {when:%B at %H:%M}", anchor=False)
+            st.markdown(f"**{stake(waiting)}** · {' · '.join(map(plain, facts))}")
+        clicks_bar(month, waiting, lambda _: "Spot check", grounds="found in a spot check")
+        reasons, context = st.columns([1.15, 1], gap="medium")
+        with context.container(gap="xsmall"):
+            st.caption(f"This address made {counted(len(around), 'click')} in the month.")
+            show_context(month, around)
+        with reasons.container(gap="xsmall"):
+            st.markdown("**Reasons**")
+            show_reasons(waiting)
+
+
+def _estimate(check: SpotCheck) -> None:
+    drawn, missed = len(check.clicks), check.missed()
+    with st.container(border=True):
+        st.progress(check.checked / max(drawn, 1), f"{check.checked} of {drawn} checked")
+        st.metric("Spam clicks missed", f"About {missed.estimate:,}" if missed else "Unknown")
+        if missed:
+            st.markdown(f"Between {missed.low:,} and {missed.high:,}, with 95% confidence.")
+            st.caption(
+                f"You found {check.spam} in {check.checked}, drawn at random from "
+                f"{check.population:,} unflagged clicks. More checks narrow the interval."
+            )
+        else:
+            st.caption(
+                f"These clicks are drawn at random from the {check.population:,} that nothing "
+                "flagged. Your verdicts on them tell how much spam the queue misses."
+            )
