@@ -1,5 +1,6 @@
 """Labelled rows, in the one shape that training and evaluation take for clicks and users alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -37,6 +38,9 @@ class Examples:
     def where(self, kept: ArrayLike) -> "Examples":
         mask = np.asarray(kept, dtype=bool)
         return Examples(self.features[mask], self.rows[mask])
+
+    def only(self, features: Sequence[str]) -> "Examples":
+        return replace(self, features=self.features[list(features)])
 
     def weighted(self, weight: Floats) -> "Examples":
         return replace(self, rows=self.rows.assign(weight=weight))

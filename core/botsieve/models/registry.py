@@ -13,7 +13,15 @@ from botsieve.workspace.parts import flush
 STARTERS = Path(__file__).parent / "starter"
 
 # Named, not imported, so that listing cards loads no model library.
-_PREDICTORS = {"xgboost": "botsieve.models.trees:Trees"}
+_PREDICTORS = {
+    "default": "botsieve.models.trees:Trees",
+    "xgboost": "botsieve.models.trees:Trees",
+    "bagging": "botsieve.models.reference:Bagging",
+    "logistic": "botsieve.models.reference:Logistic",
+    "network": "botsieve.models.reference:Network",
+    "aanet": "botsieve.models.aanet.stored:SequenceModel",
+    "blend": "botsieve.models.aanet.stored:SequenceModel",
+}
 
 
 def store_model(workspace: Workspace, model: Model, *, activate: bool = False) -> None:

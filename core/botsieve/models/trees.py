@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import xgboost
@@ -21,7 +21,7 @@ class Trees:
     booster: xgboost.Booster
 
     @classmethod
-    def load(cls, folder: Path) -> "Trees":
+    def load(cls, folder: Path) -> Self:
         return cls(xgboost.Booster(model_file=bytearray((folder / _FILE).read_bytes())))
 
     def save(self, folder: Path) -> None:

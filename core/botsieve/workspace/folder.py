@@ -24,13 +24,13 @@ class Workspace:
     """A folder of logs, scores, models and decisions, as one person works in it.
 
     `path` defaults to BOTSIEVE_WORKSPACE, else ~/botsieve-workspace, and is made on first use.
-    `actor` is named in every write, and defaults to the login name.
+    `actor` is named in every write, and defaults to BOTSIEVE_ACTOR, else the login name.
     """
 
     def __init__(self, path: str | Path | None = None, actor: str | None = None) -> None:
         chosen = path or os.environ.get("BOTSIEVE_WORKSPACE") or "~/botsieve-workspace"
         self.path = Path(chosen).expanduser().resolve()
-        self.actor = actor or getpass.getuser()
+        self.actor = actor or os.environ.get("BOTSIEVE_ACTOR") or getpass.getuser()
         if not (self.path / catalogue.FILE_NAME).exists():
             self._create()
 

@@ -1,0 +1,1 @@
+"""The click model: its examples, training, scoring and explanations."""

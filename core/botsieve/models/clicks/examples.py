@@ -1,0 +1,91 @@
+"""Labelled clicks with their features, thinned to what fits in memory."""
+
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+
+from botsieve.clicks.features import features_of, with_context
+from botsieve.clicks.log import load_log
+from botsieve.errors import BotsieveError
+from botsieve.models.cards import LabelOrigin
+from botsieve.models.examples import Examples
+from botsieve.progress import Progress, silent
+from botsieve.workspace import Period, Snapshot
+
+MOST_OF_A_CLASS = 120_000
+
+_LABELS = {
+    "declared": "SELECT click_id, time, ip, crawler IS NOT NULL AS label FROM clicks",
+    # A person's decision outranks an imported label. Standing and automatic ones are no labels.
+    # In a closed month, a click that nothing flagged and nobody removed was billed: it is ham.
+    "stored": """
+        WITH billed_unquestioned AS (
+            SELECT click_id, false AS label
+            FROM closed_clicks SEMI JOIN live_closings USING (closing_id)
+            WHERE status = 'billable' AND NOT flagged
+        )
+        SELECT click_id, clicks.time, ip,
+            coalesce(verdict = 'spam', clicks.label = 1, billed_unquestioned.label) AS label
+        FROM clicks
+        LEFT JOIN (FROM click_verdicts WHERE method = 'analyst') USING (click_id)
+        LEFT JOIN billed_unquestioned USING (click_id)
+        """,
+}
+
+
+def click_examples(
+    snapshot: Snapshot,
+    period: Period,
+    labels: LabelOrigin = "stored",
+    *,
+    most_of_a_class: int | None = MOST_OF_A_CLASS,
+    sees_until: datetime | None = None,
+    progress: Progress = silent,
+) -> Examples:
+    """The period's labelled clicks. Their features see nothing from `sees_until` on.
+
+    A class with more rows than `most_of_a_class` is thinned, and the rows kept are weighted up.
+    """
+    chosen = _choose(snapshot, period, labels, most_of_a_class)
+    if chosen.empty:
+        raise BotsieveError(
+            "No click in that period has a label. Import a reviewed month, decide some cases, "
+            "or learn from declared crawlers (--labels declared)."
+        )
+    blocks, done = [], 0
+    for month, clicks in chosen.groupby("month"):
+        progress(done / len(chosen), f"Describing the clicks of {month}")
+        context = with_context(snapshot.period(str(month)))
+        log = load_log(snapshot, Period(context.start, min(context.end, sees_until or context.end)))
+        blocks += [features for _, features in features_of(log, log.rows_of(clicks["click_id"]))]
+        done += len(clicks)
+    values = np.concatenate([block.to_numpy() for block in blocks])
+    return Examples(pd.DataFrame(values, columns=blocks[0].columns, copy=False), chosen)
+
+
+def _choose(
+    snapshot: Snapshot, period: Period, labels: LabelOrigin, most: int | None
+) -> pd.DataFrame:
+    """In the order of a click log. Busy sources are thinned most: their clicks are much alike."""
+    return snapshot.frame(
+        f"""
+        WITH labelled AS (
+            FROM ({_LABELS[labels]}) WHERE time >= $start AND time < $end AND label IS NOT NULL
+        ),
+        sources AS (SELECT label, ip, count(*) AS clicks FROM labelled GROUP BY ALL),
+        chances AS (
+            SELECT label, ip, CASE
+                WHEN sum(clicks) OVER class > $most
+                THEN least(1, $most * clicks ** -0.25 / sum(clicks ** 0.75) OVER class)
+                ELSE 1 END AS chance
+            FROM sources WINDOW class AS (PARTITION BY label)
+        )
+        SELECT click_id, time, month_of(time) AS month, ip AS source, label, 1 / chance AS weight
+        FROM labelled JOIN chances USING (label, ip)
+        WHERE hash(click_id) % 1000003 < chance * 1000003
+        ORDER BY time, click_id
+        """,
+        most=most,
+        **period.bounds,
+    )

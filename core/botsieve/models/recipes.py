@@ -1,0 +1,61 @@
+"""The ways to fit a model that `--model` chooses between."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from botsieve.errors import BotsieveError
+from botsieve.models.examples import Examples
+from botsieve.models.fitting import Recipe
+from botsieve.models.reference import fit_bagging, fit_logistic, fit_network
+from botsieve.models.trees import Trees, fit_trees
+from botsieve.progress import Progress, silent
+
+_TREES = 140
+
+
+def by_source(examples: Examples) -> Examples:
+    """Class weights, after damping each source by the root of its size.
+
+    Otherwise the trees would learn the few largest bots by heart, and little about the next one.
+    """
+    size = examples.rows.groupby(["source", "label"])["weight"].transform("sum")
+    return examples.weighted(examples.weight / np.sqrt(size.to_numpy())).balanced()
+
+
+def _fit_default(
+    examples: Examples, watched: Examples | None, progress: Progress
+) -> tuple[Trees, list[float]]:
+    parameters = {"eta": 0.1, "max_depth": 5, "colsample_bytree": 0.3, "max_bin": 64}
+    return fit_trees(by_source(examples), watched, progress, trees=_TREES, parameters=parameters)
+
+
+def _fit_xgboost(
+    examples: Examples, watched: Examples | None, progress: Progress
+) -> tuple[Trees, list[float]]:
+    return fit_trees(examples.balanced(), watched, progress, trees=_TREES, parameters={})
+
+
+RECIPES = {
+    "default": Recipe("default", _fit_default),
+    "xgboost": Recipe("xgboost", _fit_xgboost, tuned=False),
+    "bagging": Recipe("bagging", fit_bagging, tuned=False),
+    "logistic": Recipe("logistic", fit_logistic, tuned=False),
+    "network": Recipe("network", fit_network, tuned=False),
+}
+
+
+def recipe_named(name: str) -> Recipe:
+    if name not in RECIPES:
+        raise BotsieveError(f"There is no model {name!r}. Choose from: {', '.join(RECIPES)}.")
+    return RECIPES[name]
+
+
+def most_important(examples: Examples, count: int) -> Sequence[str]:
+    """The features with the most gain in the thesis's XGBoost, in their usual order."""
+    trees, _ = _fit_xgboost(examples, None, silent)
+    gain = trees.booster.get_score(importance_type="total_gain")
+    names = examples.features.columns
+    ranked = pd.Series([gain.get(f"f{column}", 0) for column in range(len(names))])
+    return list(names[ranked.nlargest(count).index.sort_values()])

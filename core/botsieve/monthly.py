@@ -1,0 +1,39 @@
+"""The scoring run as the console and the command line start it: scores, then standing decisions."""
+
+from botsieve.errors import BotsieveError
+from botsieve.models.clicks.scoring import Scored, score_clicks
+from botsieve.models.users.scoring import score_users
+from botsieve.progress import Progress, portion, silent
+from botsieve.review.standing import apply_standing
+from botsieve.workspace import Workspace
+
+
+def queue_clicks(
+    workspace: Workspace, month: str | None = None, *, progress: Progress = silent
+) -> Scored:
+    """Score clicks, and let the standing decisions take theirs."""
+    scored = score_clicks(workspace, month, progress=progress)
+    apply_standing(workspace, month)
+    return scored
+
+
+def queue_users(
+    workspace: Workspace, month: str | None = None, *, progress: Progress = silent
+) -> str:
+    if not workspace.read().count("requests"):
+        raise BotsieveError("There are no requests to score. Import some first.")
+    weeks = score_users(workspace, month, progress=progress)
+    return f"{weeks:,} user weeks scored." if weeks else "The users' scores are up to date."
+
+
+def score_month(
+    workspace: Workspace, month: str | None = None, *, progress: Progress = silent
+) -> str:
+    """Score whichever of clicks and users the month has; without a month, all that is stale."""
+    snapshot, results = workspace.read(), []
+    steps = {"clicks": queue_clicks, "requests": queue_users}
+    due = [t for t in steps if (month in snapshot.months(t) if month else snapshot.count(t))]
+    for number, table in enumerate(due):
+        step = portion(progress, number / len(due), (number + 1) / len(due))
+        results.append(str(steps[table](workspace, month, progress=step)))
+    return "\n".join(results) or "There is nothing to score yet."

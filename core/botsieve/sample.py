@@ -1,0 +1,38 @@
+"""The sample: three simulated months, imported, trained on and scored like anyone's logs."""
+
+from datetime import date
+
+from botsieve.ingest.load import import_clicks, import_requests
+from botsieve.installation import CONSOLE_FOLDER
+from botsieve.models.clicks.training import train_clicks
+from botsieve.models.registry import active_card
+from botsieve.monthly import score_month
+from botsieve.progress import Progress, portion, silent
+from botsieve.workspace import Workspace
+
+_UNREVIEWED_FROM = date(2025, 11, 1)
+
+
+def sample_is_ready(workspace: Workspace) -> bool:
+    return bool(workspace.read().value("SELECT count(*) FROM audit WHERE action = 'build sample'"))
+
+
+def build_sample(workspace: Workspace, *, progress: Progress = silent) -> str:
+    """Safe to run again: it takes up where a stopped run left off."""
+    files = CONSOLE_FOLDER / "sample_data"
+    with workspace.turn("sample"):
+        if not sample_is_ready(workspace):
+            import_clicks(
+                workspace, sorted(files.glob("clicks-*")), progress=portion(progress, 0, 0.1)
+            )
+            import_requests(
+                workspace, sorted(files.glob("requests-*")), progress=portion(progress, 0.1, 0.2)
+            )
+            if active_card(workspace, "clicks").starter:
+                train_clicks(
+                    workspace, until=_UNREVIEWED_FROM, progress=portion(progress, 0.2, 0.6)
+                )
+            score_month(workspace, progress=portion(progress, 0.6, 1))
+            with workspace.write("build sample") as change:
+                change.summary = "Imported, trained on and scored the simulated sample"
+    return "The simulated sample is ready."
