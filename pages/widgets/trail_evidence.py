@@ -60,7 +60,8 @@ def heading(trail: Trail, weeks: pd.DataFrame) -> None:
             on_click="ignore",
         )
     with st.container(horizontal=True, vertical_alignment="center"):
-        source = [*trail.commonest("ip", 2), *trail.commonest("host", 1)]
+        source = [ip for ip in trail.commonest("ip", 2) if ip != trail.user_id]
+        source += trail.commonest("host", 1)
         source += map(country_name, trail.commonest("country", 2))
         st.caption(plain(" · ".join([trail_facts(trail), *source])))
         for clicks, link in click_searches(workspace.read(), trail.user_id, trail.week):

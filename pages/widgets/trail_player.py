@@ -17,14 +17,13 @@ from pages.widgets.maps import credit, map_look, offer_street_tiles
 from pages.widgets.text import plain
 from pages.widgets.trail import NO_TOOLBAR, thinning_note, without_coordinates
 
-_MAP_PX = (620, 460)
+_MAP_PX = (610, 440)
 _LISTED = 500
 _FRAMES = 40
 _FRAME_S = 0.6
 _LEGEND = (
-    ":material/circle: request, coloured as in the timeline · :material/adjust: stop · "
-    ":gray[:material/diagonal_line:] line to the viewed place · "
-    ":red[:material/more_horiz: impossible jump]"
+    "● request, coloured as in the timeline · ◯ stop · — line to the viewed place · "
+    ":red[╌╌ impossible jump]"
 )
 _COLUMNS = {
     "local_time": st.column_config.DatetimeColumn("Time", format="ddd D MMM HH:mm:ss"),
@@ -66,15 +65,20 @@ def _player(trail: Trail, state: _State, look: Look) -> None:
     shown = trail.between(*state.window)
     if trail.has_map:
         note = _map(trail, shown, state, look)
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            _play_button(trail, state)
+            with st.container(gap="xsmall"):
+                strip = timeline(trail, look.dark, 50, axes=False)
+                st.plotly_chart(strip, key="timeline", config=NO_TOOLBAR)
+                _slider(trail, state)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _fit_button(shown, state)
+            offer_street_tiles(look)
+        st.caption(f"{_LEGEND}  \n{plain(note)}")
     else:
         st.info(plain(without_coordinates(trail)), icon=":material/location_off:")
-    height = 64 if trail.has_map else 240
-    with st.container(gap=None):
-        st.plotly_chart(timeline(trail, look.dark, height), key="timeline", config=NO_TOOLBAR)
+        st.plotly_chart(timeline(trail, look.dark, 240), key="timeline", config=NO_TOOLBAR)
         _slider(trail, state)
-    if trail.has_map:
-        _controls(trail, shown, state, look)
-        st.caption(f"{_LEGEND}  \n{plain(note)}")
     _request_list(trail, shown, state)
 
 
@@ -123,27 +127,27 @@ def _slider(trail: Trail, state: _State) -> None:
     )
 
 
-def _controls(trail: Trail, shown: pd.DataFrame, state: _State, look: Look) -> None:
+def _play_button(trail: Trail, state: _State) -> None:
+    label, icon = ("Pause", "pause") if state.playing else ("Play", "play_arrow")
+    if st.button(label, icon=f":material/{icon}:", key="play", width=92):
+        state.playing = not state.playing
+        if state.playing and state.window[1] >= trail.span[1]:
+            state.window = (state.window[0], state.window[0])
+        st.rerun()  # only a run of the whole page starts or stops a fragment's timer
+
+
+def _fit_button(shown: pd.DataFrame, state: _State) -> None:
     def refit() -> None:
         state.view = fit_trail(shown, *_MAP_PX)
         state.fits += 1
 
-    with st.container(horizontal=True, vertical_alignment="center"):
-        label, icon = ("Pause", "pause") if state.playing else ("Play", "play_arrow")
-        if st.button(label, icon=f":material/{icon}:", key="play", width=100):
-            state.playing = not state.playing
-            if state.playing and state.window[1] >= trail.span[1]:
-                state.window = (state.window[0], state.window[0])
-            st.rerun()  # only a run of the whole page starts or stops a fragment's timer
-        st.button(
-            "Fit the view",
-            icon=":material/fit_screen:",
-            on_click=refit,
-            disabled=not shown["mapped"].any(),
-            help="Zoom to the requests in the chosen time.",
-        )
-        st.space("stretch")
-        offer_street_tiles(look)
+    st.button(
+        "Fit the view to the chosen time",
+        icon=":material/fit_screen:",
+        type="tertiary",
+        on_click=refit,
+        disabled=not shown["mapped"].any(),
+    )
 
 
 def _advance(trail: Trail, state: _State) -> None:

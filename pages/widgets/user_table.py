@@ -15,8 +15,8 @@ _COLUMNS = {
     "score": st.column_config.ProgressColumn(
         "Score", min_value=0, max_value=1, format="%.2f", width=100, color="red"
     ),
-    "pattern": st.column_config.TextColumn("Pattern"),
-    "top_reason": st.column_config.TextColumn("Top reason", width=420),
+    "pattern": st.column_config.TextColumn("Pattern", width=130),
+    "top_reason": st.column_config.TextColumn("Top reason", width=400),
     "week": st.column_config.DateColumn(
         "Week of", format="D MMM YYYY", help="The user's highest-scored week."
     ),

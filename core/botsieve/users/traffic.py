@@ -1,6 +1,6 @@
 """Where and when a month's requests were made, the suspects' beside everyone else's."""
 
-from dataclasses import dataclass
+from functools import lru_cache
 
 import pandas as pd
 
@@ -21,13 +21,30 @@ _SIDES = "count(*) FILTER (suspect) AS spam, count(*) FILTER (NOT suspect) AS ha
 _MOST_CELLS = 2500
 
 
-@dataclass(frozen=True, eq=False)
 class Traffic:
-    """A month's requests. Those in the `suspects`' weeks (`user_id`, `week`) are `spam`."""
+    """A month's requests. Those in the `suspects`' weeks (`user_id`, `week`) count as `spam`.
 
-    snapshot: Snapshot
-    month: str
-    suspects: pd.DataFrame
+    Each count reads the whole month, so its answer is kept.
+    """
+
+    def __init__(self, snapshot: Snapshot, month: str, suspects: pd.DataFrame) -> None:
+        weeks = suspects["week"]
+        periods = {week: week_period(week, snapshot.site.time_zone) for week in set(weeks)}
+        marks = pd.DataFrame(
+            {
+                "user_id": suspects["user_id"].astype("str"),
+                "week": pd.to_datetime(weeks),
+                "week_start": pd.to_datetime(weeks.map(lambda week: periods[week].start)),
+                "week_end": pd.to_datetime(weeks.map(lambda week: periods[week].end)),
+            }
+        )
+        bounds = snapshot.period(month).bounds
+
+        @lru_cache(maxsize=32)
+        def frame(query: str, **arguments: float) -> pd.DataFrame:
+            return snapshot.frame(f"WITH {_MARKED} {query}", suspects=marks, **bounds, **arguments)
+
+        self._frame = frame
 
     def by_hour(self) -> pd.DataFrame:
         """`spam` and `ham` for each local `hour`."""
@@ -79,19 +96,3 @@ class Traffic:
             most=_MOST_CELLS,
         )
         return cells.assign(week=cells["week"].dt.date)
-
-    def _frame(self, query: str, **arguments: float) -> pd.DataFrame:
-        weeks = self.suspects["week"]
-        periods = {week: week_period(week, self.snapshot.site.time_zone) for week in set(weeks)}
-        suspects = pd.DataFrame(
-            {
-                "user_id": self.suspects["user_id"].astype("str"),
-                "week": pd.to_datetime(weeks),
-                "week_start": pd.to_datetime(weeks.map(lambda week: periods[week].start)),
-                "week_end": pd.to_datetime(weeks.map(lambda week: periods[week].end)),
-            }
-        )
-        bounds = self.snapshot.period(self.month).bounds
-        return self.snapshot.frame(
-            f"WITH {_MARKED} {query}", suspects=suspects, **bounds, **arguments
-        )

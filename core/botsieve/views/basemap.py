@@ -19,7 +19,7 @@ CREDIT = "Outlines: Natural Earth. Names: GeoNames (CC BY 4.0)."
 TILE_CREDIT = "Street tiles: © CARTO, © OpenStreetMap contributors."
 
 # Outlines are sent in detail for this many views across, and coarsely for the rest of the world.
-_DETAILED_SCREENS = 4
+_DETAILED_SCREENS = 2.5
 _ROUND_KM = [digit * 10.0**power for power in range(-2, 4) for digit in (1, 2, 5)]
 _LIGHT = {"sea": "#d3e3ec", "land": "#f6f4ee", "line": "#8794a1", "ink": "#33424f"}
 _DARK = {"sea": "#0a121a", "land": "#1d2933", "line": "#66798a", "ink": "#c5d0d9"}
@@ -48,13 +48,15 @@ def deck(view: Viewport, look: Look, layers: Iterable[pdk.Layer]) -> pdk.Deck:
     """
     if look.street_tiles:
         tiles = {"map_provider": "carto", "map_style": "dark" if look.dark else "light"}
-        below, above = [], _scale_bar(view, look)
+        below, names = [], []
     else:
         # Naming any map style here, even None, makes the browser fetch CARTO's.
         tiles = {"map_provider": None}  # type: ignore[dict-item]
-        below, above = _ground(view, look), [*_cities(view, look), *_scale_bar(view, look)]
+        below, names = _ground(view, look), _cities(view, look)
+    # On a thumbnail, names would hide the shape that it is there to show.
+    drawn = [*names, *layers] if view.thumbnail else [*layers, *names]
     return _CompactDeck(
-        layers=[*below, *layers, *above],
+        layers=[*below, *drawn, *_scale_bar(view, look)],
         views=[pdk.View("MapView", controller={"dragRotate": False}, repeat=True)],
         initial_view_state=pdk.ViewState(latitude=view.lat, longitude=view.lon, zoom=view.zoom),
         tooltip={
@@ -134,27 +136,31 @@ def _areas(name: str, rings: list[Line], colour: list[int], digits: int) -> pdk.
 
 @lru_cache(maxsize=16)
 def _cities(view: Viewport, look: Look) -> list[pdk.Layer]:
-    cities = city_labels(view, screens=3)
+    cities = city_labels(view, screens=_DETAILED_SCREENS)
     rows = [
         {"at": [lon, lat], "text": name, "metres": round(13 * float(view.metres_per_px(lat)), 1)}
         for name, lat, lon in zip(cities["name"], cities["lat"], cities["lon"], strict=True)
     ]
-    return [_labels("cities", rows, look, get_color=look.colour("ink", 220))]
+    ink = look.colour("ink", 220)
+    return [
+        dots("city-dots", [{"at": row["at"]} for row in rows], get_radius=1.5, get_fill_color=ink),
+        _labels("cities", rows, look, get_color=ink, get_pixel_offset=[0, -13]),
+    ]
 
 
 def _scale_bar(view: Viewport, look: Look) -> list[pdk.Layer]:
     """It lies on the ground, so it grows and shrinks with the map."""
     lat, tick = (view.lat_at(px - view.height_px / 2) for px in (14, 20))
     km_per_px = float(view.metres_per_px(lat)) / 1000
-    km = max([_ROUND_KM[0], *(km for km in _ROUND_KM if km <= 150 * km_per_px)])
-    half = km / km_per_px * view.degrees_per_px / 2
-    west, east = wrapped([view.lon - half, view.lon + half]).tolist()
+    km = max([_ROUND_KM[0], *(km for km in _ROUND_KM if km <= view.width_px / 4 * km_per_px)])
+    along_px = np.array([0, 0.5, 1]) * km / km_per_px - 0.43 * view.width_px
+    west, middle, east = wrapped(view.lon + along_px * view.degrees_per_px).tolist()
     bar = {"path": [[west, tick], [west, lat], [east, lat], [east, tick]]}
-    label = {"at": [view.lon, tick], "text": distance(km), "metres": km * 400}
+    label = {"at": [middle, tick], "text": distance(km), "metres": km * 400}
     ink = look.colour("ink")
     return [
         lines("scale", [bar], get_color=ink, get_width=1.5),
-        _labels("scale-label", [label], look, get_color=ink, get_pixel_offset=[0, -3]),
+        _labels("scale-label", [label], look, get_color=ink, get_pixel_offset=[0, -5]),
     ]
 
 

@@ -29,7 +29,7 @@ def time_colours(trail: Trail, times: "pd.Series[pd.Timestamp]", dark: bool) -> 
     return colours
 
 
-def timeline(trail: Trail, dark: bool, height: int = 70) -> go.Figure:
+def timeline(trail: Trail, dark: bool, height: int, *, axes: bool = True) -> go.Figure:
     """Requests over time, in the colours of the path: it is also the map's legend."""
     start, end = trail.span
     width = next((w for w in _BAR_WIDTHS if (end - start) / w <= _MOST_BARS), _BAR_WIDTHS[-1])
@@ -43,10 +43,10 @@ def timeline(trail: Trail, dark: bool, height: int = 70) -> go.Figure:
         marker={"color": [f"rgb({r},{g},{b})" for r, g, b in colours], "line": {"width": 0}},
         hovertemplate="%{x|%a %d %b %H:%M}: %{y:,} requests<extra></extra>",
     )
-    figure = framed(go.Figure(bars), height).update_layout(margin={"l": 6, "r": 6, "t": 2})
-    days = end - start > timedelta(days=2)
-    figure.update_xaxes(range=[start, end], tickformat="%a %d" if days else "%a %H:%M")
-    return figure.update_xaxes(fixedrange=True).update_yaxes(visible=height > 100, fixedrange=True)
+    figure = framed(go.Figure(bars), height)
+    ticks = "%a %d" if end - start > timedelta(days=2) else "%a %H:%M"
+    figure.update_xaxes(range=[start, end], tickformat=ticks, visible=axes, fixedrange=True)
+    return figure.update_yaxes(visible=axes, fixedrange=True)
 
 
 def daily_rhythm(trail: Trail, colour: str) -> go.Figure:

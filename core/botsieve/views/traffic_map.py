@@ -32,9 +32,9 @@ def area_cells(traffic: Traffic) -> pd.DataFrame:
     return traffic.by_cell(_AREA_DEGREES)
 
 
-def busiest_areas(spots: pd.DataFrame) -> "pd.Series[int]":
-    """The flagged requests of each area, the most first."""
-    return spots.groupby("area")["spam"].sum().sort_values(ascending=False)
+def busiest_areas(spots: pd.DataFrame) -> list[str]:
+    """The areas' names, from the most flagged requests to the fewest."""
+    return list(spots.groupby("area")["spam"].sum().sort_values(ascending=False).index)
 
 
 def closer_look(
@@ -93,7 +93,7 @@ def traffic_map(cells: pd.DataFrame, view: Viewport, look: Look) -> pdk.Deck:
 
 
 def _bubbles(cells: pd.DataFrame, side: str) -> list[dict[str, Any]]:
-    largest_px = 24 if len(cells) < 150 else 12
+    largest_px = 24 if len(cells) < 60 else 14 if len(cells) < 400 else 7
     radii = 2 + largest_px * np.sqrt(cells[side].to_numpy(float) / cells[side].max())
     positions = cells[["lon", "lat"]].to_numpy(float).round(4).tolist()
     return [{"at": at, "radius": round(r, 1)} for at, r in zip(positions, radii, strict=True)]

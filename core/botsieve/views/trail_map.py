@@ -47,7 +47,7 @@ def trail_map(
             _positions(points).tolist(), colours, points.index, _tips(points), strict=True
         )
     ]
-    crowded = len(points) > 300
+    crowded = len(points) > (60 if view.thumbnail else 300)
     sights = _sight_lines(points)
     places = [{"at": sight["path"][1]} for sight in sights]
     jumps = _jumps(trail, points)
@@ -84,7 +84,7 @@ def trail_map(
         dots(
             "landings",
             [{"at": jump["path"][1]} for jump in jumps],
-            get_radius=6,
+            get_radius=4 if view.thumbnail else 6,
             filled=False,
             stroked=True,
             get_line_width=1.5,

@@ -25,6 +25,10 @@ class Viewport:
         """Degrees of longitude."""
         return float(360 / (_WORLD_PX * 2**self.zoom))
 
+    @property
+    def thumbnail(self) -> bool:
+        return self.height_px < 300
+
     def metres_per_px(self, lat: ArrayLike) -> Floats:
         metres: Floats = self.degrees_per_px * KM_PER_DEGREE * 1000 * np.cos(np.radians(lat))
         return metres
@@ -40,10 +44,8 @@ class Viewport:
 
     def box(self, screens: float) -> Box:
         """The area around the middle that is so many times as wide and as high as the view."""
-        east, north_px = (
-            screens * self.width_px / 2 * self.degrees_per_px,
-            screens * self.height_px / 2,
-        )
+        east = screens * self.width_px / 2 * self.degrees_per_px
+        north_px = screens * self.height_px / 2
         return Box(self.lon - east, self.lat_at(-north_px), self.lon + east, self.lat_at(north_px))
 
 

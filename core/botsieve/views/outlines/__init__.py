@@ -13,7 +13,7 @@ Line = NDArray[np.float64]
 FILE = Path(__file__).with_name("natural-earth.npz")
 SCALES = ("10m", "50m", "110m")
 STEP_DEGREES = 0.002
-MOST_CORNERS = 9000
+MOST_CORNERS = 12_000
 
 
 @dataclass(frozen=True)
