@@ -6,6 +6,7 @@ import streamlit as st
 
 from botsieve.errors import BotsieveError
 from pages.widgets import frame
+from pages.widgets.session import is_empty
 from pages.widgets.text import show_error
 
 PAGES = {
@@ -19,6 +20,7 @@ PAGES = {
         ("users", "Suspect users", "person_search"),
         ("trail", "Trail", "route"),
         ("traffic", "Traffic map", "map"),
+        ("challenges", "Challenges", "fact_check"),
     ],
     "Billing": [
         ("close", "Close the month", "event_available"),
@@ -36,20 +38,26 @@ PAGES = {
 }
 
 
+def _page(name: str, title: str, icon: str) -> st.Page:
+    return st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:")
+
+
 def console() -> None:
     # A Material icon as the tab's icon would be fetched from Google.
     st.set_page_config(page_icon=Path(__file__).parent / "pages/widgets/icon.svg", layout="wide")
-    menu = {
-        section: [
-            st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:")
-            for name, title, icon in pages
-            if (Path(__file__).parent / f"pages/{name}.py").exists()
-        ]
-        for section, pages in PAGES.items()
-    }
-    page = st.navigation({k: v for k, v in menu.items() if v}, expanded=True)
-    st.set_page_config(page_title=f"{page.title} · Botsieve")
     try:
+        menu = {
+            section: [
+                _page(*page)
+                for page in pages
+                if (Path(__file__).parent / f"pages/{page[0]}.py").exists()
+            ]
+            for section, pages in PAGES.items()
+        }
+        if is_empty():
+            menu = {"": [_page("welcome", "Welcome", "waving_hand")], **menu}
+        page = st.navigation(menu, expanded=True)
+        st.set_page_config(page_title=f"{page.title} · Botsieve")
         frame.surround(page.title)
         page.run()
     except BotsieveError as error:

@@ -1,14 +1,23 @@
 """What stands around every page: the logo, the analyst's name and the notices."""
 
 from pathlib import Path
+from typing import NoReturn
 from urllib.parse import quote
 
 import streamlit as st
 
 from botsieve.models.cards import Subject
 from botsieve.models.registry import active_card
+from botsieve.sample import sample_is_ready
 from botsieve.workspace import Workspace
-from pages.widgets.session import ANALYST_COOKIE, current_workspace, in_sample
+from pages.widgets.jobs import begin, follow
+from pages.widgets.session import (
+    ANALYST_COOKIE,
+    current_workspace,
+    enter_sample,
+    in_sample,
+    leave_sample,
+)
 
 _SUBJECTS: dict[Subject, str] = {"clicks": "click_scores", "users": "user_scores"}
 
@@ -20,10 +29,26 @@ def surround(title: str) -> None:
         _analyst(workspace)
         if in_sample():
             st.query_params["sample"] = "1"
-            st.button("Leave the sample", icon=":material/logout:", on_click=_leave_sample)
+            st.button("Leave the sample", icon=":material/logout:", on_click=leave_sample)
+        elif not workspace.read().simulated:
+            st.button("Open the sample", type="tertiary", on_click=enter_sample)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
         _notices(workspace)
+    if in_sample() and not sample_is_ready(workspace):
+        _build_sample()
+
+
+def _build_sample() -> NoReturn:
+    title = "Building the sample"
+    st.markdown("Three simulated months are being imported, learned from and scored.")
+    job = follow(title, show_result=False)
+    if job is None or (job.state == "failed" and st.button("Try again")):
+        begin(title, "botsieve.sample:build_sample")
+        st.rerun()
+    if job.state == "done":
+        st.rerun()
+    st.stop()
 
 
 def _analyst(workspace: Workspace) -> None:
@@ -31,11 +56,6 @@ def _analyst(workspace: Workspace) -> None:
     st.text_input("Your name", key="analyst", help="Decisions are recorded in this name.")
     cookie = f"{ANALYST_COOKIE}={quote(workspace.actor, safe='')}; max-age=31536000; path=/"
     st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
-
-
-def _leave_sample() -> None:
-    st.session_state.in_sample = False
-    st.query_params["sample"] = "0"
 
 
 def _notices(workspace: Workspace) -> None:

@@ -15,7 +15,7 @@ def begin(title: str, function: str, /, **arguments: Any) -> None:
     st.session_state[_key(title)] = job.job_id
 
 
-def follow(title: str) -> Job | None:
+def follow(title: str, *, show_result: bool = True) -> Job | None:
     """Show the job of this title that this tab started, or that is running for anyone.
 
     The page runs again when the job ends.
@@ -30,7 +30,7 @@ def follow(title: str) -> Job | None:
         _progress(job.job_id)
     elif job.state == "failed":
         show_error(job.message)
-    else:
+    elif show_result:
         st.success(plain(job.message), icon=":material/check_circle:")
     return job
 

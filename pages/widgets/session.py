@@ -28,6 +28,20 @@ def in_sample() -> bool:
     return bool(st.session_state.in_sample)
 
 
+def is_empty() -> bool:
+    snapshot = current_workspace().read()
+    return not in_sample() and not snapshot.count("clicks") + snapshot.count("requests")
+
+
+def enter_sample() -> None:
+    st.session_state.in_sample = True
+
+
+def leave_sample() -> None:
+    st.session_state.in_sample = False
+    st.query_params["sample"] = "0"
+
+
 def pick_month(table: str = "clicks") -> str:
     """The month picker. The choice is kept in the link and between pages; at first the newest."""
     months = current_workspace().read().months(table)

@@ -1,0 +1,129 @@
+"""A month's clicks at a glance: when, from where and on which stores, spam beside ham."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+import pandas as pd
+import pyarrow as pa
+
+from botsieve.review.queue import queued_clicks
+from botsieve.review.rates import with_amounts
+from botsieve.workspace import Workspace
+
+_CHOSEN = "time >= $start AND time < $end AND ($store IS NULL OR store_id = $store)"
+
+# Spam is what has been removed, or is flagged and waits for a decision. Ham is all else.
+_SPAM = f"""
+    WITH marked AS (
+        SELECT click_id, time, ip, store_id, category_id, price,
+            coalesce(label = 1 OR verdict = 'spam', false) AS confirmed,
+            status IS NOT NULL AS flagged, coalesce(status = 'open', false) AS open
+        FROM clicks
+        LEFT JOIN (SELECT click_id, verdict FROM click_verdicts) USING (click_id)
+        LEFT JOIN queued USING (click_id)
+        WHERE {_CHOSEN}
+    )
+    {with_amounts("FROM marked WHERE flagged OR confirmed")}
+"""
+
+# One pass over the month gives every split. Time zones differ from UTC by whole quarter hours.
+_SPLITS = f"""
+    SELECT time_bucket(INTERVAL 15 MINUTES, clicks.time) AS quarter, country, host,
+        clicks.store_id, any_value(store_name) AS store_name,
+        grouping(quarter, country, host, clicks.store_id) AS split,
+        count(*) AS clicks, count(*) FILTER (flagged) AS flagged,
+        count(*) FILTER (confirmed) AS confirmed, count(*) FILTER (confirmed OR open) AS spam
+    FROM (FROM clicks WHERE {_CHOSEN}) AS clicks LEFT JOIN suspects USING (click_id)
+    GROUP BY GROUPING SETS (quarter, country, host, clicks.store_id)
+"""
+_BY_TIME, _BY_COUNTRY, _BY_NETWORK, _BY_STORE = 0b0111, 0b1011, 0b1101, 0b1110
+
+
+@dataclass(frozen=True)
+class Overview:
+    """Each split has the columns `clicks`, `flagged`, `confirmed`, `spam` and `ham`."""
+
+    days: pd.DataFrame
+    hours: pd.DataFrame
+    countries: pd.DataFrame
+    regions: pd.DataFrame
+    stores: pd.DataFrame
+    networks: pd.DataFrame
+    spam_by_address: "pd.Series[int]"
+    """Largest first."""
+    undecided_clicks: int
+    undecided_amount: Decimal | None
+
+    def total(self, column: str) -> int:
+        return int(self.days[column].sum())
+
+    @property
+    def addresses_behind_half(self) -> int:
+        counts = self.spam_by_address
+        return int((counts.cumsum() - counts < counts.sum() / 2).sum())
+
+
+def overview(workspace: Workspace, month: str, store: str | None = None) -> Overview:
+    snapshot = workspace.read()
+    chosen = {"store": store, **snapshot.period(month).bounds}
+    queued = queued_clicks(workspace, month)[["click_id", "status"]].astype("string")
+    suspects = snapshot.arrow(_SPAM, queued=queued, **chosen)
+    splits = snapshot.arrow(_SPLITS, suspects=suspects, **chosen)
+
+    def split(kind: int, key: str, order: str = "spam DESC, clicks DESC, 1") -> pd.DataFrame:
+        sums = ", ".join(
+            f"sum({n})::BIGINT AS {n}" for n in ("clicks", "flagged", "confirmed", "spam")
+        )
+        return snapshot.frame(
+            f"""
+            SELECT *, clicks - spam AS ham
+            FROM (SELECT {key}, {sums} FROM splits WHERE split = $kind GROUP BY 1) ORDER BY {order}
+            """,
+            splits=splits,
+            kind=kind,
+        )
+
+    countries = split(_BY_COUNTRY, "country")
+    [(undecided, amount)] = snapshot.rows(
+        "SELECT count(*), sum(amount) FROM suspects WHERE open", suspects=suspects
+    )
+    return Overview(
+        days=split(_BY_TIME, "local(quarter)::DATE AS day", "day"),
+        hours=split(_BY_TIME, "hour(local(quarter)) AS hour", "hour"),
+        countries=countries,
+        regions=_regions(countries, snapshot.site.home_country, snapshot.site.neighbours),
+        stores=split(_BY_STORE, "coalesce(store_name, store_id, 'No store') AS store"),
+        networks=split(_BY_NETWORK, "coalesce(host, 'Unknown') AS network"),
+        spam_by_address=_by_address(suspects),
+        undecided_clicks=undecided,
+        undecided_amount=amount,
+    )
+
+
+def store_names(workspace: Workspace, month: str) -> dict[str, str]:
+    """The month's stores by id, the busiest first."""
+    snapshot = workspace.read()
+    stores = snapshot.rows(
+        """
+        SELECT store_id, coalesce(any_value(store_name), store_id) FROM clicks
+        WHERE time >= $start AND time < $end AND store_id IS NOT NULL
+        GROUP BY store_id ORDER BY count(*) DESC, store_id
+        """,
+        **snapshot.period(month).bounds,
+    )
+    return dict(stores)
+
+
+def _regions(countries: pd.DataFrame, home: str, neighbours: list[str]) -> pd.DataFrame:
+    names = dict.fromkeys(neighbours, "Neighbours") | {home: "Home"}
+    region = countries["country"].map(lambda code: names.get(code, "Abroad"), na_action="ignore")
+    sums = (
+        countries.drop(columns="country").groupby(region.fillna("Unknown").rename("region")).sum()
+    )
+    order = ["Home", "Neighbours", "Abroad", *["Unknown"] * ("Unknown" in sums.index)]
+    return sums.reindex(order, fill_value=0).reset_index()
+
+
+def _by_address(suspects: pa.Table) -> "pd.Series[int]":
+    rows = suspects.select(["ip", "confirmed", "open"]).to_pandas()
+    return rows.loc[rows["confirmed"] | rows["open"], "ip"].value_counts()
