@@ -7,6 +7,9 @@ from typer.testing import CliRunner
 
 from botsieve.workspace import Workspace
 
+# Tests run side by side, and threads that spin while they wait would starve the others.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
@@ -21,7 +24,9 @@ def built_sample(tmp_path_factory):
     """The sample, trained and scored once. BOTSIEVE_TEST_SAMPLE names a folder to keep it in."""
     from botsieve.sample import build_sample
 
-    folder = os.environ.get("BOTSIEVE_TEST_SAMPLE") or tmp_path_factory.mktemp("sample")
+    run = tmp_path_factory.getbasetemp()
+    shared = run.parent if "PYTEST_XDIST_WORKER" in os.environ else run
+    folder = os.environ.get("BOTSIEVE_TEST_SAMPLE") or shared / "built-sample"
     sample = Workspace(folder, actor="set-up")
     build_sample(sample)
     return sample
