@@ -16,7 +16,7 @@ from botsieve.ingest.readers.batches import Batch, Unreadable
 from botsieve.ingest.settings import ImportSettings
 from botsieve.ingest.tables import Rows, TableFile
 from botsieve.ingest.urls import ASSET_TYPES, Urls, split_request_lines
-from botsieve.ingest.vectors import Column, map_distinct, only
+from botsieve.ingest.vectors import Column, map_distinct, may_contain, only
 
 ID_COLUMN = {"clicks": "click_id", "requests": "request_id"}
 
@@ -207,7 +207,6 @@ def _digests(content: list[Column]) -> Column:
 
 
 def _replaced_characters(texts: Column) -> int:
-    buffer = texts.buffers()[2]
-    if buffer is None or "\ufffd".encode() not in buffer.to_pybytes():
+    if not may_contain(texts, "\ufffd"):
         return 0
     return int(pc.sum(pc.count_substring(texts, "\ufffd")).as_py() or 0)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal
 
@@ -42,6 +43,10 @@ def find_decimal_mark(columns: Iterable[Column]) -> DecimalMark | None:
 
 def parse_degrees(texts: Column) -> Column:
     """Floats, null where the text is no number. Degrees never reach a thousand."""
+    # A failing cast is slow, as it builds an error for each value. Try a few first.
+    with suppress(pa.ArrowInvalid):
+        texts[:100].cast(pa.float64())
+        return texts.cast(pa.float64())
     texts = pc.replace_substring(pc.replace_substring(texts, ",", "."), "\u2212", "-")
     texts = pc.utf8_trim(texts, "+° ")
     is_number = pc.match_substring_regex(texts, r"^-?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?$")

@@ -130,7 +130,13 @@ def _write(staged: Staged, events: Events, file_number: int, name: str) -> None:
         .append_column("file", pa.repeat(origin, count))
     )
     staged.event_files.append(str(staged.folder / f"events-{len(staged.event_files)}"))
-    pq.write_table(kept, staged.event_files[-1], compression="lz4", write_statistics=["time"])
+    pq.write_table(
+        kept,
+        staged.event_files[-1],
+        compression="lz4",
+        use_dictionary=["file"],
+        write_statistics=["time"],
+    )
     staged.kept += count
     if events.rejected:
         rejected = [

@@ -1,5 +1,7 @@
 """Write an import's rows to the workspace's files. They count once a transaction lists them."""
 
+import itertools
+
 import pyarrow as pa
 
 from botsieve.ingest.crawlers import declared_crawlers
@@ -9,9 +11,11 @@ from botsieve.ingest.report import ImportReport
 from botsieve.ingest.scratch import Scratch
 from botsieve.ingest.settings import ImportSettings
 from botsieve.progress import Progress
-from botsieve.workspace import Part
+from botsieve.workspace import Part, Period
 from botsieve.workspace.period import now
 
+# Small enough to sort in memory, and to rewrite quickly when a label arrives.
+_ROWS_A_PART = 1_000_000
 _NAMED_TARGETS = ("store", "product", "category", "top_category")
 
 
@@ -22,9 +26,12 @@ def store(
     progress(0, "Looking up networks")
     _look_up_visitors(scratch)
     added = []
-    for done, month in enumerate(report.months):
-        progress(0.3 + 0.7 * done / len(report.months), f"Storing {month}")
-        added.append(_store_month(scratch, report, month))
+    stretches = [
+        (month, period) for month in report.months for period in _stretches(scratch, month)
+    ]
+    for done, (month, period) in enumerate(stretches):
+        progress(0.2 + 0.8 * done / len(stretches), f"Storing {month}")
+        added.append(_store_stretch(scratch, report, month, period))
     if report.rejected:
         added.append(_keep_record(scratch, report, "rejected_rows", "FROM rejected"))
     replaced: list[Part] = []
@@ -71,7 +78,25 @@ def _look_up_visitors(scratch: Scratch) -> None:
     scratch.database.register("crawlers", declared_crawlers(distinct("user_agent")))
 
 
-def _store_month(scratch: Scratch, report: ImportReport, month: str) -> Part:
+def _stretches(scratch: Scratch, month: str) -> list[Period]:
+    """The month cut into whole hours of about `_ROWS_A_PART` rows."""
+    period = scratch.snapshot.period(month)
+    starts = scratch.database.execute(
+        """
+        WITH hours AS (
+            SELECT date_trunc('hour', time) AS hour, count(*) AS rows FROM fresh
+            WHERE time >= $start AND time < $end GROUP BY hour
+        ),
+        running AS (SELECT hour, sum(rows) OVER (ORDER BY hour) - rows AS rows_before FROM hours)
+        SELECT min(hour) AS start FROM running GROUP BY rows_before // $rows ORDER BY start
+        """,
+        period.bounds | {"rows": _ROWS_A_PART},
+    ).fetchall()
+    edges = [period.start, *(start for (start,) in starts[1:]), period.end]
+    return [Period(start, end) for start, end in itertools.pairwise(edges)]
+
+
+def _store_stretch(scratch: Scratch, report: ImportReport, month: str, period: Period) -> Part:
     targets = _NAMED_TARGETS if scratch.table == "clicks" else ()
     ids = "".join(f"coalesce({name}_id, {name}_name) AS {name}_id, " for name in targets)
     # The user's own columns win. Where their ASN is not ours, neither is the rest of our answer.
@@ -79,7 +104,6 @@ def _store_month(scratch: Scratch, report: ImportReport, month: str) -> Part:
         f"coalesce(own.{name}, if(own.asn <> found.asn, NULL, found.{name})) AS {name}"
         for name in ("asn", "host", "range", "hosting")
     )
-    period = scratch.snapshot.period(month)
     label = "nullif(label, 0)" if month in report.unreviewed_months else "label"
     # A relation with parameters would be run at once, and held in memory whole.
     rows = scratch.database.sql(

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from botsieve.ingest.columns import name_key
 from botsieve.ingest.settings import URL_TARGETS
-from botsieve.ingest.vectors import Column, map_distinct, only
+from botsieve.ingest.vectors import Column, map_distinct, may_contain, only
 
 ASSET_TYPES = {
     "image": r"\.(png|jpe?g|gif|svg|webp|avif|ico|bmp|tiff?)$",
@@ -48,7 +48,7 @@ class Urls:
         local = urls
         if pc.all(pc.starts_with(urls, "/")).as_py() is False:
             local = pc.replace_substring_regex(urls, r"^[A-Za-z]+://[^/?#]*/?", "/")
-        if pc.any(pc.match_substring(local, "#")).as_py():
+        if may_contain(local, "#"):
             local = _halves(local, "#")[0]
         self._local = local
         paths, self._queries = _halves(local, "?")
@@ -70,7 +70,9 @@ class Urls:
         return _group(self._folded, _TOPIC).fill_null("/").take(self._paths.indices)
 
     def place_ids(self) -> Column:
-        pattern = r"/(?:place|poi|venue)s?/(?:[a-z]+/)?(?P<id>[^/]*\d[^/]*)"
+        pattern = (
+            r"/(?:place|poi|venue|shop|store|restaurant|hotel)s?/(?:[a-z]+/)?(?P<id>[^/]*\d[^/]*)"
+        )
         return _group(self._paths.dictionary, pattern).take(self._paths.indices)
 
     def targets(self, patterns: Sequence[str]) -> tuple[dict[str, Column], Column]:
@@ -156,14 +158,19 @@ def split_request_lines(lines: Column) -> tuple[Column, Column]:
 
 def _halves(texts: Column, separator: str) -> tuple[Column, Column]:
     """The text before the first separator, and the text after it or null."""
-    pieces = pc.list_slice(pc.split_pattern(texts, separator, max_splits=1), 0, 2, 1, True)
-    return pc.list_element(pieces, 0), pc.list_element(pieces, 1)
+    pieces = pc.split_pattern(texts, separator, max_splits=1)
+    offsets = pieces.offsets.to_numpy()
+    counts = np.diff(offsets)
+    first, second = (
+        pieces.values.take(pa.array(offsets[:-1] + i, mask=counts <= i)) for i in (0, 1)
+    )
+    return first, second
 
 
 def _decoded(texts: Column) -> Column:
-    encoded = pc.match_substring_regex(texts, "[%+]")
-    if not encoded.true_count:
+    if not may_contain(texts, "%", "+"):
         return texts
+    encoded = pc.match_substring_regex(texts, "[%+]")
     return pc.coalesce(map_distinct(only(encoded, texts), unquote_plus), texts)
 
 

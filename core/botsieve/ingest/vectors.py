@@ -1,4 +1,4 @@
-"""Run Python over an Arrow column once for each distinct value."""
+"""The few operations on Arrow columns that Arrow lacks."""
 
 from collections.abc import Callable
 from typing import Any
@@ -21,3 +21,10 @@ def map_distinct(column: Column, function: Callable[[Any], Any], kind: Any = Non
 def only(condition: Column, column: Column) -> Column:
     """The column where the condition holds, and null elsewhere."""
     return pc.if_else(condition, column, pa.scalar(None, column.type))
+
+
+def may_contain(texts: pa.Array, *characters: str) -> bool:
+    """False only if no text has any of the characters. One scan of the bytes, so very cheap."""
+    buffer = texts.buffers()[2]
+    content = b"" if buffer is None else buffer.to_pybytes()
+    return any(character.encode()[0] in content for character in characters)

@@ -1,0 +1,140 @@
+"""`botsieve import`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from botsieve.cli.context import open_workspace, progress_bar
+from botsieve.errors import BotsieveError
+
+commands = typer.Typer()
+importing = typer.Typer(help="Import logs, and look after past imports.", no_args_is_help=True)
+commands.add_typer(importing, name="import")
+
+ImportId = Annotated[int, typer.Argument(metavar="IMPORT", help="The import's number.")]
+_REJECTIONS_SHOWN = 5
+
+
+@importing.command("clicks", help="Import click tables, or the page requests of access logs.")
+@importing.command("requests", help="Import gateway tables or access logs as requests.")
+def import_files(
+    context: typer.Context,
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Files, folders or glob patterns.")
+    ],
+    zone: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="The time zone of times with no offset. Default: the workspace's."
+        ),
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Such as windows-1252. Default: told from the file."),
+    ] = None,
+    day_order: Annotated[
+        Literal["day-first", "month-first"] | None,
+        typer.Option(help="How to read 03/04/2025, where no date in the file shows it."),
+    ] = None,
+    decimal_mark: Annotated[
+        Literal["point", "comma"] | None,
+        typer.Option(help="How to read 1,234, where no price in the file shows it."),
+    ] = None,
+    mapping: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--map",
+            metavar="FIELD=COLUMN",
+            help="Read a field from this column, or from none with FIELD=. Repeat as needed. "
+            "It is remembered for files with the same header.",
+        ),
+    ] = None,
+    reviewed: Annotated[
+        list[str] | None,
+        typer.Option(metavar="YYYY-MM", help="Its zeros are ham, although it has no spam label."),
+    ] = None,
+    unreviewed: Annotated[
+        list[str] | None,
+        typer.Option(metavar="YYYY-MM", help="Its zeros are unknown, although it has spam labels."),
+    ] = None,
+) -> None:
+    from botsieve.ingest.history import rejected_rows
+    from botsieve.ingest.load import ImportOptions, import_clicks, import_requests
+
+    options = ImportOptions(
+        zone=zone,
+        encoding=encoding,
+        day_order=day_order,
+        decimal_mark=decimal_mark,
+        mapping=dict(map(_field_and_column, mapping or [])),
+        reviewed=tuple(reviewed or ()),
+        unreviewed=tuple(unreviewed or ()),
+    )
+    workspace = open_workspace(context)
+    load = import_clicks if context.info_name == "clicks" else import_requests
+    with progress_bar() as progress:
+        report = load(workspace, files, options, progress=progress)
+    print(report)
+    if report.rejected:
+        first = rejected_rows(workspace.read(), report.import_id, _REJECTIONS_SHOWN)
+        for row in first.itertuples():
+            print(_printable(f"  {row.file}, line {row.line}: {row.cause}"))
+        print(f"To see every rejected row: botsieve import rejected {report.import_id}")
+
+
+@importing.command("list")
+def list_imports(context: typer.Context) -> None:
+    """List past imports, newest first."""
+    from botsieve.ingest.history import past_imports
+
+    imports = past_imports(open_workspace(context).read())
+    for past in imports:
+        report = past.report
+        print(
+            f"{report.import_id:>4}  {past.imported_at:%Y-%m-%d %H:%M} UTC  {past.imported_by}  "
+            f"{report.loaded:,} {report.table}, {report.rejected:,} rejected  {report.file_names}"
+            + ("  (taken back)" if past.taken_back_at else "")
+        )
+    if not imports:
+        print("Nothing has been imported yet. Start with: botsieve import clicks FILE")
+
+
+@importing.command("rejected")
+def show_rejected(
+    context: typer.Context,
+    import_id: ImportId,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save them as .csv, .parquet or .xlsx.")
+    ] = None,
+) -> None:
+    """Show an import's rejected rows, each with its line and cause."""
+    from botsieve.ingest.history import rejected_rows
+
+    rows = rejected_rows(open_workspace(context).read(), import_id)
+    if output:
+        rows.to_csv(output, index=False)
+        print(f"Wrote {len(rows):,} rejected rows to {output}")
+        return
+    for row in rows.itertuples():
+        print(_printable(f"{row.file}, line {row.line}: {row.cause} | {row.text}"))
+
+
+@importing.command("take-back")
+def take_back(context: typer.Context, import_id: ImportId) -> None:
+    """Remove an import's rows, unless decisions rest on them."""
+    from botsieve.ingest import history
+
+    print(history.take_back(open_workspace(context), import_id))
+
+
+def _field_and_column(pair: str) -> tuple[str, str]:
+    field, equals, column = pair.partition("=")
+    if not equals:
+        raise BotsieveError(f"--map takes FIELD=COLUMN, such as time=clicked_at, and not {pair}.")
+    return field.strip().lower(), column.strip()
+
+
+def _printable(text: str) -> str:
+    """A log's lines are written by strangers, and a terminal obeys control characters."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
