@@ -1,0 +1,191 @@
+"""Judge a surge by who came, and name the visits that account for it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtr
+
+from botsieve.clicks.spikes.mixture import Aspect, attack_chances
+from botsieve.clicks.spikes.surges import Lens, Surge, Test, comparing, standing
+from botsieve.clicks.spikes.visits import Flags, Floats, Standing
+
+_OWN_PRIOR_VISITS = 30
+_SITE_PRIOR_VISITS = 200
+_EXAMPLES = 15_000
+_LEEWAY = 0.85
+"""People may bring this much of their usual kin without being suspected."""
+_KIN_CHANCE = 1e-3
+_RARE_KIN = 0.05
+
+
+@dataclass(frozen=True)
+class Scene:
+    """One store, and what its ordinary traffic is measured on."""
+
+    visits: pd.DataFrame
+    calm: Flags
+    """The visits outside all of the store's suspect windows."""
+    others: pd.DataFrame
+    """A sample of the other stores' visits."""
+    others_by_hour: pd.Series
+    """The number of all their visits, for every hour of the search."""
+
+    def usual_share(self, part: Test, whole: Test, start: int, end: int) -> float:
+        """The share of `part` in `whole` on the store's calm days, moved as the site has moved."""
+        theirs, pool = part(self.others), whole(self.others)
+        then = pool & _between(self.others, start, end)
+        ours = self.calm & whole(self.visits)
+        hits = part(self.visits)[ours].sum()
+        site = (theirs[pool].sum() + (hits + 0.5) / (ours.sum() + 1)) / (pool.sum() + 1)
+        site_then = (theirs[then].sum() + _SITE_PRIOR_VISITS * site) / (
+            then.sum() + _SITE_PRIOR_VISITS
+        )
+        own = (hits + _OWN_PRIOR_VISITS * site) / (ours.sum() + _OWN_PRIOR_VISITS)
+        odds = _odds(own) * _odds(site_then) / _odds(site)
+        return odds / (1 + odds)
+
+
+def lacks_kin(scene: Scene, surge: Surge, lens: Lens) -> bool:
+    """Whether every kind of visitor that people would have brought along has stayed away."""
+    inside = scene.visits[surge.covers(scene.visits)]
+    hits = int(lens.hit(inside).sum())
+    for kin in lens.kin:
+
+        def family(visits: pd.DataFrame, kin: Test = kin) -> Flags:
+            return kin(visits) | lens.hit(visits)
+
+        usual = scene.usual_share(kin, family, surge.window.start, surge.window.end)
+        came = int(kin(inside).sum())
+        if usual > _RARE_KIN and bdtr(came, came + hits, usual * _LEEWAY) > _KIN_CHANCE:
+            return False
+    return True
+
+
+def attribute(scene: Scene, surge: Surge, lens: Lens, taken: Flags) -> Floats:
+    """Each of the store's visits' chance of belonging to the attack, apart from those `taken`."""
+    visits, window = scene.visits, surge.window
+    margin_h = 2 + (window.end - window.start) // 3
+    start, end = window.start - margin_h, window.end + margin_h
+    near = _between(visits, start, end) & ~taken
+    suspect = standing(*_suspect_standings(scene, surge, lens))
+    is_suspect = suspect(visits)
+    rows, control = near & is_suspect, near & ~is_suspect
+
+    ordinary = _ordinary_visits(scene, suspect, int(control.sum()), start, end)
+    suspects = visits[rows]
+    blamed = surge.covers(suspects) & lens.hit(suspects)
+    chances = np.zeros(len(visits))
+    chances[rows] = attack_chances(
+        [
+            _when(scene, surge, suspects, visits[control], start, end),
+            _what(suspects, visits[control], visits[~near & (scene.calm | ~is_suspect)]),
+            *_who(scene, suspect, suspects, start, end),
+        ],
+        suspects["visitor"].to_numpy(),
+        ordinary,
+        first_guess=np.where(blamed, 1 - window.expected / window.hits, 0.02),
+    )
+    return chances
+
+
+def _suspect_standings(scene: Scene, surge: Surge, lens: Lens) -> list[Standing]:
+    """The lens's suspects, and visitors of better standing who have also outgrown the comparers.
+
+    A proxy network runs on people's devices, so some of its addresses are known to the site.
+    """
+    inside = scene.visits[surge.covers(scene.visits)]
+    compared = int(comparing(inside).sum())
+    kinds = list(lens.suspects)
+    for kind in {Standing.REGULAR, Standing.KNOWN_ADDRESS} - set(kinds):
+        whole = standing(Standing.REGULAR_COMPARING, Standing.NEWCOMER_COMPARING, kind)
+        usual = scene.usual_share(comparing, whole, surge.window.start, surge.window.end)
+        if bdtr(compared, int(whole(inside).sum()), usual * _LEEWAY) < _KIN_CHANCE:
+            kinds.append(kind)
+    return kinds
+
+
+def _ordinary_visits(scene: Scene, suspect: Test, control: int, start: int, end: int) -> float:
+    """How many suspects are people: told by the other visitors, or lacking those by the norm."""
+    share = scene.usual_share(suspect, standing(*Standing), start, end)
+    site = scene.others_by_hour
+    then = (site.index >= start) & (site.index < end)
+    outside = ~_between(scene.visits, start, end)
+    norm = max(outside.sum() * site[then].sum() / (site[~then].sum() + 1), control, 1)
+    return float(share * (control + 2) / (1 - share + 2 / norm))
+
+
+def _when(
+    scene: Scene, surge: Surge, suspects: pd.DataFrame, control: pd.DataFrame, start: int, end: int
+) -> Aspect:
+    """People follow the site's hours, and the store's own ups and downs as its control shows."""
+    site = scene.others_by_hour.loc[start : end - 1]
+    hours = site.index.to_numpy()
+    seen = np.bincount(control["hour"] - hours[0], minlength=len(hours))
+    due = site.to_numpy() + 0.5
+    due = due * max(len(control), 1) / due.sum()
+    for width_h, prior in ((24, 10), (3, 20)):
+        block = hours // width_h - hours[0] // width_h
+        due = due * ((np.bincount(block, seen) + prior) / (np.bincount(block, due) + prior))[block]
+
+    def groups(hour: np.ndarray) -> pd.DataFrame:
+        side = np.digitize(hour, [surge.window.start, surge.window.end])
+        return pd.DataFrame({"side": side, "day": hour // 24, "clock": hour % 24, "hour": hour})
+
+    return Aspect(groups(suspects["hour"].to_numpy()), groups(hours), due, sampled=False)
+
+
+def _what(suspects: pd.DataFrame, control: pd.DataFrame, earlier: pd.DataFrame) -> Aspect:
+    """People want what the store's other visitors want, at the time more than at other times."""
+    earlier = earlier.iloc[:: 1 + len(earlier) // _EXAMPLES]
+    people = pd.concat([control, earlier])
+    fading = min(1.0, (200 + len(control) / 3) / max(len(earlier), 1))
+    weights = np.r_[np.ones(len(control)), np.full(len(earlier), fading)]
+    fans = people.drop_duplicates(["product", "visitor"])["product"].value_counts()
+
+    def groups(visits: pd.DataFrame, own: int) -> pd.DataFrame:
+        others = fans.reindex(visits["product"], fill_value=0).to_numpy() - own
+        popularity = np.log2(1 + others).astype(int)
+        return visits[["category"]].assign(popularity=popularity, product=visits["product"])
+
+    return Aspect(groups(suspects, 0), groups(people, 1), weights)
+
+
+def _who(scene: Scene, suspect: Test, suspects: pd.DataFrame, start: int, end: int) -> list[Aspect]:
+    """People of the suspects' standing: the store's own, and the site's nearest in time."""
+    own = _nearest(scene.visits[scene.calm & suspect(scene.visits)], start, end)
+    own = own[~_between(own, start, end)]
+    site = _nearest(scene.others[suspect(scene.others)], start, end)
+    people = pd.concat([own, site])
+    own_weight = len(own) / (len(own) + 1_000)
+    weights = np.r_[
+        np.full(len(own), own_weight / max(len(own), 1)),
+        np.full(len(site), (1 - own_weight) / max(len(site), 1)),
+    ]
+
+    def habit(visits: pd.DataFrame) -> pd.DataFrame:
+        days, clicks = np.digitize(visits["days"], [2, 3, 5]), visits["clicks"].to_numpy()
+        return visits[["standing", "signed_in"]].assign(
+            returning=days * 2 + visits["varied"],
+            busy=np.digitize(clicks, [2, 3, 5, 9]) * 2 + (days > 0),
+        )
+
+    columns = (["hosting", "country", "network"], ["agent"])
+    return [
+        Aspect(habit(suspects), habit(people), weights),
+        *(Aspect(suspects[names], people[names], weights) for names in columns),
+    ]
+
+
+def _nearest(visits: pd.DataFrame, start: int, end: int) -> pd.DataFrame:
+    distance = np.abs(visits["hour"].to_numpy() - (start + end) // 2)
+    return visits.iloc[np.argsort(distance, kind="stable")[:_EXAMPLES]]
+
+
+def _between(visits: pd.DataFrame, start: int, end: int) -> Flags:
+    hours = visits["hour"].to_numpy()
+    return (hours >= start) & (hours < end)
+
+
+def _odds(share: float) -> float:
+    return float(share / (1 - share))
