@@ -9,7 +9,7 @@ import pandas as pd
 from botsieve.errors import BotsieveError
 from botsieve.ingest.addresses import canonical_address
 from botsieve.users.weeks import week_period
-from botsieve.workspace import Period, Snapshot
+from botsieve.workspace import Snapshot
 from botsieve.workspace.period import ALWAYS
 
 # Addresses change hands, so a request says little about who held one on another day.
@@ -50,13 +50,13 @@ def find_trail(
         """
         SELECT user_id, date_trunc('week', local(time))::DATE, count(DISTINCT user_id) OVER ()
         FROM requests
-        WHERE ip = $ip AND time >= $start AND time < $end
+        WHERE ip = $ip AND time BETWEEN $around - $reach::INTERVAL AND $around + $reach::INTERVAL
         ORDER BY abs(epoch(time - $around)), user_id
         LIMIT 1
         """,
         ip=canonical_address(ip),
         around=around,
-        **Period(around, around).widened(reach, reach).bounds,
+        reach=reach,
     )
     return Match(*found[0]) if found else None
 
@@ -87,22 +87,18 @@ def _linked_time(link: Mapping[str, str], zone: str) -> datetime | None:
 def user_weeks(snapshot: Snapshot, user_id: str) -> pd.DataFrame:
     """Each week in which the user made requests, newest first, indexed by its Monday.
 
-    Has `requests`, `score`, `flagged` and `pattern`, and the `verdict`, `decision_id`,
-    `decided_by` and `reason` of the decision that holds. What is not there yet is empty.
+    Has `score`, `flagged`, `pattern` and `verdict`, which are empty until scored or decided.
     """
     weeks = snapshot.frame(
         """
         WITH active AS (
-            SELECT date_trunc('week', local(time))::DATE AS period_start, count(*) AS requests
-            FROM requests WHERE user_id = $user_id GROUP BY ALL
+            SELECT DISTINCT date_trunc('week', local(time))::DATE AS period_start
+            FROM requests WHERE user_id = $user_id
         ),
         scored AS (
             SELECT period_start, score, flagged, pattern FROM user_scores WHERE user_id = $user_id
         ),
-        decided AS (
-            SELECT period_start, verdict, decision_id, decided_by, reason
-            FROM user_verdicts WHERE user_id = $user_id
-        )
+        decided AS (SELECT period_start, verdict FROM user_verdicts WHERE user_id = $user_id)
         SELECT * REPLACE (coalesce(flagged, false) AS flagged)
         FROM active LEFT JOIN scored USING (period_start) LEFT JOIN decided USING (period_start)
         ORDER BY period_start DESC

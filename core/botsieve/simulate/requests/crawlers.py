@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from botsieve.simulate.draws import Floats, Ints, log_uniform
-from botsieve.simulate.requests.activity import SHOP_ACTIONS, Action, Activity, screens
+from botsieve.simulate.requests.activity import SHOP_ACTIONS, Action, Activity, screens, sittings
 from botsieve.simulate.requests.city import (
     DAY,
     HOUR,
@@ -16,6 +16,7 @@ from botsieve.simulate.requests.city import (
     Points,
     scatter,
 )
+from botsieve.simulate.requests.people import waking_times
 from botsieve.simulate.requests.shapes import SHAPES
 
 FEWEST_POINTS = 16
@@ -32,7 +33,10 @@ def crawl(
     """
     pages = int(rng.integers(2, 7)) if rng.random() < 0.2 else 1
     pages = max(1, min(pages, count // FEWEST_POINTS))
-    points = _jittered(rng, SHAPES[shape](rng, city, count // pages), difficulty)
+    stops = count // pages
+    rounds = int(rng.integers(2, 8)) if rng.random() < 0.15 else 1
+    route = SHAPES[shape](rng, city, max(stops // rounds, min(stops, 2 * FEWEST_POINTS)))
+    points = _jittered(rng, np.resize(route, stops), difficulty)
     time_s = schedule(rng, len(points), difficulty)
     if shape == "simulated travel path" and rng.random() < 0.6:
         time_s = _at_road_speed(rng, points, time_s)
@@ -50,6 +54,8 @@ def crawl(
         status=np.where(rng.random(len(stop)) < rng.choice([0, 0, 0.02, 0.1]), 429, 200),
         referred=np.full(len(stop), rng.random() < difficulty),
     )
+    if rng.random() < 0.15 * difficulty and len(stop) > 4 * FEWEST_POINTS:
+        activity = _with_alibi(rng, city, activity)
     if from_desk:
         desk = rng.choice(city.venues) + scatter(rng, len(stop), rng.choice([0, 0, 0.01, 0.03]))
         activity = replace(activity, at=desk, viewed=points[stop])
@@ -59,7 +65,11 @@ def crawl(
 
 
 def schedule(rng: Generator, count: int, difficulty: float) -> Floats:
-    """When a program makes `count` requests in a week: in one run, by day, or in batches."""
+    """When a program makes `count` requests in a week: in a run, by day or in sittings."""
+    if rng.random() < 0.08 * difficulty and count > 2 * FEWEST_POINTS:
+        starts_s = waking_times(rng, rng.uniform(6, 10) * HOUR, 7, count)
+        time_s, _ = sittings(rng, rng.permutation(starts_s), log_uniform(rng, 1, 30))
+        return np.sort(time_s[:count])
     gaps = _gaps(rng, count, difficulty)
     keeps_hours = rng.random() < 0.6 * difficulty
     open_s = rng.uniform(6, 16) * HOUR if keeps_hours else DAY
@@ -73,8 +83,7 @@ def schedule(rng: Generator, count: int, difficulty: float) -> Floats:
     evenly = (np.arange(batches) + rng.random()) / batches
     elapsed_s += spare_s * (evenly if rng.random() < 0.5 else np.sort(rng.random(batches)))[batch]
     day, within_s = np.divmod(elapsed_s, open_s)
-    time_s: Floats = day * DAY + within_s + min(rng.uniform(6, 10) * HOUR, DAY - open_s)
-    return time_s
+    return np.asarray(day * DAY + within_s + min(rng.uniform(6, 10) * HOUR, DAY - open_s))
 
 
 def _gaps(rng: Generator, count: int, difficulty: float) -> Floats:
@@ -94,10 +103,18 @@ def _at_road_speed(rng: Generator, points: Points, time_s: Floats) -> Floats:
     step_km = np.abs(np.diff(points, prepend=points[0]))
     pace = rng.lognormal(0, rng.choice([0, 0.1, 0.3]), len(points))
     elapsed_s = np.cumsum(step_km * pace) / log_uniform(rng, 4, 90) * HOUR
-    if elapsed_s[-1] > WEEK:
+    open_s = DAY if rng.random() < 0.65 else rng.uniform(6, 16) * HOUR
+    # Less than an hour on the road is what any passenger's phone reports.
+    if not HOUR < elapsed_s[-1] < 7 * open_s:
         return time_s
-    retimed: Floats = elapsed_s + rng.uniform(0, WEEK - elapsed_s[-1])
-    return retimed
+    day, within_s = np.divmod(elapsed_s + rng.uniform(0, 7 * open_s - elapsed_s[-1]), open_s)
+    return np.asarray(day * DAY + within_s + min(8 * HOUR, DAY - open_s))
+
+
+def _with_alibi(rng: Generator, city: City, activity: Activity) -> Activity:
+    """Send some of the requests from a made-up home."""
+    at_home = rng.random(len(activity)) < rng.uniform(0.03, 0.3)
+    return replace(activity, at=np.where(at_home, rng.choice(city.venues), activity.at))
 
 
 def _jittered(rng: Generator, points: Points, difficulty: float) -> Points:

@@ -32,6 +32,7 @@ class Itinerary:
         self._speed_kmh = log_uniform(rng, 10, 50)
         self._speed_spread = rng.choice([0.0, 0.15, 0.4])
         self._walks_up_to_km = rng.choice([0.0, 1.0, 2.5])
+        self._halt_share = rng.choice([0.0, 0.2, 0.5])
 
     @property
     def now_s(self) -> float:
@@ -65,6 +66,8 @@ class Itinerary:
             pace = speed_kmh * (self.rng.lognormal(0, self._speed_spread) if abs(leg) < 60 else 1)
             self.times_s.append(self.now_s + abs(corner - self.here) / pace * HOUR + 1e-3)
             self.points.append(corner)
+            if self.rng.random() < self._halt_share:
+                self.stay(self.rng.exponential(MINUTE))
         self.arrivals_s.append(self.now_s + seconds * self.rng.uniform(0, 0.5))
         self.outings_s[-1] = (self.outings_s[-1][0], self.now_s)
         self.stay(seconds)
@@ -147,6 +150,9 @@ def deliver(life: Itinerary, days: int) -> None:
     hubs = centre + scatter(rng, int(log_uniform(rng, 1, 25)), zone_km / 2)
     drops = int(rng.choice([1, 1, 2, 4, 100]))
     stop_s, shift_s = log_uniform(rng, 1, 12) * MINUTE, rng.uniform(4, 12) * HOUR
+    if rng.random() < 0.12:
+        # A taxi that two drivers share is on the road nearly all day and night.
+        shift_s, drops = rng.uniform(16, 23) * HOUR, 100
     works, wanders = rng.uniform(0.6, 1), rng.random() < 0.3
     for day in range(days):
         if day > 0 and rng.random() > works:
@@ -184,10 +190,28 @@ def collect(life: Itinerary, days: int) -> None:
             life.visit(life.home, HOUR)
 
 
+def ramble(life: Itinerary, days: int) -> None:
+    """Long walks, rides and boat trips that wind on for hours, with the odd rest."""
+    rng = life.rng
+    stage_km, bends = log_uniform(rng, 0.15, 2.4), log_uniform(rng, 0.2, 1)
+    for day in range(days):
+        if day > 0 and rng.random() < 0.5:
+            continue
+        life.set_out(day)
+        life.visit(life.home, MINUTE)
+        end_s, heading = life.now_s + rng.uniform(0.5, 7) * HOUR, rng.uniform(0, 2 * np.pi)
+        while life.now_s < end_s:
+            heading += rng.normal(0, bends)
+            rest_s = log_uniform(rng, 2, 40) * MINUTE * (rng.random() < 0.12)
+            life.visit(life.here + np.exp(1j * heading) * stage_km * rng.lognormal(0, 0.5), rest_s)
+        life.visit(life.home, HOUR)
+
+
 LIVES: dict[str, Callable[[Itinerary, int], None]] = {
     "commuter": commute,
     "traveller": travel,
     "tourist": sightsee,
     "courier": deliver,
     "check-in fan": collect,
+    "rambler": ramble,
 }

@@ -32,6 +32,7 @@ from botsieve.simulate.requests.web import ROBOTS, reader, robot
 
 MONDAY = datetime(2025, 1, 6)
 CRAWLER_SHARE = 0.3
+_DENSE_SHARE = {"courier": 0.6, "traveller": 0.6, "rambler": 0.8, "check-in fan": 0.0}
 
 
 @dataclass(frozen=True)
@@ -65,15 +66,15 @@ def simulate_log(seed: int, users: int) -> tuple[pa.Table, pd.DataFrame]:
 
 def random_person(rng: Generator, city: City) -> tuple[str, Activity]:
     """A week of a person of any kind, with the busy ones far more common than in life."""
-    kind = str(rng.choice(list(LIVES), p=[0.33, 0.1, 0.15, 0.15, 0.27]))
+    kind = str(rng.choice(list(LIVES), p=[0.32, 0.1, 0.13, 0.15, 0.24, 0.06]))
     days = 7 if rng.random() < 0.55 else int(rng.integers(1, 7))
     life = people.live(rng, city, kind, days)
-    visits = int(log_uniform(rng, 0.3, 20) * days) + 1
+    visits = int(log_uniform(rng, 0.1, 20) * days) + 1
     starts_s = people.waking_times(rng, life.wake_s, days, visits)
     style = rng.random()
-    if style < {"courier": 0.6, "traveller": 0.6, "check-in fan": 0.0}.get(kind, 0.3):
+    if style < _DENSE_SHARE.get(kind, 0.3):
         period_s = rng.choice([5, 15, 30, 60, 60, 60, 120, 180, 300, 600, 900, 1800, 3600])
-        when = rng.choice(["always", "awake", "out"], p=[0.4, 0.2, 0.4])
+        when = rng.choice(["always", "awake", "out", "moving"], p=[0.35, 0.15, 0.3, 0.2])
         week = people.position_fixes(life, days, period_s, when)
         kind, week = f"{kind} with dense GPS", week.take(np.arange(min(len(week), 6000)))
         if rng.random() < 0.3:
@@ -86,13 +87,17 @@ def random_person(rng: Generator, city: City) -> tuple[str, Activity]:
         week = people.app_use(life, starts_s, log_uniform(rng, 1, 25), rng.lognormal(-0.5, 1))
     else:
         week = people.check_ins(life, min(1, log_uniform(rng, 0.2, 2)))
+        if kind == "check-in fan" and rng.random() < 0.35:
+            some = week.take(rng.random(len(week)) < rng.random() ** 3)
+            games = people.sprees(life, rng.choice(starts_s, rng.geometric(0.4)))
+            week = Activity.joined([some, games])
     first_s = rng.integers(8 - days) * DAY
     return kind, replace(week, time_s=week.time_s + first_s).between(0, WEEK)
 
 
 def _draw_service(rng: Generator) -> Service:
-    located = rng.random() < 0.85
-    urls = rng.choice(["none", "plain", "app"], p=[0.4, 0.3, 0.3] if located else [0.1, 0, 0.9])
+    located = rng.random() < 0.82
+    urls = rng.choice(["none", "plain", "app"], p=[0.4, 0.3, 0.3] if located else [0.05, 0.05, 0.9])
     places = rng.choice(["none", "shops", "always", "instead"], p=[0.52, 0.22, 0.22, 0.04])
     return Service(
         located=located,

@@ -70,6 +70,25 @@ def check_ins(life: Itinerary, share: float) -> Activity:
     return replace(Activity.of(rng, time_s, Action.CHECK_IN), at=at)
 
 
+def sprees(life: Itinerary, starts_s: Floats) -> Activity:
+    """A player of a check-in game who taps through the venues within reach, seconds apart."""
+    rng = life.rng
+    reach_km, tap_s = log_uniform(rng, 0.08, 1), log_uniform(rng, 6, 45)
+    parts = []
+    for start_s in starts_s:
+        taps = int(log_uniform(rng, 3, 90))
+        slips = 1 + (rng.random(taps) < 0.12) * rng.lognormal(1.5, 1.2, taps)
+        time_s = start_s + np.cumsum(tap_s * slips * rng.lognormal(0, rng.uniform(0.15, 0.9), taps))
+        # From a bus or a car the list of venues moves along too.
+        drive_km = (time_s - start_s) / HOUR * rng.choice([0, 4, 20, 60]) * headings(rng, 1)
+        nearby = scatter(rng, taps, reach_km) * rng.lognormal(-0.3, 0.7, taps)
+        at = life.position(time_s[:1]) + drive_km + nearby
+        if rng.random() < 0.4:
+            at = rng.choice(at, taps)
+        parts.append(replace(Activity.of(rng, time_s, Action.CHECK_IN), at=at))
+    return Activity.joined(parts)
+
+
 def haunts(life: Itinerary, starts_s: Floats, length: float) -> Activity:
     """Requests from a few favourite places and some new ones, with no record of travel between."""
     rng, city = life.rng, life.city
@@ -86,7 +105,7 @@ def haunts(life: Itinerary, starts_s: Floats, length: float) -> Activity:
 
 
 def position_fixes(life: Itinerary, days: int, period_s: float, when: str) -> Activity:
-    """A fix every `period_s` seconds: "always", while "awake", or only while "out"."""
+    """A fix every `period_s` seconds: "always", or while "awake", "out" or "moving"."""
     rng = life.rng
     wobble = rng.choice([0, 0, 0.02, 0.2, 0.7])
     gaps_s = period_s * rng.lognormal(-(wobble**2) / 2, wobble, int(days * DAY / period_s))
@@ -95,6 +114,12 @@ def position_fixes(life: Itinerary, days: int, period_s: float, when: str) -> Ac
         time_s = time_s[(time_s - life.wake_s) % DAY < rng.uniform(12, 18) * HOUR]
     elif when == "out":
         time_s = time_s[np.searchsorted(np.sort(np.ravel(life.outings_s)), time_s) % 2 == 1]
+    elif when == "moving":
+        time_s = time_s[life.position(time_s - 2 * period_s) != life.position(time_s)]
+    if rng.random() < 0.3:
+        # A flat battery, a closed app: hours at a time are missing.
+        spell = (time_s // log_uniform(rng, HOUR, 12 * HOUR)).astype(int)
+        time_s = time_s[rng.random(spell.max(initial=0) + 1)[spell] < rng.uniform(0.3, 0.9)]
     if rng.random() < 0.5:
         airborne = np.abs(life.position(time_s + 36) - life.position(time_s)) > 4
         time_s = time_s[~airborne]

@@ -121,7 +121,8 @@ def venue_list(rng: Generator, city: City, count: int) -> Points:
 def random_walk(rng: Generator, city: City, count: int) -> Points:
     """Steps in random directions, of one length or of many."""
     lengths = [np.ones(count), rng.rayleigh(1, count), rng.uniform(0.3, 1.7, count)]
-    steps = headings(rng, count) * lengths[rng.integers(3)] * log_uniform(rng, 0.15, 3)
+    lengths.append(rng.exponential(1, count))
+    steps = headings(rng, count) * lengths[rng.integers(4)] * log_uniform(rng, 0.1, 3)
     points: Points = np.cumsum(steps) + rng.choice(city.venues)
     return points
 
@@ -145,20 +146,18 @@ SHAPES: dict[str, Shape] = NAMED_SHAPES | {
 
 
 def _rows(rng: Generator, count: int, stagger: float, row_gap: float) -> Points:
-    passes = int(rng.integers(2, 8)) if count > 100 and rng.random() < 0.2 else 1
-    size = count // passes
-    width = max(3, round(np.sqrt(size) * log_uniform(rng, 0.6, 2.5)))
-    row, column = np.divmod(np.arange(size), width)
+    width = max(3, round(np.sqrt(count) * log_uniform(rng, 0.6, 2.5)))
+    row, column = np.divmod(np.arange(count), width)
     if rng.random() < 0.5:
         column = np.where(row % 2 == 0, column, width - 1 - column)
     points = column + stagger * (row % 2) + 1j * row_gap * row
-    return np.resize(rng.permutation(points) if rng.random() < 0.2 else points, count)
+    return rng.permutation(points) if rng.random() < 0.2 else points
 
 
 def _place(rng: Generator, city: City, points: Points) -> Points:
     """Scale and turn a shape so that it covers a part of the city, or all of it."""
     centred = points - points.mean()
-    radius_km = city.radius_km * log_uniform(rng, 0.2, 1.3)
+    radius_km = city.radius_km * log_uniform(rng, 0.15, 1.6)
     scaled = centred / max(np.abs(centred).max(), 1e-9) * radius_km
     placed: Points = scaled * _turn(rng) + scatter(rng, 1, city.radius_km / 8)
     return placed

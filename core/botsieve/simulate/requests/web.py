@@ -18,7 +18,7 @@ def reader(rng: Generator, images: float) -> Activity:
     """A person's week in a browser, which fetches about `images` files with a new page."""
     visits = 1 if rng.random() < 0.4 else int(log_uniform(rng, 1, 120))
     starts_s = waking_times(rng, rng.uniform(5, 11) * HOUR, int(rng.integers(1, 8)), visits)
-    time_s, opens = sittings(rng, starts_s, log_uniform(rng, 1, 25))
+    time_s, opens = sittings(rng, starts_s, 1 if rng.random() < 0.3 else log_uniform(rng, 1, 25))
     count = len(time_s)
     action = screens(rng, opens, rng.lognormal(-0.5, 1))
     action[opens & (rng.random(count) < rng.random())] = Action.SHOP
@@ -28,16 +28,19 @@ def reader(rng: Generator, images: float) -> Activity:
         Activity.of(rng, time_s, action),
         item=has_item * rng.integers(log_uniform(rng, 5, 3000), size=count),
         status=rng.choice([200, 302, 304, 404], count, p=rng.dirichlet([12, 0.4, 0.4, 0.2])),
-        referred=(~opens | (rng.random(count) < 0.7)) & (rng.random() < 0.96),
+        referred=(~opens | (rng.random(count) < 0.55)) & (rng.random() < 0.95),
     )
     # After the first page of a visit most files are in the browser's cache.
-    wanted = images * np.where(opens, 1, rng.uniform(0.05, 0.6)) * (rng.random() < 0.95)
-    return Activity.joined([pages, _images(rng, pages, rng.poisson(wanted))]).between(0, WEEK)
+    wanted = images * np.where(opens, 1, rng.uniform(0.05, 0.6)) * (rng.random() < 0.75)
+    parts = [pages, _images(rng, pages, rng.poisson(wanted))]
+    if rng.random() < 0.12:
+        parts.append(_open_tab(rng, pages, rng.choice(starts_s)))
+    return Activity.joined(parts).between(0, WEEK)
 
 
 def robot(rng: Generator, trade: str, images: float) -> Activity:
     """A week of one of the `ROBOTS`."""
-    count = int(log_uniform(rng, 1, 60) if rng.random() < 0.4 else log_uniform(rng, 20, 2500))
+    count = int(log_uniform(rng, 2, 60) if rng.random() < 0.4 else log_uniform(rng, 20, 2500))
     time_s = schedule(rng, count, rng.random())
     item = rng.integers(count * rng.choice([2, 50]), size=count)
     status = rng.choice([200, 301, 304, 404], count, p=rng.dirichlet([6, 0.5, 0.4, 0.4]))
@@ -69,6 +72,13 @@ def robot(rng: Generator, trade: str, images: float) -> Activity:
     drives_a_browser = trade == "scraper" and count < 500 and rng.random() < 0.2
     files = _images(rng, pages, rng.poisson(images * drives_a_browser / 3, count))
     return Activity.joined([pages, files]).between(0, WEEK)
+
+
+def _open_tab(rng: Generator, pages: Activity, start_s: float) -> Activity:
+    """A page that is left open asks for news at a steady beat, for minutes or for hours."""
+    time_s = start_s + np.arange(int(log_uniform(rng, 3, 300))) * log_uniform(rng, 10, 120)
+    beats = Activity.of(rng, time_s, rng.choice([Action.NEARBY, Action.CART]))
+    return replace(beats, referred=np.full(len(time_s), pages.referred.any()))
 
 
 def _images(rng: Generator, pages: Activity, counts: Ints) -> Activity:

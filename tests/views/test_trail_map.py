@@ -1,0 +1,101 @@
+import json
+
+import numpy as np
+import pytest
+
+from botsieve.users.geometry import distance_km
+from botsieve.users.thinning import thinned
+from botsieve.views.basemap import Look
+from botsieve.views.rhythm import daily_rhythm, timeline
+from botsieve.views.trail_map import fit_trail, trail_map
+from users.trails import requests, stored_trail, track
+
+
+def spec(trail, look=None, shown=None, **options):
+    points = thinned(trail, trail.requests if shown is None else shown)
+    view = fit_trail(trail.requests, 600, 400)
+    return trail_map(trail, points, view, look or Look(), **options).to_json()
+
+
+def layers(trail, **options):
+    return {layer["id"]: layer["data"] for layer in json.loads(spec(trail, **options))["layers"]}
+
+
+@pytest.fixture
+def trail(workspace):
+    lines = [
+        "10:00 59.33 18",
+        "10:20 59.33 18.001",
+        "10:21 nan nan",
+        "10:22 55.6 13",
+        "11:00 55.7 13",
+    ]
+    places = {"place_lat": [59.34, *[None] * 4], "place_lon": [18.02, *[None] * 4]}
+    return stored_trail(workspace, requests(*lines, url="@@=<b>x</b>", status=200, **places))
+
+
+def test_the_map_shows_the_path_stops_places_and_jumps(trail):
+    drawn = layers(trail, marked=trail.requests[2:4])
+    assert [row["number"] for row in drawn["requests-0"]] == [0, 1, 3, 4]
+    assert len({tuple(row["colour"]) for row in drawn["requests-0"]}) == 4
+    assert [row["path"] for row in drawn["path"]] == [
+        [[18, 59.33], [18.001, 59.33]],
+        [[13, 55.6], [13, 55.7]],
+    ]
+    assert [row["tip"] for row in drawn["jumps-0"]] == ["Impossible jump: 511 km in 2 min"]
+    assert [row["tip"] for row in drawn["stops-0"]] == ["Stop of 20 min from Mon 03 Nov 11:00"]
+    assert drawn["sight-lines"] == [{"path": [[18, 59.33], [18.02, 59.34]]}]
+    assert drawn["marked"] == [{"at": [13, 55.6]}]
+    assert "Gävle" in [row["text"] for row in drawn["cities"]]
+    assert drawn["land"] and drawn["borders"]
+
+
+def test_a_tooltip_never_begins_with_the_users_text(trail):
+    assert layers(trail)["requests-0"][0]["tip"] == "Mon 03 Nov 11:00:00 · status 200\n@@=<b>x</b>"
+
+
+def test_only_street_tiles_name_anything_to_fetch(trail):
+    assert "http" not in spec(trail)
+    assert json.loads(spec(trail))["mapStyle"] == "__MAP_STYLE__"  # None would fetch CARTO's
+    tiled = json.loads(spec(trail, Look(dark=True, street_tiles=True)))
+    assert "cartocdn.com/gl/dark-matter" in tiled["mapStyle"]
+    assert "land" not in [layer["id"] for layer in tiled["layers"]]
+
+
+def test_the_scale_bar_and_the_rings_are_as_long_as_they_say(trail):
+    drawn, view = layers(trail), fit_trail(trail.requests, 600, 400)
+    _, (west, lat), (east, _), _ = drawn["scale"][0]["path"]
+    assert drawn["scale-label"][0]["text"] == "200 km"
+    assert distance_km(lat, west, lat, east) == pytest.approx(200, rel=0.001)
+    lons, lats = np.array(drawn["rings"][0]["path"]).T
+    assert drawn["ring-labels"][0]["text"] == "20 km"
+    assert distance_km(view.lat, view.lon, lats, lons) == pytest.approx(20, rel=0.001)
+
+
+def test_an_empty_stretch_of_time_draws_only_the_ground(trail):
+    drawn = layers(trail, shown=trail.requests[:0])
+    assert drawn["land"] and not drawn["requests-0"] + drawn["path"] + drawn["jumps-0"]
+
+
+def test_a_stray_fix_is_drawn_but_neither_joined_nor_fitted(workspace):
+    trail = stored_trail(workspace, requests("10:00 59 18", "10:01 10 10", "10:02 59.01 18"))
+    drawn = layers(trail)
+    assert drawn["requests-0"][1]["tip"].endswith("stray fix")
+    assert [row["path"] for row in drawn["path"]] == [[[18, 59], [18, 59.01]]]
+    assert fit_trail(trail.requests, 600, 400).lat == pytest.approx(59.005)
+
+
+def test_a_log_with_only_viewed_places_maps_those(workspace):
+    trail = stored_trail(workspace, requests("10:00 nan nan", place_lat=59.0, place_lon=18.0))
+    assert [row["at"] for row in layers(trail)["requests-0"]] == [[18, 59]]
+
+
+def test_100000_points_make_a_small_map(workspace):
+    steps = np.random.default_rng(1).normal(0, 0.001, (2, 100_000)).cumsum(axis=1)
+    rows = track(59 + steps[0], 18 + steps[1]).assign(url="/search?q=" + "x" * 500)
+    assert len(spec(stored_trail(workspace, rows))) < 700_000
+
+
+def test_the_timeline_and_the_rhythm_count_every_request_in_local_time(trail):
+    assert sum(timeline(trail, dark=False, height=200).data[0].y) == 5
+    assert list(daily_rhythm(trail, "#000000").data[0].customdata[0][10:13]) == [0, 4, 1]
