@@ -28,7 +28,9 @@ def _fit_default(
     examples: Examples, watched: Examples | None, progress: Progress
 ) -> tuple[Trees, list[float]]:
     parameters = {"eta": 0.1, "max_depth": 5, "colsample_bytree": 0.3, "max_bin": 64}
-    return fit_trees(by_source(examples), watched, progress, trees=_TREES, parameters=parameters)
+    return fit_trees(
+        by_source(examples), watched, progress, trees=_TREES, parameters=parameters, quick_bins=True
+    )
 
 
 def _fit_xgboost(

@@ -42,6 +42,7 @@ def fit_trees(
     trees: int,
     parameters: Mapping[str, Any],
     monotone: Mapping[str, int] | None = None,
+    quick_bins: bool = False,
 ) -> tuple[Trees, list[float]]:
     """The trees, and the loss on `watched` after each one.
 
@@ -51,13 +52,14 @@ def fit_trees(
     if monotone:
         settings["monotone_constraints"] = tuple(monotone.get(f, 0) for f in examples.features)
 
-    def matrix(part: Examples, like: xgboost.DMatrix | None = None) -> xgboost.DMatrix:
-        return xgboost.QuantileDMatrix(
-            part.values, part.label, weight=part.weight, max_bin=settings["max_bin"], ref=like
-        )
-
-    training = matrix(examples)
-    watching = matrix(watched, training) if watched else None
+    bins = settings["max_bin"]
+    edges = _bin_edges(examples, bins) if quick_bins else None
+    training = xgboost.QuantileDMatrix(
+        examples.values, examples.label, weight=examples.weight, max_bin=bins, ref=edges
+    )
+    watching = None
+    if watched:
+        watching = xgboost.DMatrix(watched.values, watched.label, weight=watched.weight)
     booster = xgboost.Booster(settings, [training] + ([watching] if watching else []))
     losses = []
     for tree in range(trees):
@@ -66,3 +68,11 @@ def fit_trees(
         if watching:
             losses.append(float(booster.eval(watching).rpartition(":")[2]))
     return Trees(booster.reset()), losses
+
+
+def _bin_edges(examples: Examples, bins: int) -> xgboost.DMatrix:
+    """Finding the bins takes as long as growing the trees; a sample of each class does as well."""
+    shuffled = np.random.default_rng(0).permutation(len(examples))
+    spam = examples.label[shuffled]
+    sample = np.r_[shuffled[spam][:4000], shuffled[~spam][:6000]]
+    return xgboost.QuantileDMatrix(examples.values[sample], max_bin=bins)

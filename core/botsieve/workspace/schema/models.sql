@@ -7,3 +7,9 @@ CREATE TABLE activations (
     subject VARCHAR NOT NULL,
     model_id VARCHAR NOT NULL
 );
+
+-- A threshold that a person has set, in place of the one on the model's card.
+CREATE TABLE thresholds (model_id VARCHAR NOT NULL, threshold DOUBLE NOT NULL);
+
+-- The newest comparison of each subject's models.
+CREATE TABLE comparisons (subject VARCHAR NOT NULL, comparison JSON NOT NULL);

@@ -1,0 +1,41 @@
+"""What a model would put before the analysts at another threshold."""
+
+from botsieve.review.cases import Stake
+from botsieve.review.grouping import with_cases
+from botsieve.review.queue import with_status
+from botsieve.workspace import Workspace
+
+
+def clicks_at(workspace: Workspace, month: str, threshold: float) -> tuple[Stake, int]:
+    """The month's clicks with at least this score, and how many cases they make."""
+    snapshot = workspace.read()
+    flagged = snapshot.arrow(
+        """
+        SELECT click_id, time, ip, user_id, user_agent, asn, store_id, category_id, price, label,
+            'model' AS causes, NULL::VARCHAR AS finding_id, NULL::VARCHAR AS denied
+        FROM clicks
+        WHERE time >= $start AND time < $end AND click_id IN (
+            SELECT click_id FROM click_scores
+            WHERE time >= $start AND time < $end AND score >= $threshold
+        )
+        """,
+        threshold=threshold,
+        **snapshot.period(month).bounds,
+    )
+    clicks = with_status(snapshot, with_cases(snapshot, flagged))
+    return Stake.of(clicks), clicks["case_id"].nunique()
+
+
+def users_at(workspace: Workspace, month: str, threshold: float) -> tuple[int, int]:
+    """The users, and their weeks, with at least this score in the weeks that touch the month."""
+    snapshot = workspace.read()
+    [(users, weeks)] = snapshot.rows(
+        """
+        SELECT count(DISTINCT user_id), count(*) FROM user_scores
+        WHERE period_start + 7 > local($start) AND period_start < local($end)
+            AND score >= $threshold
+        """,
+        threshold=threshold,
+        **snapshot.period(month).bounds,
+    )
+    return users, weeks
