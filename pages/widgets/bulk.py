@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from botsieve.review.cases import open_cases
 from botsieve.review.decisions import counted
 from botsieve.review.queue import CAUSES, queued_clicks
 from pages.widgets.clicks import cause_names, clicks_bar, currency, stake
@@ -12,7 +13,12 @@ from pages.widgets.session import current_workspace
 
 
 def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
-    queue = _filtered(queue[queue["status"] == "open"])
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        causes = st.pills(
+            "Flagged by", list(CAUSES), format_func=CAUSES.__getitem__, selection_mode="multi"
+        )
+        scores = st.slider("Mean score", 0.0, 1.0, (0.0, 1.0), width=200)
+    queue = open_cases(queue, causes, scores)
     if queue.empty:
         st.info("No open case matches.", icon=":material/filter_alt_off:")
         undo_button()
@@ -53,13 +59,3 @@ def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
         then=lambda _: picker.forget(),
         shortcuts=False,
     )
-
-
-def _filtered(queue: pd.DataFrame) -> pd.DataFrame:
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        causes = st.pills(
-            "Flagged by", list(CAUSES), format_func=CAUSES.__getitem__, selection_mode="multi"
-        )
-        low, high = st.slider("Mean score", 0.0, 1.0, (0.0, 1.0), width=200)
-    wanted = [not causes or not set(causes).isdisjoint(each) for each in queue["causes"]]
-    return queue[queue["score"].fillna(0).between(low, high) & wanted] if wanted else queue

@@ -55,7 +55,7 @@ def review_cases(month: str, queue: pd.DataFrame) -> None:
         if current is None:
             _all_done()
         else:
-            _case(month, queue.loc[[current]].to_dict("records")[0], list(listed.index))
+            _case(month, queue.loc[[current]].to_dict("records")[0])
 
 
 def _current(month: str, queue: pd.DataFrame, status: str) -> str | None:
@@ -111,7 +111,9 @@ def _queue(month: str, listed: pd.DataFrame, current: str | None) -> None:
         words += [money(case[f"{prefix}amount"], unit)] * (case["unpriced"] < case["clicks"])
         return " · ".join(words + ["skipped"] * (case["case_id"] in _skipped(month)))
 
-    with st.container(height=590, border=False):
+    with st.container(horizontal=True, gap="xxsmall"):
+        _moves(month, current, list(listed.index))
+    with st.container(height=540, border=False):
         if first:
             st.button(
                 f"{first:,} above",
@@ -144,7 +146,7 @@ def _all_done() -> None:
         show_notice()
 
 
-def _case(month: str, case: Case, order: list[str]) -> None:
+def _case(month: str, case: Case) -> None:
     case_id = case["case_id"]
     whole = queued_clicks(current_workspace(), month)
     whole = whole[whole["case_id"] == case_id]
@@ -170,7 +172,6 @@ def _case(month: str, case: Case, order: list[str]) -> None:
         then=decided,
         grounds=f"flagged by {cause_names(case['causes']).lower()}",
         kind=RULE_KINDS.get("declared_crawler" if case["kind"] == "crawler" else case_id[10:]),
-        more=lambda: _moves(month, case_id, order),
     )
     if left_out := len(picker.ticked()):
         st.caption(
@@ -237,6 +238,7 @@ def _moves(month: str, case_id: str, order: list[str]) -> None:
         "Skip",
         key=f"skip {case_id}",
         shortcut="K",
+        size="small",
         help="Leave it open, and come back to it after the others.",
         on_click=_skip,
         args=(month, case_id),
@@ -246,6 +248,7 @@ def _moves(month: str, case_id: str, order: list[str]) -> None:
             label,
             key=f"{label} from {case_id}",
             shortcut=shortcut,
+            size="small",
             disabled=not 0 <= target < len(order),
             on_click=_open,
             args=(order[target % len(order)],),

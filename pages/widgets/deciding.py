@@ -35,11 +35,10 @@ def decision_bar(
     kind: str | None = None,
     disabled: bool = False,
     shortcuts: bool = True,
-    more: Callable[[], None] | None = None,
 ) -> None:
     """One to a page. `shown` must change whenever what `decide` would decide does.
 
-    With `grounds`, the reason may be left empty. `more` draws further buttons in the same row.
+    With `grounds`, the reason may be left empty.
     """
     key = f"decide {fingerprint([shown])}"
     with st.container(horizontal=True, gap="xsmall"):
@@ -60,10 +59,9 @@ def decision_bar(
             placeholder="Kind of spam",
             label_visibility="collapsed",
             on_change="ignore",
-            width=170,
+            width=140,
             disabled=disabled,
         )
-    with st.container(horizontal=True, gap="xsmall"):
         for verdict, label, icon, shortcut in (
             ("spam", "Confirm spam", ":material/block:", "S"),
             ("ham", "Clear", ":material/check:", "H"),
@@ -78,8 +76,6 @@ def decision_bar(
                 on_click=_decide,
                 args=(key, decide, verdict, grounds),
             )
-        if more:
-            more()
         undo_button()
     show_notice()
 

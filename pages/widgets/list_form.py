@@ -28,7 +28,9 @@ def list_form(scope: Scope = "address", value: str = "") -> None:
             scope = st.selectbox(
                 "What", SCOPES, list(SCOPES).index(scope), SCOPES.__getitem__, width=150
             )
-            value = st.text_input("Source", value, placeholder="192.0.2.7, 192.0.2.0/24, AS64500")
+            value = st.text_input(
+                "Source", value, help="Such as 192.0.2.7, 192.0.2.0/24 or AS64500."
+            )
         choice = st.radio("List", _CHOICES, captions=[hint for *_, hint in _CHOICES.values()])
         note = st.text_input("Note", placeholder="Why it is listed")
         expires = st.date_input(

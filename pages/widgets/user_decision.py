@@ -12,9 +12,8 @@ from botsieve.review.history import history, last_decision_id
 from botsieve.review.user_clicks import undecided_clicks
 from botsieve.review.user_queue import next_suspect
 from botsieve.users.trail import Trail
-from pages.widgets.deciding import decide_weeks, fingerprint, show_history
+from pages.widgets.deciding import _made, decide_weeks, fingerprint, show_history
 from pages.widgets.session import current_workspace
-from pages.widgets.text import plain
 from pages.widgets.trail import trail_link
 
 _CLICK_COLUMNS = {
@@ -61,9 +60,11 @@ def _offer_clicks(user_id: str, weeks: list[date]) -> None:
             outcome = decide_clicks(
                 workspace, clicks, "spam", reason, kind="crawler", subject=subject, seen=seen
             )
-            st.toast(plain(outcome))
         except BotsieveError as error:
             st.session_state.refusal = str(error)
+            return
+        st.session_state.done = str(outcome)
+        _made().append(outcome)  # so that Undo takes back the clicks first
 
     made = counted(len(clicks), "click")
     st.warning(f"They also made {made} in their confirmed weeks, which can still be billed.")

@@ -24,7 +24,7 @@ def cases(
     limit: Annotated[int, typer.Option(min=1, help="The most cases to list.")] = 30,
 ) -> None:
     """List the month's open cases, the costliest first."""
-    from botsieve.review.cases import cases, progress_of
+    from botsieve.review.cases import cases, open_cases, progress_of
     from botsieve.review.rates import BillingSettings, money
 
     workspace = open_workspace(context)
@@ -33,7 +33,7 @@ def cases(
         typer.echo(f"Nothing is flagged in {month}. Has it been imported and scored?")
         return
     currency = workspace.read().settings(BillingSettings).currency
-    wanted = queue if everything else queue[queue["status"] == "open"]
+    wanted = queue if everything else open_cases(queue)
     for case in wanted.head(limit).to_dict("records"):
         amount = money(case["amount"] if case["unpriced"] < case["clicks"] else None, currency)
         typer.echo(f"{case['clicks']:>9,} clicks {amount:>16}  {case['status']:<9} {case['title']}")
@@ -73,7 +73,9 @@ def decide(
     if done.stake.amount:
         typer.echo(f"At stake: {done.stake.text(snapshot.settings(BillingSettings).currency)}.")
     if done.imported_as_spam:
-        typer.echo(f"{done.imported_as_spam:,} of them had been imported as spam.")
+        typer.echo(
+            f"{done.imported_as_spam:,} of them came in as spam, and stay removed either way."
+        )
     if done.left_alone:
         typer.echo(f"Left alone: {counted(done.left_alone, 'click')} not flagged (see --all).")
     if done.stake.clicks and is_closed(snapshot, month):

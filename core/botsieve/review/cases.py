@@ -1,6 +1,7 @@
 """The queue as a person sees it: cases, the costliest first, and how far the month has come."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
@@ -82,6 +83,15 @@ def _cases(snapshot: Snapshot, month: str) -> pd.DataFrame:
     titles = [_title(case, ids) for case in table.to_dict("records")]
     causes = [[cause for cause in CAUSES if cause in text.split()] for text in table["causes"]]
     return table.assign(title=pd.Series(titles, dtype="str"), causes=causes).drop(columns="store")
+
+
+def open_cases(
+    queue: pd.DataFrame, causes: Collection[str] = (), scores: tuple[float, float] = (0, 1)
+) -> pd.DataFrame:
+    """The open ones of `cases` that have any of the causes, and a mean score within the limits."""
+    caused = [not causes or not set(causes).isdisjoint(each) for each in queue["causes"]]
+    queue = queue.loc[caused]
+    return queue[(queue["status"] == "open") & queue["score"].fillna(0).between(*scores)]
 
 
 def progress_of(queue: pd.DataFrame, currency: str) -> MonthProgress:

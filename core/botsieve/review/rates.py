@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 
+import pandas as pd
 from pydantic import Field, field_validator
 
 from botsieve.workspace import Section
@@ -60,7 +61,7 @@ def with_amounts(rows_sql: str) -> str:
 
 def money(amount: Decimal | float | None, currency: str) -> str:
     """An amount for people to read, as in "1,234.50 SEK". Exports keep every decimal."""
-    if amount is None or amount != amount:  # pandas gives NaN for a missing amount
+    if amount is None or pd.isna(amount):
         return "no price"
     cents = Decimal(str(amount)).quantize(Decimal("0.01"), "ROUND_HALF_UP")
     return f"{cents:z,} {currency}"

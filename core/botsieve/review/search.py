@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from botsieve.errors import BotsieveError
 from botsieve.review.lists import Entry, Listing, address_of, network_of
-from botsieve.review.queue import queued_clicks, with_status
+from botsieve.review.queue import queue_in, with_status
 from botsieve.workspace import Period, Snapshot, Workspace
 from botsieve.workspace.period import ALWAYS, first_day, now
 
@@ -72,9 +72,14 @@ def find_clicks(
 def described(workspace: Workspace, clicks: pd.DataFrame) -> pd.DataFrame:
     """Look up clicks by `click_id` and `time`, and give them as `find_clicks` does."""
     snapshot = workspace.read()
-    found = with_status(snapshot, looked_up(snapshot, clicks))
+    return with_flags(snapshot, looked_up(snapshot, clicks))
+
+
+def with_flags(snapshot: Snapshot, rows: pa.Table) -> pd.DataFrame:
+    """Add to rows of `looked_up` all that depends on the queue and on decisions."""
+    found = with_status(snapshot, rows)
     months = snapshot.rows("SELECT DISTINCT month_of(time) FROM found", found=found[["time"]])
-    flags = [queued_clicks(workspace, month)[_FLAG_COLUMNS] for (month,) in months]
+    flags = [queue_in(snapshot, month)[_FLAG_COLUMNS] for (month,) in months]
     queued = pd.concat(flags or [pd.DataFrame(columns=_FLAG_COLUMNS, dtype="str")])
     unqueued = found.pop("status").replace("open", "unflagged")
     found = found.merge(queued, on="click_id", how="left")

@@ -6,8 +6,8 @@ from functools import lru_cache
 import pandas as pd
 import pyarrow as pa
 
-from botsieve.review.queue import QueueInputs, suspects, with_status
-from botsieve.review.search import looked_up
+from botsieve.review.queue import QueueInputs, suspects
+from botsieve.review.search import looked_up, with_flags
 from botsieve.review.settings import ReviewSettings
 from botsieve.workspace import Workspace
 
@@ -53,8 +53,8 @@ def spot_check(workspace: Workspace, month: str) -> SpotCheck:
     snapshot = workspace.read()
     size = snapshot.settings(ReviewSettings).spot_checks
     drawn, population = _draw(QueueInputs.of(snapshot, month), size)
-    clicks = with_status(snapshot, drawn).sort_values("lot", ignore_index=True).drop(columns="lot")
-    return SpotCheck(clicks.replace({"status": {"open": "unflagged"}}), population)
+    clicks = with_flags(snapshot, drawn).sort_values("lot", ignore_index=True).drop(columns="lot")
+    return SpotCheck(clicks, population)
 
 
 @lru_cache(maxsize=4)

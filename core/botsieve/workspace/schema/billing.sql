@@ -53,7 +53,6 @@ CREATE TABLE layout.closed_clicks (
     store_name VARCHAR,
     host VARCHAR,
     country VARCHAR,
-    price DECIMAL(18, 6),
     amount DECIMAL(18, 6),  -- the price, else the rate
     status VARCHAR,  -- billable, or how the click was removed
     score FLOAT,
@@ -110,7 +109,6 @@ CREATE TABLE layout.adjusted_clicks (
     time TIMESTAMP,
     store_id VARCHAR,
     store_name VARCHAR,
-    price DECIMAL(18, 6),
     amount DECIMAL(18, 6),
     change TINYINT  -- 1: billed; -1: credited
 );

@@ -1,0 +1,1 @@
+"""Everything that leaves the workspace as a file. `export.export` is the way in."""

@@ -1,0 +1,100 @@
+"""What the billing pages share: a month's figures, and downloads."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from botsieve.review.exports.export import EXPORTS, export_bytes, file_name
+from botsieve.review.ledger import Books
+from botsieve.review.rates import money
+from botsieve.review.statements import add_up, store_totals
+from botsieve.workspace import Snapshot
+from pages.widgets.text import dead_end
+
+FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "Parquet": ".parquet"}
+AMOUNT = "%,.2f"
+
+
+def pick_billing_month(snapshot: Snapshot, months: list[str]) -> str:
+    """As `pick_month`, but a month that only carries adjustments can be chosen too."""
+    if not months:
+        dead_end("There are no logs in this workspace yet.", "import_logs", "Import logs")
+    newest = (snapshot.months("clicks") or months)[-1]
+    options = months[::-1]
+    return st.selectbox(
+        "Month", options, options.index(newest), key="month", bind="query-params", width=140
+    )
+
+
+def stores_of(books: Books) -> pd.DataFrame:
+    """`store_totals`, kept until the workspace changes."""
+    return _stores(books, books.snapshot.revision, books.month, books.about)
+
+
+@st.cache_data(max_entries=8, show_spinner="Adding up the month")
+def _stores(_books: Books, revision: str, month: str | None, about: str) -> pd.DataFrame:
+    return store_totals(_books)
+
+
+def show_totals(books: Books) -> None:
+    totals, currency = add_up(stores_of(books), books.currency), books.currency
+    how = (
+        f"{totals.removed_before_import:,} before import, {totals.removed_by_standing_rule:,} by "
+        f"standing rule and {totals.removed_after_analysis:,} after analysis."
+    )
+    figures = {
+        "Gross clicks": (f"{totals.gross_clicks:,}", None),
+        "Removed": (f"{totals.removed:,}", how),
+        "Billable clicks": (f"{totals.billable_clicks:,}", None),
+        "Credit": (money(totals.credit, currency), "For the clicks removed since the import."),
+        "Due": (
+            money(totals.amount_due, currency),
+            f"The billable clicks, and {money(totals.adjustment_amount, currency)} in adjustments.",
+        ),
+    }
+    with st.container(horizontal=True):
+        for label, (figure, hint) in figures.items():
+            st.metric(label, figure, help=hint, border=True)
+
+
+def show_stores(books: Books) -> None:
+    columns = {
+        "store_id": st.column_config.TextColumn("Id"),
+        "store_name": st.column_config.TextColumn("Store"),
+        "gross_clicks": st.column_config.NumberColumn("Gross", format="%,d"),
+        "removed_before_import": st.column_config.NumberColumn("Before import", format="%,d"),
+        "removed_by_standing_rule": st.column_config.NumberColumn("By rule", format="%,d"),
+        "removed_after_analysis": st.column_config.NumberColumn("After analysis", format="%,d"),
+        "billable_clicks": st.column_config.NumberColumn("Billable", format="%,d"),
+        "credit": st.column_config.NumberColumn("Credit", format=AMOUNT),
+        "adjustment_amount": st.column_config.NumberColumn("Adjustments", format=AMOUNT),
+        "amount_due": st.column_config.NumberColumn("Due", format=AMOUNT),
+        "currency": st.column_config.TextColumn("Currency"),
+    }
+    amounts = dict.fromkeys(["credit", "adjustment_amount", "amount_due"], float)
+    stores = stores_of(books)[list(columns)].astype(amounts)
+    st.dataframe(stores, column_config=columns, hide_index=True, placeholder="")
+
+
+def download_button(
+    books: Books, what: str, suffix: str, *, store: str | None = None, disabled: bool = False
+) -> None:
+    """The file is made when the button is pressed. `suffix` counts only for a table."""
+    offer = EXPORTS[what]
+    suffix = suffix if suffix in offer.suffixes else offer.suffixes[0]
+    st.download_button(
+        offer.title,
+        partial(export_bytes, books, what, suffix, store),
+        file_name=file_name(books, what, suffix, store),
+        on_click="ignore",
+        icon=":material/download:",
+        type="primary" if what == "spam" else "secondary",
+        disabled=disabled,
+        width=220,
+    )
+
+
+def pick_format() -> str:
+    chosen = st.segmented_control("Format", list(FORMATS), default="CSV", required=True)
+    return FORMATS[chosen]

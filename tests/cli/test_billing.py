@@ -1,0 +1,45 @@
+import re
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+from botsieve.cli import app
+from botsieve.review.closing import is_closed
+from botsieve.review.exports.export import EXPORTS
+from review.bills import NOVEMBER, decide, exported, november
+
+
+def test_rates_close_export_and_reopen(botsieve, workspace, tmp_path):
+    november(workspace)
+    decide(workspace, "a")
+    (tmp_path / "rates.csv").write_text("store_id,rate\n20,32\n")
+    assert "Imported 1 rate " in botsieve(workspace, "rates", tmp_path / "rates.csv")
+    shown = botsieve(workspace, "checklist", "--month", NOVEMBER)
+    assert "WARNING Logs" in shown
+    assert "2 undecided clicks (8.20 SEK) will be billed." in shown
+    assert "56.20 SEK is due" in botsieve(workspace, "close", "--month", NOVEMBER, "--yes")
+    botsieve(workspace, "reopen", "--month", NOVEMBER, "--reason", "Wrong rates")
+    decide(workspace, "b")
+    spam = ("export", "spam", "--month", NOVEMBER, "--output", tmp_path / "new" / "spam.csv")
+    assert "Wrote 2 rows" in botsieve(workspace, *spam)
+    assert "Wrote 1 row " in botsieve(workspace, *spam, "--version", 1)
+
+
+def test_closing_asks_first(workspace):
+    november(workspace)
+    for answer, closed in (("", False), ("n\n", False), ("y\n", True)):
+        command = ["--workspace", str(workspace.path), "close", "--month", NOVEMBER]
+        assert (CliRunner().invoke(app, command, input=answer).exit_code == 0) == closed
+        assert is_closed(workspace.read(), NOVEMBER) == closed
+
+
+def test_every_export_and_column_is_documented(botsieve, workspace):
+    manual = (Path(__file__).parents[2] / "docs/billing.md").read_text(encoding="utf-8")
+    help_text = re.sub(r"(?<=-)\n\s+", "", botsieve(workspace, "export", "--help"))
+    for what, offer in EXPORTS.items():
+        assert what in help_text
+        assert f"`{what}`" in manual
+        if ".csv" in offer.suffixes and what != "click-features":
+            section = manual.split(f"### `{what}`\n")[1].split("\n#")[0]
+            columns = exported(workspace, what, None).read_text().strip().split(",")
+            assert [column for column in columns if f"`{column}`" not in section] == []

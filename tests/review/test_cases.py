@@ -1,0 +1,69 @@
+from decimal import Decimal
+
+from botsieve.review.cases import (
+    Stake,
+    cases,
+    open_cases,
+    progress_of,
+    stores_hit,
+    unflagged_neighbours,
+)
+from botsieve.review.decisions import decide_clicks
+from botsieve.review.queue import queued_clicks
+from review.flagging import MONTH, scored, tally, visits
+
+
+def test_an_empty_month_has_nothing_to_decide(workspace):
+    queue = cases(workspace, MONTH)
+    assert open_cases(queue, ["model"]).empty
+    assert progress_of(queue, "SEK").text == "Nothing to decide"
+
+
+def test_cases_and_progress_go_by_exact_money(workspace):
+    many, dear = visits(30, price=0.1), visits(3, "192.0.2.2", price=3)
+    scored(workspace, many, dear, visits(4, "192.0.2.3", price=None))
+    decide_clicks(workspace, dear, "spam", "bot")
+    queue = cases(workspace, MONTH)
+    assert queue[["title", "amount", "unpriced", "status"]].to_numpy().tolist() == [
+        ["Address 192.0.2.2", Decimal(9), 0, "confirmed"],
+        ["Address 192.0.2.1", Decimal(3), 0, "open"],
+        ["Address 192.0.2.3", Decimal(0), 4, "open"],
+    ]
+    assert progress_of(queue, "SEK").text == "75% of 12.00 SEK decided, 2 cases open"
+    stake = Stake.of(queued_clicks(workspace, MONTH))
+    assert stake.text("SEK") == "37 clicks, 12.00 SEK (4 with no price)"
+
+
+def test_with_no_prices_they_go_by_clicks(workspace):
+    few = visits(3, price=None)
+    scored(workspace, few, visits(9, "192.0.2.2", price=None))
+    decide_clicks(workspace, few, "ham", "a person")
+    queue = cases(workspace, MONTH)
+    assert list(queue["clicks"]) == [9, 3]
+    assert progress_of(queue, "SEK").text == "25% of 12 clicks decided, 1 case open"
+
+
+def test_clicks_imported_as_spam_are_flagged_but_need_no_decision(workspace):
+    scored(workspace, visits(5, label=1), visits(3, "192.0.2.2", label=0))
+    assert tally(workspace) == {"removed": 5, "open": 3}
+    assert list(open_cases(cases(workspace, MONTH))["title"]) == ["Address 192.0.2.2"]
+
+
+def test_the_month_ends_at_local_midnight(workspace):
+    scored(workspace, visits(10, start="2025-11-30 22:56"))
+    assert (tally(workspace), tally(workspace, month="2025-12")) == ({"open": 4}, {"open": 6})
+
+
+def test_open_cases_are_filtered_by_cause_and_score(workspace):
+    scored(workspace, visits(5), visits(2, "192.0.2.2", "repeat_click", score=0.1))
+    queue = cases(workspace, MONTH)
+    assert list(open_cases(queue, ["repeat_click"])["title"]) == ["Repeat clicks"]
+    assert list(open_cases(queue, scores=(0.5, 1))["title"]) == ["Address 192.0.2.1"]
+
+
+def test_a_case_knows_its_stores_and_the_neighbours_that_it_spares(workspace):
+    shop = visits(2, store_id="s2", store_name="O'Brien", price=9)
+    scored(workspace, visits(4), shop, visits(7, cause=None), visits(1, "192.0.2.2", None))
+    clicks = queued_clicks(workspace, MONTH)
+    assert stores_hit(workspace, clicks).to_numpy().tolist() == [["O'Brien", 2, 18], ["s1", 4, 8]]
+    assert unflagged_neighbours(workspace, MONTH, clicks) == 7
