@@ -12,6 +12,7 @@ from botsieve.errors import BotsieveError
 from botsieve.models.cards import ModelCard
 from botsieve.models.examples import Examples
 from botsieve.models.fitting import Recipe, fit_model
+from botsieve.models.recipes import recipe_named
 from botsieve.models.registry import STARTERS, store_model
 from botsieve.models.trees import Trees
 from botsieve.models.users.growing import MONOTONE
@@ -41,9 +42,10 @@ _LABELS: dict[Labels, str] = {
             SELECT user_id, max(label) = 1 AS label FROM requests
             WHERE time >= $start AND time < $end GROUP BY user_id
         ), decided AS (
-            -- An automatic decision only repeats a model's own opinion.
-            SELECT user_id, verdict = 'spam' AS label FROM user_verdicts
-            WHERE period_start = local($start)::DATE AND method <> 'automatic'
+            -- A standing or automatic decision only repeats a rule's or a model's own opinion.
+            SELECT user_id, arg_max(verdict, decision_id) = 'spam' AS label
+            FROM decided_users JOIN live_decisions USING (decision_id)
+            WHERE period_start = local($start)::DATE AND method = 'analyst' GROUP BY user_id
         )
         SELECT user_id, coalesce(decided.label, imported.label) AS label
         FROM imported LEFT JOIN decided USING (user_id)
@@ -61,26 +63,28 @@ def train_users(
     workspace: Workspace,
     *,
     until: date | None = None,
+    model: str = "default",
     labels: Labels = "stored",
-    activate: bool = False,
+    activate: bool | None = None,
     progress: Progress = silent,
 ) -> ModelCard:
     """Train on the labelled user weeks, from the requests before `until`, and keep the model.
 
-    The new trees are grown on top of the starter's and correct them, so a model trained on a
-    few known crawlers still finds the kinds that nobody has labelled yet.
+    The default model's trees are grown on top of the starter's and correct them, so a model
+    trained on a few known crawlers still finds the kinds that nobody has labelled yet.
     """
+    recipe = RECIPE if model == "default" else recipe_named(model)
     examples = labelled_weeks(workspace.read(), until, labels, portion(progress, 0, 0.7))
-    model = fit_model(
+    fitted = fit_model(
         examples,
-        Recipe("xgboost", _grow_on_starter),
+        recipe,
         subject="users",
         labels=labels,
         gap=timedelta(0),
         progress=portion(progress, 0.7, 1),
     )
-    store_model(workspace, model, activate=activate)
-    return model.card
+    store_model(workspace, fitted, activate=activate)
+    return fitted.card
 
 
 def week_labels(snapshot: Snapshot, week: Period, labels: Labels) -> "pd.Series[bool]":
@@ -145,3 +149,7 @@ def _widened_starter(width: int) -> xgboost.Booster:
     for tree in saved["learner"]["gradient_booster"]["model"]["trees"]:
         tree["tree_param"]["num_feature"] = str(width)
     return xgboost.Booster(model_file=bytearray(json.dumps(saved), "utf-8"))
+
+
+RECIPE = Recipe("default", _grow_on_starter)
+"""The default way to fit a model of users."""
