@@ -3,9 +3,9 @@
 from typing import cast
 
 import streamlit as st
-from botsieve.models.subjects import SUBJECTS
 
 from botsieve.models.cards import Subject
+from botsieve.models.subjects import SUBJECTS
 from pages.widgets import model_comparison, model_in_use, model_training
 from pages.widgets.jobs import follow
 from pages.widgets.scoring import SCORING, start_scoring

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from botsieve.models.cards import MEASURED_ON, ModelCard, Subject
+from botsieve.models.cards import ModelCard, Subject
 from botsieve.models.drift import feature_drift, reference_month, verdict_drift
 from botsieve.models.registry import activate_model, active_card, previous_card, set_threshold
 from botsieve.review.rates import BillingSettings
@@ -38,10 +38,9 @@ def activate(model_id: str) -> None:
 
 def show_card(card: ModelCard) -> None:
     st.subheader(plain(card.model_id), anchor=False)
-    simulated = current_workspace().read().simulated
     facts = {
         "Kind": f"{card.algorithm}, {len(card.features)} features",
-        "Labels": MEASURED_ON["simulated" if simulated else card.labels],
+        "Labels": card.measured_on,
         "Learned from": f"{card.rows:,} rows, {card.positives:,} of them spam",
         "Period": f"{card.first_time:%Y-%m-%d} to {card.last_time:%Y-%m-%d} (UTC)",
         "Trained": f"{card.trained_at:%Y-%m-%d %H:%M} UTC",

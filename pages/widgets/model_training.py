@@ -1,9 +1,9 @@
 """Start a training run, or a retraining from the analysts' decisions."""
 
 import streamlit as st
-from botsieve.models.training import Plan, models_for
 
 from botsieve.models.cards import Subject
+from botsieve.models.training import Plan, models_for
 from pages.widgets.jobs import begin, follow
 
 _LABELS = {

@@ -43,6 +43,8 @@ class ModelCard(BaseModel, frozen=True):
     labels: LabelOrigin
     starter: bool = False
     """Shipped with Botsieve: it has seen only the simulator."""
+    simulated: bool = False
+    """Trained in a workspace of simulated data."""
     trained_at: datetime = Field(default_factory=now)
     first_time: datetime
     last_time: datetime
@@ -62,16 +64,21 @@ class ModelCard(BaseModel, frozen=True):
     libraries: dict[str, str] = Field(default_factory=_library_versions)
 
     def __str__(self) -> str:
-        lines = [
+        return (
             f"Model {self.model_id} ({self.algorithm}) learned from {self.rows:,} labelled rows, "
-            f"{self.positives:,} of them spam. Its threshold is {self.threshold:.2f}."
-        ]
-        if (held := self.held_out) and held.auc is not None:
-            lines.append(
-                f"On held-out later days, by {MEASURED_ON[self.labels]}: precision "
-                f"{held.precision:.3f}, recall {held.recall:.3f}, AUC {held.auc:.3f}."
-            )
-        return "\n".join(lines)
+            f"{self.positives:,} of them spam. Its threshold is {self.threshold:.2f}.\n"
+            f"On held-out later days, by {self.measured_on}: {self.held_out_text}."
+        )
+
+    @property
+    def measured_on(self) -> str:
+        return MEASURED_ON["simulated" if self.simulated else self.labels]
+
+    @property
+    def held_out_text(self) -> str:
+        if not (held := self.held_out) or held.auc is None:
+            return "not measured, for want of later days with both spam and ham"
+        return f"precision {held.precision:.3f}, recall {held.recall:.3f}, AUC {held.auc:.3f}"
 
 
 class Predictor(Protocol):

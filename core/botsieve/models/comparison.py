@@ -1,5 +1,6 @@
 """Models side by side, on the same labelled days that none of them has seen."""
 
+import math
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
@@ -10,7 +11,7 @@ from botsieve.errors import BotsieveError
 from botsieve.models.cards import MEASURED_ON, LabelOrigin, ModelCard, Subject
 from botsieve.models.evaluation import METRICS, Curves, Slice, curves, random_split, slices
 from botsieve.models.metrics import Figures
-from botsieve.models.registry import active_card, find_card
+from botsieve.models.registry import active_card, find_card, load_model
 from botsieve.models.subjects import SUBJECTS
 from botsieve.models.training import Plan, examples_and_recipe, train
 from botsieve.progress import Progress, portion, silent
@@ -72,17 +73,17 @@ def compare_models(
     subject = cards[0].subject
     labels = labels or next((card.labels for card in cards if not card.starter), "stored")
     progress(0, "Reading the later days")
-    rows, scores = SUBJECTS[subject].scored(workspace, cards, _after(cards), labels)
-    if rows["label"].nunique() < 2:
+    if not SUBJECTS[subject].labelled_times(snapshot, _after(cards), labels):
         raise BotsieveError(
-            "A model is judged on days later than those it learned from, and no such days have "
-            "both spam and ham labels. Review a later month, or train with an earlier last day."
+            "A model is judged on days later than those it learned from, and no such day has "
+            "labels. Review a later month, or train with an earlier last day."
         )
+    models = [load_model(workspace, card.model_id) for card in cards]
+    rows, scores = SUBJECTS[subject].scored(snapshot, models, _after(cards), labels)
     evaluations = []
-    for number, card in enumerate(cards):
+    for number, (card, score) in enumerate(zip(cards, scores, strict=True)):
         progress((number + 1) / (len(cards) + 1), f"Measuring {card.model_id}")
         known = SUBJECTS[subject].sources(snapshot, _learned_from(card))
-        score = scores[card.model_id]
         scored = rows.assign(
             score=score, flagged=score >= card.threshold, unseen=~rows["source"].isin(known)
         )
@@ -128,15 +129,9 @@ def retrain(workspace: Workspace, subject: Subject, *, progress: Progress = sile
             "There is too little that the active model has not learned from: retraining needs "
             "labels on at least two later days (for users, weeks). Decide cases or close a month."
         )
-    until = days[len(days) * 3 // 4]
-    progress_of_training = portion(progress, 0, 0.7)
-    card = train(
-        workspace,
-        plan,
-        until=until - SUBJECTS[subject].whole_days_of_gap,
-        activate=None,
-        progress=progress_of_training,
-    )
+    gap = timedelta(days=math.ceil(SUBJECTS[subject].gap / timedelta(days=1)))
+    until = days[len(days) * 3 // 4] - gap
+    card = train(workspace, plan, until=until, activate=None, progress=portion(progress, 0, 0.7))
     return compare_models(
         workspace,
         [card.model_id, active.model_id],
@@ -147,7 +142,7 @@ def retrain(workspace: Workspace, subject: Subject, *, progress: Progress = sile
 
 def _after(cards: Sequence[ModelCard]) -> Period:
     gap = SUBJECTS[cards[0].subject].gap
-    ends = [card.last_time + gap for card in cards if not card.starter]
+    ends = [_learned_from(card).end + gap for card in cards if not card.starter]
     return Period(max(ends, default=ALWAYS.start), ALWAYS.end)
 
 

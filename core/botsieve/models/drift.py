@@ -116,7 +116,8 @@ def _scores_moved(snapshot: Snapshot, card: ModelCard, reference: str, month: st
     beyond_chance = abs(now["flagged"].sum() - expected) > 3 * np.sqrt(expected + 1)
     if beyond_chance and not was / _RATE_FOLD <= has <= was * _RATE_FOLD:
         warnings.append(
-            f"The model flags {has:.2%} of {card.subject} in {month}, against {was:.2%} in {reference}."
+            f"The model flags {has:.2%} of {card.subject} in {month}, "
+            f"against {was:.2%} in {reference}."
         )
     return warnings
 
@@ -141,5 +142,6 @@ def _overturned(snapshot: Snapshot, card: ModelCard, month: str) -> list[str]:
         return []
     earlier = "" if before is None else f", against {before:.0%} in earlier months"
     return [
-        f"Analysts overturned {now:.0%} of the model's verdicts that they decided in {month}{earlier}."
+        f"Analysts overturned {now:.0%} of the model's verdicts "
+        f"that they decided in {month}{earlier}."
     ]

@@ -54,7 +54,7 @@ def slices(scored: pd.DataFrame, resamples: int = _RESAMPLES) -> list[Slice]:
 
 
 def intervals(scored: pd.DataFrame, resamples: int = _RESAMPLES) -> dict[str, tuple[float, float]]:
-    """By resampling sources. One bot's thousand clicks are one piece of evidence, not a thousand."""
+    """By resampling sources. A bot's thousand clicks are one piece of evidence."""
     # Ranking is done once, and rows that no figure can tell apart are added up.
     rank = scored["score"].rank(pct=True).round(4)
     keys = [scored["source"], scored["label"], scored["flagged"], rank]

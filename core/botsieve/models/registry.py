@@ -2,8 +2,9 @@
 
 import json
 import pkgutil
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
+from typing import get_args
 
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import CARD_FORMAT, Model, ModelCard, Subject
@@ -24,18 +25,19 @@ _PREDICTORS = {
 }
 
 
-def store_model(workspace: Workspace, model: Model, *, activate: bool = False) -> None:
-    """Keep a new model. The first one trained for its subject becomes active."""
-    card = model.card
-    write_model(model, workspace.path / "models" / card.model_id)
+def store_model(workspace: Workspace, model: Model, *, activate: bool | None = False) -> ModelCard:
+    """Keep a new model. The first one for its subject becomes active, unless `activate` is None."""
+    card = model.card.model_copy(update={"simulated": workspace.read().simulated})
+    write_model(Model(card, model.predictor), workspace.path / "models" / card.model_id)
     with workspace.write("train") as change:
         first = not change.value("SELECT count(*) FROM models WHERE subject = $s", s=card.subject)
         change.insert(
             "models", model_id=card.model_id, subject=card.subject, card=card.model_dump_json()
         )
         change.summary = f"Trained the {card.subject} model {card.model_id}"
-    if first or activate:
+    if activate or (first and activate is not None):
         activate_model(workspace, card.model_id)
+    return card
 
 
 def activate_model(workspace: Workspace, model_id: str) -> None:
@@ -47,30 +49,54 @@ def activate_model(workspace: Workspace, model_id: str) -> None:
         change.summary = f"Made {model_id} the active {card.subject} model"
 
 
+def set_threshold(workspace: Workspace, model_id: str, threshold: float) -> None:
+    """Flag from this score, in place of the one that training chose."""
+    if not 0 < threshold <= 1:
+        raise BotsieveError(f"A threshold is a score above 0 and up to 1, not {threshold:g}.")
+    before = find_card(workspace, model_id).threshold
+    with workspace.write("set threshold") as change:
+        change.execute("DELETE FROM thresholds WHERE model_id = $m", m=model_id)
+        change.insert("thresholds", model_id=model_id, threshold=threshold)
+        change.summary = f"Threshold of {model_id}: {before:.2f} → {threshold:.2f}"
+
+
 def model_cards(workspace: Workspace, subject: Subject) -> list[ModelCard]:
     """Newest first, and the starter last."""
-    stored = workspace.read().rows("SELECT card FROM models WHERE subject = $s", s=subject)
-    cards = [_parse_card(card) for (card,) in stored]
-    return [*sorted(cards, key=lambda card: card.trained_at, reverse=True), starter_card(subject)]
+    stored = workspace.read().rows(
+        "SELECT model_id FROM models WHERE subject = $s ORDER BY card ->> 'trained_at' DESC",
+        s=subject,
+    )
+    ids = [*(model_id for (model_id,) in stored), starter_card(subject).model_id]
+    return [find_card(workspace, model_id) for model_id in ids]
 
 
 def find_card(workspace: Workspace, model_id: str) -> ModelCard:
-    if stored := workspace.read().value("SELECT card FROM models WHERE model_id = $m", m=model_id):
-        return _parse_card(stored)
-    for file in STARTERS.glob("*/card.json"):
-        if (card := _parse_card(file.read_bytes())).model_id == model_id:
-            return card
+    """With the threshold that a person has set, if any."""
+    [(stored, threshold)] = workspace.read().rows(
+        """
+        SELECT (SELECT card FROM models WHERE model_id = $m),
+            (SELECT threshold FROM thresholds WHERE model_id = $m)
+        """,
+        m=model_id,
+    )
+    for card in [_parse_card(stored)] if stored else map(starter_card, get_args(Subject)):
+        if card.model_id == model_id:
+            return card.model_copy(update={"threshold": threshold or card.threshold})
     raise BotsieveError(f"There is no model {model_id!r}. `botsieve models list` shows them.")
 
 
 def active_card(workspace: Workspace, subject: Subject) -> ModelCard:
     """The starter's, until a model has been trained."""
-    model_id = workspace.read().value(
-        "SELECT arg_max(model_id, activation_id) FROM activations WHERE subject = $s", s=subject
-    )
-    return find_card(workspace, model_id) if model_id else starter_card(subject)
+    return find_card(workspace, _activated(workspace, subject)[0])
 
 
+def previous_card(workspace: Workspace, subject: Subject) -> ModelCard | None:
+    """The model that was active before the present one: what a roll-back returns to."""
+    active, *earlier = _activated(workspace, subject)
+    return next((find_card(workspace, each) for each in earlier if each != active), None)
+
+
+@cache
 def starter_card(subject: Subject) -> ModelCard:
     return _parse_card((STARTERS / subject / "card.json").read_bytes())
 
@@ -78,7 +104,7 @@ def starter_card(subject: Subject) -> ModelCard:
 def load_model(workspace: Workspace, model_id: str) -> Model:
     card = find_card(workspace, model_id)
     folder = STARTERS / card.subject if card.starter else workspace.path / "models" / model_id
-    return read_model(folder)
+    return Model(card, read_model(folder).predictor)
 
 
 def write_model(model: Model, folder: Path) -> None:
@@ -93,6 +119,14 @@ def write_model(model: Model, folder: Path) -> None:
 def read_model(folder: Path) -> Model:
     card = _parse_card((folder / "card.json").read_bytes())
     return Model(card, pkgutil.resolve_name(_PREDICTORS[card.algorithm]).load(folder))
+
+
+def _activated(workspace: Workspace, subject: Subject) -> list[str]:
+    """The ids of the models that have been active, the latest first."""
+    listed = workspace.read().rows(
+        "SELECT model_id FROM activations WHERE subject = $s ORDER BY activation_id DESC", s=subject
+    )
+    return [*(model_id for (model_id,) in listed), starter_card(subject).model_id]
 
 
 def _parse_card(text: str | bytes) -> ModelCard:

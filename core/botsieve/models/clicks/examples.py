@@ -64,6 +64,18 @@ def click_examples(
     return Examples(pd.DataFrame(values, columns=blocks[0].columns, copy=False), chosen)
 
 
+def labelled_hours(snapshot: Snapshot, period: Period, labels: LabelOrigin) -> list[datetime]:
+    """The start of each hour of the period that has a labelled click."""
+    hours = snapshot.rows(
+        f"""
+        SELECT DISTINCT date_trunc('hour', time) FROM ({_LABELS[labels]})
+        WHERE time >= $start AND time < $end AND label IS NOT NULL
+        """,
+        **period.bounds,
+    )
+    return [hour for (hour,) in hours]
+
+
 def _choose(
     snapshot: Snapshot, period: Period, labels: LabelOrigin, most: int | None
 ) -> pd.DataFrame:

@@ -4,8 +4,9 @@ from datetime import date
 from typing import Literal
 
 from botsieve.clicks.features import MARGIN, PAPER_FEATURES
-from botsieve.models.cards import LabelOrigin, Model, ModelCard
+from botsieve.models.cards import LabelOrigin, ModelCard
 from botsieve.models.clicks.examples import MOST_OF_A_CLASS, click_examples
+from botsieve.models.examples import Examples
 from botsieve.models.fitting import fit_model
 from botsieve.models.recipes import most_important, recipe_named
 from botsieve.models.registry import store_model
@@ -23,28 +24,37 @@ def train_clicks(
     model: str = "default",
     features: FeatureSet | None = None,
     labels: LabelOrigin = "stored",
-    activate: bool = False,
+    activate: bool | None = False,
     progress: Progress = silent,
 ) -> ModelCard:
     """Learn from the clicks before `until`, and keep the model. No feature reads the user agent.
 
     `features` is "all" for the default model and "paper" for the thesis's, unless it is given.
     """
-    trained = fit_clicks(workspace.read(), until, model, features, labels, progress)
-    store_model(workspace, trained, activate=activate)
-    return trained.card
+    examples = training_examples(
+        workspace.read(), until, model, features, labels, portion(progress, 0, 0.25)
+    )
+    trained = fit_model(
+        examples,
+        recipe_named(model),
+        subject="clicks",
+        labels=labels,
+        gap=MARGIN,
+        progress=portion(progress, 0.25, 1),
+    )
+    return store_model(workspace, trained, activate=activate)
 
 
-def fit_clicks(
+def training_examples(
     snapshot: Snapshot,
     until: date | None,
     model: str,
     features: FeatureSet | None,
     labels: LabelOrigin,
     progress: Progress = silent,
-) -> Model:
-    recipe = recipe_named(model)
-    features = features or ("all" if recipe.tuned else "paper")
+) -> Examples:
+    """The rows and columns that such a model learns from. Only the baseline takes all rows."""
+    features = features or ("all" if recipe_named(model).tuned else "paper")
     end = midnight(until, snapshot.site.time_zone) if until else ALWAYS.end
     baseline = (model, features) == ("xgboost", "paper")
     examples = click_examples(
@@ -53,14 +63,11 @@ def fit_clicks(
         labels,
         most_of_a_class=None if baseline else MOST_OF_A_CLASS,
         sees_until=end,
-        progress=portion(progress, 0, 0.25),
+        progress=progress,
     )
     if features != "all":
         examples = examples.only(PAPER_FEATURES)
     if features == "top65":
-        progress(0.25, "Choosing features")
+        progress(1, "Choosing features")
         examples = examples.only(most_important(examples, 65))
-    fitting = portion(progress, 0.25, 1)
-    return fit_model(
-        examples, recipe, subject="clicks", labels=labels, gap=MARGIN, progress=fitting
-    )
+    return examples

@@ -61,6 +61,13 @@ def score_users(
         return scored
 
 
+def week_scores(snapshot: Snapshot, model: Model, week: Period) -> "pd.Series[float]":
+    """Any model's score for each user of the week. Stores nothing."""
+    with snapshot.cursor() as cursor:
+        features = week_features(cursor, week, Vocabulary.of_features(model.card.features))
+    return pd.Series(model.score(features), index=features.index)
+
+
 def _fingerprint(snapshot: Snapshot, monday: date, model: Model) -> str:
     """Names all that a week's scores are made from. Files of requests never change."""
     week = week_period(monday, snapshot.site.time_zone)
