@@ -110,13 +110,14 @@ def show_rejected(
 ) -> None:
     """Show an import's rejected rows, each with its line and cause."""
     from botsieve.ingest.history import rejected_rows
+    from botsieve.review.exports.rejected import rejected_file
 
-    rows = rejected_rows(open_workspace(context).read(), import_id)
+    workspace = open_workspace(context)
     if output:
-        rows.to_csv(output, index=False)
-        print(f"Wrote {len(rows):,} rejected rows to {output}")
+        output.write_bytes(rejected_file(workspace, import_id, output.suffix))
+        print(f"Wrote the rejected rows of import {import_id} to {output}")
         return
-    for row in rows.itertuples():
+    for row in rejected_rows(workspace.read(), import_id).itertuples():
         print(_printable(f"{row.file}, line {row.line}: {row.cause} | {row.text}"))
 
 

@@ -56,6 +56,11 @@ def rejected_rows(snapshot: Snapshot, import_id: int, limit: int | None = None) 
     )
 
 
+def users_scored_since(snapshot: Snapshot, past: PastImport) -> bool:
+    query = "SELECT count(*) FROM audit WHERE action = 'score users' AND time > $at"
+    return bool(snapshot.value(query, at=past.imported_at))
+
+
 def take_back(workspace: Workspace, import_id: int, *, progress: Progress = silent) -> str:
     """Remove an import's rows and restore the labels that it changed. Returns what was done.
 

@@ -19,7 +19,7 @@ from botsieve.progress import Progress, portion, silent
 from botsieve.workspace import Snapshot, Workspace
 from botsieve.workspace.period import first_day
 
-__all__ = ["ImportOptions", "ImportReport", "import_clicks", "import_requests"]
+__all__ = ["ImportOptions", "ImportReport", "import_clicks", "import_files", "import_requests"]
 
 _AS_RECOGNISED = ImportOptions()
 
@@ -32,7 +32,7 @@ def import_clicks(
     progress: Progress = silent,
 ) -> ImportReport:
     """Import files, folders or glob patterns. In a server's log, a click is a page request."""
-    return _import(workspace, "clicks", paths, options, progress)
+    return import_files(workspace, "clicks", paths, options, progress=progress)
 
 
 def import_requests(
@@ -43,15 +43,16 @@ def import_requests(
     progress: Progress = silent,
 ) -> ImportReport:
     """Import files, folders or glob patterns of gateway tables or servers' logs."""
-    return _import(workspace, "requests", paths, options, progress)
+    return import_files(workspace, "requests", paths, options, progress=progress)
 
 
-def _import(
+def import_files(
     workspace: Workspace,
     table: TableName,
     paths: Sequence[str | Path],
-    options: ImportOptions,
-    progress: Progress,
+    options: ImportOptions = _AS_RECOGNISED,
+    *,
+    progress: Progress = silent,
 ) -> ImportReport:
     _check_months(options)
     progress(0, "Waiting for other imports")

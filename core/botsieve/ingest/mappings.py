@@ -1,6 +1,7 @@
 """Column mappings: a preview to make one from, and a memory of it for the same header."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,9 +22,19 @@ class Preview:
     """The first rows, as text, under the file's own names."""
     matched: dict[str, str]
     """The column that each field would be read from."""
-    missing: list[str]
-    """The needed fields that have no column."""
-    remembered: bool
+    mapping: dict[str, str]
+    """The part of that which was given, or remembered from a file with the same header."""
+
+    def mapping_for(self, chosen: Mapping[str, str]) -> dict[str, str]:
+        """The least mapping that reads each field from its chosen column, or from none."""
+        changed = {
+            field: chosen.get(field, "")
+            for field in (*self.matched, *chosen)
+            if chosen.get(field) != self.matched.get(field)
+        }
+        # A mapped column is no longer recognised by its name, so its other use must be said too.
+        shared = {field: column for field, column in chosen.items() if column in changed.values()}
+        return self.mapping | shared | changed
 
 
 def preview(snapshot: Snapshot, table: TableName, path: Path, options: ImportOptions) -> Preview:
@@ -31,13 +42,8 @@ def preview(snapshot: Snapshot, table: TableName, path: Path, options: ImportOpt
     file = open_table(snapshot, table, path, options)
     cells = file.first_cells
     matched = file.fields.match(cells.column_names, file.options.mapping)
-    return Preview(
-        file.source.format,
-        cells[:_PREVIEW_ROWS].to_pandas(),
-        matched,
-        [group[0] for group in file.fields.missing(matched)],
-        file.options.mapping != options.mapping,
-    )
+    rows = cells[:_PREVIEW_ROWS].to_pandas()
+    return Preview(file.source.format, rows, matched, file.options.mapping)
 
 
 def open_table(

@@ -61,7 +61,7 @@ class ImportReport(BaseModel):
 
     @property
     def notes(self) -> list[str]:
-        """Everything beyond the row counts, as sentences."""
+        """What became of the rows that were not simply loaded, as sentences."""
         notes = [f"Skipped {count:,}: {cause}." for cause, count in self.skips.items()]
         notes += [f"Rejected {count:,}: {cause}." for cause, count in self.rejections.items()]
         if self.labels_taken:
@@ -70,12 +70,6 @@ class ImportReport(BaseModel):
             notes.append(
                 f"Still spam, as imported earlier, though now labelled ham: "
                 f"{self.spam_labels_kept:,}. To change that, take the earlier import back."
-            )
-        if self.unreviewed_months:
-            notes.append(
-                f"Taken as unreviewed, so that a label of 0 means unknown: "
-                f"{', '.join(self.unreviewed_months)}. If someone did review a month, import "
-                "the file again and name it as reviewed (--reviewed YYYY-MM)."
             )
         if self.replaced_characters:
             notes.append(
@@ -94,4 +88,10 @@ class ImportReport(BaseModel):
         ]
         if self.first_time and self.last_time:
             lines.append(f"From {self.first_time:%F %H:%M} to {self.last_time:%F %H:%M} UTC.")
+        if self.unreviewed_months:
+            lines.append(
+                f"Taken as unreviewed, so that a label of 0 means unknown: "
+                f"{', '.join(self.unreviewed_months)}. If someone did review a month, import "
+                "the file again and name it as reviewed (--reviewed YYYY-MM)."
+            )
         return "\n".join(lines + self.notes)
