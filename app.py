@@ -1,12 +1,22 @@
-"""The console: `streamlit run app.py`. This file only navigates."""
+"""The console and the HTTP API in one process: `streamlit run app.py`. This file only connects."""
 
+import sys
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 
+from botsieve.api.guard import Guard, check_listening
 from botsieve.errors import BotsieveError
+from botsieve.workspace import Workspace
+from botsieve.workspace.roles import NotAllowed
 from pages.widgets import frame
-from pages.widgets.session import is_empty
+from pages.widgets.session import current_workspace, is_empty
+from pages.widgets.sign_in import sign_in_page, sign_in_setup
 from pages.widgets.text import show_error
 
 PAGES = {
@@ -34,34 +44,79 @@ PAGES = {
         ("lists", "Allow and deny", "list_alt"),
         ("rates", "Rates", "payments"),
         ("settings", "Settings", "settings"),
+        ("access", "Access", "key"),
     ],
 }
+# These pages are there for one action, and are left out for those who may not take it.
+PURPOSES = {"import_logs": "import clicks", "settings": "change settings", "access": "change role"}
+WIDGETS = Path(__file__).parent / "pages/widgets"
 
 
-def _page(name: str, title: str, icon: str) -> st.Page:
-    return st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:")
+def _menu(workspace: Workspace | None) -> dict[str, list[st.Page]]:
+    def page(name: str, title: str, icon: str) -> st.Page:
+        shown = workspace and (name not in PURPOSES or workspace.may(PURPOSES[name]))
+        return st.Page(
+            f"pages/{name}.py",
+            title=title,
+            icon=f":material/{icon}:",
+            visibility="visible" if shown else "hidden",
+        )
+
+    welcome = {"": [("welcome", "Welcome", "waving_hand")]} if workspace and is_empty() else {}
+    return {
+        section: [
+            page(*entry)
+            for entry in entries
+            if (Path(__file__).parent / f"pages/{entry[0]}.py").exists()
+        ]
+        for section, entries in (welcome | PAGES).items()
+    }
 
 
 def console() -> None:
     # A Material icon as the tab's icon would be fetched from Google.
-    st.set_page_config(page_icon=Path(__file__).parent / "pages/widgets/icon.svg", layout="wide")
+    st.set_page_config(page_title="Botsieve", page_icon=WIDGETS / "icon.svg", layout="wide")
+    st.logo(WIDGETS / "logo.svg", size="large")
     try:
-        menu = {
-            section: [
-                _page(*page)
-                for page in pages
-                if (Path(__file__).parent / f"pages/{page[0]}.py").exists()
-            ]
-            for section, pages in PAGES.items()
-        }
-        if is_empty():
-            menu = {"": [_page("welcome", "Welcome", "waving_hand")], **menu}
-        page = st.navigation(menu, expanded=True)
-        st.set_page_config(page_title=f"{page.title} · Botsieve")
+        workspace = current_workspace()
+    except NotAllowed as refusal:
+        st.navigation(_menu(None), position="hidden")  # so that a link is not "page not found"
+        sign_in_page(refusal)
+        return
+    page = st.navigation(_menu(workspace), expanded=True)
+    st.set_page_config(page_title=f"{page.title} · Botsieve")
+    try:
         frame.surround(page.title)
+        if page.url_path in PURPOSES:
+            workspace.require(PURPOSES[page.url_path])
         page.run()
     except BotsieveError as error:
         show_error(error)
 
 
-app = st.App(console)
+def _as_message(error: Exception) -> bool:
+    """No traceback for a user's error in a callback or a fragment, which run outside `console`."""
+    if isinstance(error, BotsieveError):
+        show_error(error)
+    return isinstance(error, BotsieveError)
+
+
+@asynccontextmanager
+async def _open_browser(_: st.App) -> AsyncIterator[None]:
+    if not (st.get_option("server.headless") or sign_in_setup()):
+        address = f"http://localhost:{st.get_option('server.port')}"
+        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    yield
+
+
+try:
+    check_listening(st.get_option("server.address"), sign_in_setup())
+except BotsieveError as error:
+    sys.exit(f"Error: {error}")
+
+app = st.App(
+    console,
+    middleware=[Middleware(Guard, sign_in_setup())],
+    on_script_error=_as_message,
+    lifespan=_open_browser,
+)

@@ -1,6 +1,5 @@
-"""What stands around every page: the logo, the analyst's name and the notices."""
+"""What stands around every page: the analyst's name and the notices."""
 
-from pathlib import Path
 from typing import NoReturn
 from urllib.parse import quote
 
@@ -10,7 +9,8 @@ from botsieve.models.cards import Subject
 from botsieve.models.registry import active_card
 from botsieve.sample import sample_is_ready
 from botsieve.workspace import Workspace
-from pages.widgets.jobs import begin, follow
+from botsieve.workspace.jobs import start_job
+from pages.widgets.jobs import follow
 from pages.widgets.session import (
     ANALYST_COOKIE,
     current_workspace,
@@ -18,13 +18,14 @@ from pages.widgets.session import (
     in_sample,
     leave_sample,
 )
+from pages.widgets.sign_in import sign_out_button, signed_in
+from pages.widgets.text import plain
 
 _SUBJECTS: dict[Subject, str] = {"clicks": "click_scores", "users": "user_scores"}
 
 
 def surround(title: str) -> None:
     workspace = current_workspace()
-    st.logo(Path(__file__).with_name("logo.svg"), size="large")
     with st.sidebar:
         _analyst(workspace)
         if in_sample():
@@ -36,15 +37,16 @@ def surround(title: str) -> None:
         st.title(title, anchor=False, width="content")
         _notices(workspace)
     if in_sample() and not sample_is_ready(workspace):
-        _build_sample()
+        _build_sample(workspace)
 
 
-def _build_sample() -> NoReturn:
+def _build_sample(workspace: Workspace) -> NoReturn:
     title = "Building the sample"
     st.markdown("Three simulated months are being imported, learned from and scored.")
     job = follow(title, show_result=False)
     if job is None or (job.state == "failed" and st.button("Try again")):
-        begin(title, "botsieve.sample:build_sample")
+        # Whoever opens the sample first sets it up, whatever their role.
+        start_job(Workspace(workspace.path, "set-up"), title, "botsieve.sample:build_sample")
         st.rerun()
     if job.state == "done":
         st.rerun()
@@ -52,6 +54,10 @@ def _build_sample() -> NoReturn:
 
 
 def _analyst(workspace: Workspace) -> None:
+    if signed_in():
+        st.markdown(f"{plain(workspace.actor)} :gray-badge[{workspace.role.capitalize()}]")
+        sign_out_button()
+        return
     st.session_state.setdefault("analyst", workspace.actor)
     st.text_input("Your name", key="analyst", help="Decisions are recorded in this name.")
     cookie = f"{ANALYST_COOKIE}={quote(workspace.actor, safe='')}; max-age=31536000; path=/"

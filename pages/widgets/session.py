@@ -6,6 +6,7 @@ from urllib.parse import unquote
 import streamlit as st
 
 from botsieve.workspace import Workspace
+from pages.widgets.sign_in import signed_in
 from pages.widgets.text import dead_end
 
 ANALYST_COOKIE = "botsieve_analyst"
@@ -13,8 +14,15 @@ ANALYST_COOKIE = "botsieve_analyst"
 
 def current_workspace() -> Workspace:
     """The workspace that this tab works in, as the analyst at this browser."""
-    own = Workspace(actor=st.session_state.get("analyst", "").strip() or remembered_analyst())
-    return Workspace(own.path / "sample", own.actor) if in_sample() else own
+    own = own_workspace()
+    return Workspace(own.path / "sample", own.actor, own.role) if in_sample() else own
+
+
+def own_workspace() -> Workspace:
+    """The team's, even while the sample is open. Raises NotAllowed for one who is not let in."""
+    if person := signed_in():
+        return Workspace(None, *person)
+    return Workspace(actor=st.session_state.get("analyst", "").strip() or remembered_analyst())
 
 
 def remembered_analyst() -> str | None:

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from botsieve.cli.context import open_workspace
+from botsieve.cli.serving import Host
 
 commands = typer.Typer()
 settings = typer.Typer(help="Show and change settings.", no_args_is_help=True)
@@ -20,17 +21,23 @@ def console(
     context: typer.Context,
     sample: Annotated[bool, typer.Option("--sample", help="Open the simulated sample.")] = False,
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501.")] = None,
+    host: Host = "127.0.0.1",
 ) -> None:
     """Open the console in a browser."""
+    from botsieve.api.guard import SignIn, check_listening
     from botsieve.installation import CONSOLE_FOLDER
 
+    sign_in = SignIn.from_secrets_files()
+    check_listening(host, sign_in)
     workspace = open_workspace(context)
     os.environ["BOTSIEVE_WORKSPACE"] = str(workspace.path)
     os.environ["BOTSIEVE_ACTOR"] = workspace.actor
     os.environ["BOTSIEVE_SAMPLE"] = str(int(sample))
     # Run as `streamlit run` in this process, so that stopping the command stops the server.
-    sys.argv = ["streamlit", "run", str(CONSOLE_FOLDER / "app.py")]
+    sys.argv = ["streamlit", "run", str(CONSOLE_FOLDER / "app.py"), "--server.address", host]
     sys.argv += ["--server.port", str(port)] if port else []
+    # Unless it is told its name, Streamlit asks an outside service for the machine's address.
+    sys.argv += ["--browser.serverAddress", sign_in.host] if sign_in else []
     runpy.run_module("streamlit", run_name="__main__")
 
 

@@ -1,5 +1,6 @@
 """The folder that holds a team's logs, scores, models and decisions."""
 
+from botsieve.workspace.access import AccessSettings
 from botsieve.workspace.folder import Workspace
 from botsieve.workspace.parts import Part
 from botsieve.workspace.period import Period
@@ -7,4 +8,13 @@ from botsieve.workspace.settings import Section, SiteSettings
 from botsieve.workspace.snapshot import Snapshot
 from botsieve.workspace.transaction import Transaction
 
-__all__ = ["Part", "Period", "Section", "SiteSettings", "Snapshot", "Transaction", "Workspace"]
+__all__ = [
+    "AccessSettings",
+    "Part",
+    "Period",
+    "Section",
+    "SiteSettings",
+    "Snapshot",
+    "Transaction",
+    "Workspace",
+]

@@ -16,6 +16,7 @@ from filelock import FileLock
 from botsieve.errors import BotsieveError
 from botsieve.workspace import catalogue
 from botsieve.workspace.parts import Part, write_part
+from botsieve.workspace.roles import NotAllowed, Role, covers, known_role, least_role
 from botsieve.workspace.snapshot import Snapshot
 from botsieve.workspace.transaction import Transaction
 
@@ -25,12 +26,16 @@ class Workspace:
 
     `path` defaults to BOTSIEVE_WORKSPACE, else ~/botsieve-workspace, and is made on first use.
     `actor` is named in every write, and defaults to BOTSIEVE_ACTOR, else the login name.
+    `role` limits the writes. Whoever can open the folder is an admin; the server narrows that.
     """
 
-    def __init__(self, path: str | Path | None = None, actor: str | None = None) -> None:
+    def __init__(
+        self, path: str | Path | None = None, actor: str | None = None, role: Role = "admin"
+    ) -> None:
         chosen = path or os.environ.get("BOTSIEVE_WORKSPACE") or "~/botsieve-workspace"
         self.path = Path(chosen).expanduser().resolve()
         self.actor = actor or os.environ.get("BOTSIEVE_ACTOR") or getpass.getuser()
+        self.role = known_role(role)
         if not (self.path / catalogue.FILE_NAME).exists():
             self._create()
 
@@ -39,9 +44,21 @@ class Workspace:
         with self.turn("catalogue"):
             return _snapshot(self.path, (self.path / "revision").read_text(encoding="ascii"))
 
+    def may(self, action: str) -> bool:
+        return covers(self.role, least_role(action))
+
+    def require(self, action: str) -> None:
+        """Refuse now what `write` would refuse later."""
+        if not self.may(action):
+            raise NotAllowed(
+                f"“{action.capitalize()}” takes the {least_role(action)} role, and {self.actor} "
+                f"has the {self.role} role."
+            )
+
     @contextmanager
     def write(self, action: str) -> Iterator[Transaction]:
         """One short transaction, entered in the audit trail. Stage bulk rows before it."""
+        self.require(action)
         with self.turn("catalogue"), catalogue.open_for_writing(self.path) as database:
             database.begin()
             transaction = Transaction(self.path, database, self.actor)

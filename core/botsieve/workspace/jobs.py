@@ -19,6 +19,7 @@ from pydantic_core import to_jsonable_python
 from botsieve.errors import BotsieveError
 from botsieve.workspace.folder import Workspace
 from botsieve.workspace.period import now
+from botsieve.workspace.roles import Role, action_of_job
 
 _STARTING = timedelta(seconds=60)
 _REPORT_EVERY_S = 0.3
@@ -28,6 +29,7 @@ class Job(BaseModel):
     job_id: str
     title: str
     actor: str
+    role: Role
     started_at: datetime
     function: str
     arguments: dict[str, Any]
@@ -44,12 +46,15 @@ class Job(BaseModel):
 def start_job(workspace: Workspace, title: str, function: str, /, **arguments: Any) -> Job:
     """Run `function(workspace, progress=..., **arguments)`, named as "package.module:function".
 
-    The arguments travel as JSON, and get their types back from the function's annotations.
+    The arguments travel as JSON, and get their types back from the function's annotations. The
+    job runs with its starter's name and role, and is refused at once if its result would be.
     """
+    workspace.require(action_of_job(function))
     job = Job(
         job_id=uuid.uuid4().hex,
         title=title,
         actor=workspace.actor,
+        role=workspace.role,
         started_at=now(),
         function=function,
         arguments=to_jsonable_python(arguments),
@@ -69,6 +74,8 @@ def start_job(workspace: Workspace, title: str, function: str, /, **arguments: A
 
 
 def read_job(workspace: Workspace, job_id: str) -> Job:
+    if not (job_id.isalnum() and _file(workspace, job_id).exists()):
+        raise BotsieveError(f"There is no job {job_id!r}.")
     job = _load(workspace, job_id)
     due = job.state == "running" or (job.active and now() - job.started_at > _STARTING)
     if due and not _alive(workspace, job_id):
@@ -87,7 +94,7 @@ def recent_jobs(workspace: Workspace, limit: int = 20) -> list[Job]:
 
 def _run(path: str, job_id: str) -> None:
     job = _load(Workspace(path), job_id)
-    workspace = Workspace(path, job.actor)
+    workspace = Workspace(path, job.actor, job.role)
     reported_at = 0.0
 
     def report(share: float, activity: str) -> None:

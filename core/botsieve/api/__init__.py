@@ -1,0 +1,1 @@
+"""The HTTP API, and the guard that stands before it and before the console."""

@@ -1,0 +1,64 @@
+"""Who may do what. `Workspace.write` and `start_job` ask this table, so no caller can forget."""
+
+from typing import Literal, get_args
+
+from botsieve.errors import BotsieveError
+
+Role = Literal["viewer", "analyst", "admin"]
+ROLES: tuple[Role, ...] = get_args(Role)
+"""Each may do all that the ones before it may."""
+
+ACTIONS: dict[str, Role] = {
+    # An export first enters the adjustments that follow from other people's decisions.
+    "enter adjustments": "viewer",
+    "import clicks": "analyst",
+    "import requests": "analyst",
+    "import rates": "analyst",
+    "take back import": "analyst",
+    "score clicks": "analyst",
+    "score users": "analyst",
+    "decide": "analyst",
+    "undo": "analyst",
+    "change standing decision": "analyst",
+    "add to list": "analyst",
+    "remove from list": "analyst",
+    "compare models": "analyst",
+    "close month": "analyst",
+    "reopen month": "admin",
+    "import by server path": "admin",
+    "train": "admin",
+    "activate model": "admin",
+    "set threshold": "admin",
+    "change settings": "admin",
+    "build sample": "admin",
+    "change role": "admin",
+    "create token": "admin",
+    "revoke token": "admin",
+}
+"""The least role for each action of the audit trail. One that is not here takes an admin."""
+
+_JOBS = {"score_month": "score clicks", "retrain": "train", "take_back": "take back import"}
+
+
+class NotAllowed(BotsieveError):
+    """The actor's role does not cover the action. Nothing was changed."""
+
+
+def least_role(action: str) -> Role:
+    return ACTIONS.get(action, "admin")
+
+
+def action_of_job(function: str) -> str:
+    """The action that a job ends in: as a rule, what its function is called."""
+    name = function.rpartition(":")[2]
+    return _JOBS.get(name, name.replace("_", " "))
+
+
+def covers(role: Role, needed: Role) -> bool:
+    return ROLES.index(role) >= ROLES.index(needed)
+
+
+def known_role(name: str) -> Role:
+    if name not in ROLES:
+        raise BotsieveError(f"{name!r} is not a role. Use one of: {', '.join(ROLES)}.")
+    return name
