@@ -1,17 +1,24 @@
 """The features of every user in one week. None reads the user agent or the address itself."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import duckdb
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 from numba import njit
 from numpy.typing import NDArray
 
+from botsieve.users.batches import user_batches
 from botsieve.users.geometry import Flags, Floats, hop_km
 from botsieve.users.movement import MOVEMENT, movement
 from botsieve.users.rhythm import RHYTHM, rhythm
 from botsieve.users.spread import median
 from botsieve.users.visits import (
     FILE_TYPES,
+    Norms,
     Vocabulary,
     action_shares,
     parameter_statistics,
@@ -25,42 +32,53 @@ VIEWED = "viewed_"
 _SEQUENCE = ("place_distance_km", *RHYTHM, *MOVEMENT, *(VIEWED + name for name in MOVEMENT))
 _TRAIL_AT = 1 + len(RHYTHM)
 _VIEWED_AT = _TRAIL_AT + len(MOVEMENT)
+_USERS_A_TASK = 500
 
 
 def week_features(
     cursor: DuckDBPyConnection, week: Period, vocabulary: Vocabulary | None = None
 ) -> pd.DataFrame:
     """A row for each user in the cursor's `requests` that week, indexed by id. NaN is unknown."""
-    words = vocabulary or Vocabulary()
-    visits = visit_statistics(cursor, week)
-    families = [
-        visits,
-        _sequence_features(cursor, week, visits.index),
-        parameter_statistics(cursor, week, words.parameters).reindex(visits.index),
-        action_shares(cursor, week, words.actions).reindex(visits.index),
-    ]
+    norms, words = Norms.of(cursor, week), vocabulary or Vocabulary()
+    batches = [batch_features(batch, norms, words) for batch in user_batches(cursor, week)]
+    return pd.concat(batches).sort_index()
+
+
+def batch_features(batch: pa.Table, norms: Norms, vocabulary: Vocabulary) -> pd.DataFrame:
+    """The same for one of `user_batches`. A row does not depend on who else is in the batch."""
+    with duckdb.connect() as database:
+        database.register("batch", batch)
+        visits = visit_statistics(database, norms)
+        families = [
+            visits,
+            _sequence_features(database, visits.index),
+            parameter_statistics(database, vocabulary.parameters, norms).reindex(visits.index),
+            action_shares(database, vocabulary.actions).reindex(visits.index),
+        ]
     return pd.concat(families, axis="columns")
 
 
-def _sequence_features(cursor: DuckDBPyConnection, week: Period, users: pd.Index) -> pd.DataFrame:
-    cursor.register("numbered", pd.DataFrame({"user_id": users, "number": np.arange(len(users))}))
-    columns = cursor.execute(
+def _sequence_features(cursor: DuckDBPyConnection, users: pd.Index) -> pd.DataFrame:
+    numbered = pa.table({"user_id": pa.array(users, pa.string()), "number": np.arange(len(users))})
+    columns = cursor.register("numbered", numbered).execute(
         """
         SELECT
             number,
-            (epoch_us(time) - epoch_us($start)) / 1e6 AS time_s,
+            time_s,
             coalesce(list_contains($file_types, request_type), false) AS is_file,
             coalesce(COLUMNS('^(place_)?(lat|lon)$'), 'NaN')
-        FROM requests JOIN numbered USING (user_id)
-        WHERE time >= $start AND time < $end
-        ORDER BY number, time_s, requests.lat, requests.place_lat
+        FROM batch JOIN numbered USING (user_id) ORDER BY ALL
         """,
-        {**week.bounds, "file_types": FILE_TYPES},
-    ).fetchnumpy()
-    cursor.unregister("numbered")
-    number, *arrays = (np.asarray(column) for column in columns.values())
-    values = _sweep(np.searchsorted(number, np.arange(len(users) + 1)), *arrays)
-    return pd.DataFrame(values, index=users, columns=_SEQUENCE)
+        {"file_types": FILE_TYPES},
+    )
+    number, *arrays = (np.asarray(column) for column in columns.fetchnumpy().values())
+    bounds = np.searchsorted(number, np.arange(len(users) + 1))
+    starts = range(0, max(len(users), 1), _USERS_A_TASK)
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        values = threads.map(
+            lambda at: _sweep(bounds[at : at + _USERS_A_TASK + 1], *arrays), starts
+        )
+    return pd.DataFrame(np.concatenate(list(values)), index=users, columns=_SEQUENCE)
 
 
 @njit(cache=True, nogil=True)

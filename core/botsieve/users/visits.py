@@ -1,12 +1,14 @@
 """What a user asks for: visit statistics, and how much each URL parameter varies."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+import duckdb
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from botsieve.ingest.urls import ASSET_TYPES
+from botsieve.users.batches import some_users
 from botsieve.workspace import Period
 
 # What a browser fetches by itself to show a page.
@@ -14,6 +16,23 @@ FILE_TYPES = list(ASSET_TYPES)
 MOST_ACTIONS = 30
 MOST_PARAMETERS = 12
 _STATISTICS = ("count", "distinct", "entropy")
+_NORM_REQUESTS = 100_000
+_COMMON_SHARE = 0.05
+
+# `variety` is 0 for a key that always has the same value, and 1 where no value comes twice.
+_BY_KEY = """
+    sent AS (
+        SELECT user_id, unnest(params, recursive := true) FROM batch
+    ), by_value AS (
+        SELECT user_id, key, count(*) AS times FROM sent GROUP BY user_id, key, value
+    ), by_key AS (
+        SELECT
+            user_id, key, sum(times) AS count, count(*) AS "distinct",
+            log2(sum(times)) - sum(times * log2(times)) / sum(times) AS entropy,
+            if(sum(times) >= 5, (count(*) - 1) / (sum(times) - 1), NULL) AS variety
+        FROM by_value GROUP BY user_id, key
+    )
+"""
 
 
 @dataclass(frozen=True)
@@ -52,67 +71,87 @@ class Vocabulary:
         return cls(words("action", MOST_ACTIONS), words("unnest(params).key", MOST_PARAMETERS))
 
 
-def visit_statistics(cursor: DuckDBPyConnection, period: Period) -> pd.DataFrame:
-    """A row for each user, in order of id. What the log does not record is missing, not zero."""
-    statistics = """
-        WITH tallied AS (
-            SELECT
-                user_id,
-                count(*) AS requests,
-                1 - count(DISTINCT hash(url)) FILTER (url IS NOT NULL) / nullif(count(url), 0)
-                    AS repeat_share,
-                nullif(count(DISTINCT action), 0) AS actions,
-                if(count(action) > 0, entropy(action), NULL) AS action_entropy,
-                nullif(count(DISTINCT topic), 0) AS topics,
-                nullif(count(DISTINCT place_id), 0) AS viewed_ids,
-                nullif(count(DISTINCT ip), 0) AS addresses,
-                avg((status < 300)::INT) AS success_share,
-                avg((status BETWEEN 300 AND 399 AND status <> 304)::INT) AS redirect_share,
-                avg((status = 304)::INT) AS unchanged_share,
-                avg((status BETWEEN 400 AND 499)::INT) AS refused_share,
-                avg((status >= 500)::INT) AS failed_share,
-                avg((method = 'GET')::INT) AS get_share,
-                avg((method = 'POST')::INT) AS post_share,
-                avg((method = 'HEAD')::INT) AS head_share,
-                avg((request_type = 'image')::INT) AS image_share,
-                avg(list_contains($file_types, request_type)::INT) AS file_share,
-                avg((action = '/robots.txt')::INT) AS robots_share,
-                avg(regexp_matches(action, '(^|[/.])(feed|rss|atom)(\\.xml)?/?$')::INT) AS feed_share,
-                avg((referrer IS NOT NULL)::INT) AS referred_share,
-                avg(hosting::INT) AS hosting_share
-            FROM requests WHERE time >= $start AND time < $end
-            GROUP BY user_id
-        )
-        -- To send no referrer or fetch no images means something only where others do.
-        SELECT * REPLACE (
-            if(max(referred_share) OVER () > 0, referred_share, NULL) AS referred_share,
-            if(max(image_share) OVER () > 0, image_share, NULL) AS image_share,
-            if(max(file_share) OVER () > 0, file_share, NULL) AS file_share
-        )
-        FROM tallied ORDER BY user_id
+@dataclass(frozen=True)
+class Norms:
+    """What a week's users do at large: all that a user's features take from other users."""
+
+    unusual: tuple[str, ...]
+    """To send no referrer or fetch no images means nothing where hardly anybody does."""
+    variety: Mapping[str, float]
+    """How much the value of each common parameter key varies for the median user."""
+
+    @classmethod
+    def of(cls, cursor: DuckDBPyConnection, week: Period) -> "Norms":
+        """From the cursor's `requests`; in a large week, from a fixed sample of its users."""
+        with duckdb.connect() as database:
+            database.register("batch", some_users(cursor, week, _NORM_REQUESTS))
+            habits = database.execute(
+                """
+                SELECT bool_or(referred) AS referred_share,
+                    count_if(request_type = 'image') > 0 AS image_share,
+                    count_if(list_contains($file_types, request_type)) > 0 AS file_share
+                FROM batch GROUP BY user_id
+                """,
+                {"file_types": FILE_TYPES},
+            ).df()
+            variety = database.execute(
+                f"""
+                WITH {_BY_KEY}
+                SELECT key, median(variety) FROM by_key GROUP BY key HAVING count(variety) >= 5
+                """
+            ).fetchall()
+        is_common = habits.fillna(False).mean() >= _COMMON_SHARE
+        return cls(tuple(habits.columns[~is_common]), dict(variety))
+
+
+def visit_statistics(cursor: DuckDBPyConnection, norms: Norms) -> pd.DataFrame:
+    """A row for each user in the cursor's `batch`, in order of id.
+
+    What the log does not record is missing, not zero.
     """
-    rows = cursor.execute(statistics, {**period.bounds, "file_types": FILE_TYPES})
-    return rows.df().set_index("user_id").astype("float32")
+    statistics = """
+        SELECT
+            user_id,
+            count(*) AS requests,
+            1 - count(DISTINCT url) / nullif(count(url), 0) AS repeat_share,
+            nullif(count(DISTINCT action), 0) AS actions,
+            if(count(action) > 0, entropy(action), NULL) AS action_entropy,
+            nullif(count(DISTINCT topic), 0) AS topics,
+            nullif(count(DISTINCT place_id), 0) AS viewed_ids,
+            nullif(count(DISTINCT ip), 0) AS addresses,
+            avg((status < 300)::INT) AS success_share,
+            avg((status BETWEEN 300 AND 399 AND status <> 304)::INT) AS redirect_share,
+            avg((status = 304)::INT) AS unchanged_share,
+            avg((status BETWEEN 400 AND 499)::INT) AS refused_share,
+            avg((status >= 500)::INT) AS failed_share,
+            avg((method = 'GET')::INT) AS get_share,
+            avg((method = 'POST')::INT) AS post_share,
+            avg((method = 'HEAD')::INT) AS head_share,
+            avg((request_type = 'image')::INT) AS image_share,
+            avg(list_contains($file_types, request_type)::INT) AS file_share,
+            avg((action = '/robots.txt')::INT) AS robots_share,
+            avg(regexp_matches(action, '(^|[/.])(feed|rss|atom)(\\.xml)?/?$')::INT) AS feed_share,
+            avg(referred::INT) AS referred_share,
+            avg(hosting::INT) AS hosting_share
+        FROM batch GROUP BY user_id ORDER BY user_id
+    """
+    rows = cursor.execute(statistics, {"file_types": FILE_TYPES}).df().set_index("user_id")
+    return rows.assign(**dict.fromkeys(norms.unusual)).astype("float32")
 
 
-def action_shares(
-    cursor: DuckDBPyConnection, period: Period, actions: tuple[str, ...]
-) -> pd.DataFrame:
+def action_shares(cursor: DuckDBPyConnection, actions: tuple[str, ...]) -> pd.DataFrame:
     """The share of each user's requests that went to each of the actions."""
     shares = [f"avg((action = $action_{number})::INT)" for number in range(len(actions))]
     rows = cursor.execute(
-        f"""
-        SELECT {", ".join(["user_id", *shares])}
-        FROM requests WHERE time >= $start AND time < $end GROUP BY user_id
-        """,
-        period.bounds | {f"action_{number}": action for number, action in enumerate(actions)},
+        f"SELECT {', '.join(['user_id', *shares])} FROM batch GROUP BY user_id",
+        {f"action_{number}": action for number, action in enumerate(actions)},
     ).df()
     names = [f"action_share:{action}" for action in actions]
     return rows.set_index("user_id").set_axis(names, axis="columns").astype("float32")
 
 
 def parameter_statistics(
-    cursor: DuckDBPyConnection, period: Period, keys: tuple[str, ...]
+    cursor: DuckDBPyConnection, keys: tuple[str, ...], norms: Norms
 ) -> pd.DataFrame:
     """Count, distinct count and entropy of each of the keys, and a summary over all keys.
 
@@ -125,19 +164,8 @@ def parameter_statistics(
         for statistic in _STATISTICS
     ]
     statistics = f"""
-        WITH sent AS (
-            SELECT user_id, unnest(params, recursive := true) FROM requests
-            WHERE time >= $start AND time < $end
-        ), by_value AS (
-            SELECT user_id, key, count(*) AS times FROM sent GROUP BY user_id, key, hash(value)
-        ), by_key AS (
-            SELECT
-                user_id, key, sum(times) AS count, count(*) AS "distinct",
-                log2(sum(times)) - sum(times * log2(times)) / sum(times) AS entropy,
-                if(sum(times) >= 5, (count(*) - 1) / (sum(times) - 1), NULL) AS variety
-            FROM by_value GROUP BY user_id, key
-        ), norms AS (
-            SELECT key, median(variety) AS norm FROM by_key GROUP BY key HAVING count(variety) >= 5
+        WITH {_BY_KEY}, norms AS (
+            SELECT unnest($common::VARCHAR[]) AS key, unnest($variety::DOUBLE[]) AS norm
         )
         SELECT
             user_id,
@@ -149,7 +177,8 @@ def parameter_statistics(
             {", ".join(columns)}
         FROM by_key LEFT JOIN norms USING (key) GROUP BY user_id
     """
-    bound = period.bounds | {f"key_{number}": key for number, key in enumerate(keys)}
-    rows = cursor.execute(statistics, bound).df().set_index("user_id")
+    bound = {"common": list(norms.variety), "variety": list(norms.variety.values())}
+    named = {f"key_{number}": key for number, key in enumerate(keys)}
+    rows = cursor.execute(statistics, bound | named).df().set_index("user_id")
     names = [f"parameter_{statistic}:{key}" for key in keys for statistic in _STATISTICS]
     return rows.set_axis([*rows.columns[:3], *names], axis="columns").astype("float32")

@@ -5,6 +5,7 @@ from datetime import date
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import Model
@@ -15,33 +16,36 @@ from botsieve.workspace import Workspace
 
 # Most visitors make a request or two, and have no pace or trail to compare with.
 FEWEST_REQUESTS_OF_A_PEER = 5
+_MOST_PEERS = 5000
 
 
 def explain_user(workspace: Workspace, user_id: str, period_start: date) -> Explanation:
     """The reasons for a scored week, each beside what is typical of that week's other users."""
-    week = workspace.read().arrow(
-        """
-        SELECT user_id = $user AS is_asked, flagged, model_id, features FROM user_scores
-        WHERE period_start = $monday::DATE AND features IS NOT NULL
-            AND (user_id = $user OR (NOT flagged AND requests >= $fewest))
-        """,
+    snapshot = workspace.read()
+    own = snapshot.arrow(
+        "SELECT model_id, features FROM user_scores WHERE period_start = $week AND user_id = $user",
+        week=period_start,
         user=user_id,
-        monday=period_start,
-        fewest=FEWEST_REQUESTS_OF_A_PEER,
     )
-    is_asked, flagged = week["is_asked"].to_numpy(), week["flagged"].to_numpy()
-    if not is_asked.any():
+    if not len(own):
         raise BotsieveError(
             f"The user {user_id!r} has no score for the week of {period_start:%Y-%m-%d}. "
             "Score users first."
         )
-    model = load_model(workspace, week["model_id"][int(is_asked.argmax())].as_py())
-    values = week["features"].combine_chunks().flatten().to_numpy(zero_copy_only=False)
-    features = pd.DataFrame(values.reshape(len(week), -1), columns=model.card.features)
-    typical = typical_user(features[~flagged])
+    peers = snapshot.arrow(
+        """
+        SELECT features FROM user_scores
+        WHERE period_start = $week AND NOT flagged AND requests >= $fewest LIMIT $most
+        """,
+        week=period_start,
+        fewest=FEWEST_REQUESTS_OF_A_PEER,
+        most=_MOST_PEERS,
+    )
+    model = load_model(workspace, own["model_id"][0].as_py())
+    typical = typical_user(_stored_features(peers, model))
     return explain(
         model,
-        features[is_asked],
+        _stored_features(own, model),
         topic_of,
         lambda feature, value, _: describe(feature, value, typical.get(feature)),
     )
@@ -49,7 +53,8 @@ def explain_user(workspace: Workspace, user_id: str, period_start: date) -> Expl
 
 def typical_user(unflagged: pd.DataFrame) -> dict[str, float]:
     """Each feature's median among the unflagged users of a week who have it."""
-    medians = unflagged[unflagged["requests"] >= FEWEST_REQUESTS_OF_A_PEER].median().dropna()
+    peers = unflagged[unflagged["requests"] >= FEWEST_REQUESTS_OF_A_PEER].head(_MOST_PEERS)
+    medians = peers.median().dropna()
     return {str(feature): float(value) for feature, value in medians.items()}
 
 
@@ -69,3 +74,9 @@ def top_reasons(
         for feature, value in zip(added.columns[leaders], values, strict=True)
     ]
     return pd.Series(sentences, index=features.index, dtype="str")
+
+
+def _stored_features(scores: pa.Table, model: Model) -> pd.DataFrame:
+    names = model.card.features
+    values = scores["features"].combine_chunks().flatten().to_numpy(zero_copy_only=False)
+    return pd.DataFrame(values.reshape(len(scores), len(names)), columns=names)

@@ -1,22 +1,46 @@
 """Score every user's week, and keep the scores with the values that gave them."""
 
 import hashlib
+from collections.abc import Iterator, Mapping
 from datetime import date
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import Model
 from botsieve.models.registry import active_card, load_model
 from botsieve.models.users.explaining import top_reasons, typical_user
 from botsieve.progress import Progress, silent
-from botsieve.users.features import week_features
+from botsieve.users.batches import user_batches
+from botsieve.users.features import batch_features, week_features
 from botsieve.users.patterns import named_patterns
-from botsieve.users.visits import Vocabulary
-from botsieve.users.weeks import week_period, weeks_with_requests
+from botsieve.users.visits import Norms, Vocabulary
+from botsieve.users.weeks import mondays_in, week_period, weeks_with_requests
 from botsieve.workspace import Period, Snapshot, Workspace
+
+MOST_REASONS = 1000
+"""A reason takes a millisecond, so only a batch's highest scores get theirs before it is asked."""
+
+_SCORES = pa.schema(
+    {
+        "user_id": pa.string(),
+        "period_start": pa.date32(),
+        "score": pa.float32(),
+        "flagged": pa.bool_(),
+        "pattern": pa.string(),
+        "top_reason": pa.string(),
+        "model_id": pa.string(),
+        "requests": pa.int32(),
+        "ip": pa.string(),
+        "country": pa.string(),
+        "lat": pa.float64(),
+        "lon": pa.float64(),
+    }
+)
 
 
 def score_users(
@@ -24,8 +48,8 @@ def score_users(
 ) -> int:
     """Score the weeks that touch a month, and return how many user weeks that was.
 
-    Without a month, score the weeks whose requests or active model have changed since they were
-    last scored. The starter model is active until one has been trained.
+    Without a month, score the weeks whose requests, model or threshold have changed since they
+    were last scored. The starter model is active until one has been trained.
     """
     with workspace.turn("score-users"):
         model = load_model(workspace, active_card(workspace, "users").model_id)
@@ -51,8 +75,9 @@ def score_users(
         parts = []
         for done, (tag, monday) in enumerate(stale.items()):
             progress(done / len(stale), f"Scoring the week of {monday}")
-            rows = _scored_week(snapshot, monday, model)
-            parts.append(workspace.stage("user_scores", f"{monday:%Y-%m}", rows, tag))
+            with snapshot.cursor() as cursor:
+                for rows in score_week(cursor, model, monday, zone):
+                    parts.append(workspace.stage("user_scores", f"{monday:%Y-%m}", rows, tag))
         scored = sum(part.rows for part in parts)
         if parts or outdated:
             with workspace.write("score users") as change:
@@ -68,52 +93,84 @@ def week_scores(snapshot: Snapshot, model: Model, week: Period) -> "pd.Series[fl
     return pd.Series(model.score(features), index=features.index)
 
 
+def score_requests(
+    model: Model,
+    requests: pa.Table | pd.DataFrame,
+    zone: str = "UTC",
+    norms: Mapping[date, Norms] | None = None,
+) -> pa.Table:
+    """Rows as in `user_scores`, for a table with `user_id`, UTC `time` and other stored columns.
+
+    It touches no workspace. Where the table holds only some of a log's users, give the whole
+    log's `norms` for each Monday, and they score exactly as they would among the rest.
+    """
+    with duckdb.connect(config={"TimeZone": "UTC"}) as database:
+        database.register("requests", requests)
+        mondays = mondays_in(database, zone)
+        if not mondays:
+            raise BotsieveError("There are no requests to score.")
+        return pa.concat_tables(
+            rows
+            for monday in mondays
+            for rows in score_week(database, model, monday, zone, (norms or {}).get(monday))
+        )
+
+
+def score_week(
+    cursor: DuckDBPyConnection, model: Model, monday: date, zone: str, norms: Norms | None = None
+) -> Iterator[pa.Table]:
+    """Rows as in `user_scores` for one week of the cursor's `requests`, batch by batch."""
+    week = week_period(monday, zone)
+    norms = norms or Norms.of(cursor, week)
+    for batch in user_batches(cursor, week):
+        features = batch_features(batch, norms, Vocabulary.of_features(model.card.features))
+        yield _scored(model, features, _whereabouts(batch).assign(period_start=monday))
+
+
 def _fingerprint(snapshot: Snapshot, monday: date, model: Model) -> str:
     """Names all that a week's scores are made from. Files of requests never change."""
     week = week_period(monday, snapshot.site.time_zone)
     files = [part.path for part in snapshot.parts("requests", week)]
-    return hashlib.sha256(repr((model.card.model_id, week, files)).encode()).hexdigest()[:16]
+    inputs = model.card.model_id, model.card.threshold, week, files
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
 
 
-def _scored_week(snapshot: Snapshot, monday: date, model: Model) -> pa.Table:
-    week, card = week_period(monday, snapshot.site.time_zone), model.card
-    with snapshot.cursor() as cursor:
-        features = week_features(cursor, week, Vocabulary.of_features(card.features))
-    score = model.score(features)
+def _scored(model: Model, features: pd.DataFrame, users: pd.DataFrame) -> pa.Table:
+    card = model.card
+    score = pd.Series(model.score(features), index=features.index)
     flagged = score >= card.threshold
-    suspects = features[flagged]
-    scores = _whereabouts(snapshot, week).assign(
-        period_start=monday,
+    worded = features.loc[score[flagged].nlargest(MOST_REASONS).index]
+    scores = users.assign(
         score=score,
         flagged=flagged,
-        pattern=named_patterns(suspects),
-        top_reason=top_reasons(model, suspects, typical_user(features[~flagged])),
+        pattern=named_patterns(features[flagged]),
+        top_reason=top_reasons(model, worded, typical_user(features[~flagged])),
         model_id=card.model_id,
     )
     values = features[card.features].to_numpy(np.float32).ravel()
     stored = pa.FixedSizeListArray.from_arrays(values, len(card.features))
-    return pa.Table.from_pandas(scores).append_column("features", stored)
+    rows = pa.Table.from_pandas(scores.reset_index(), _SCORES)
+    return rows.replace_schema_metadata().append_column("features", stored)
 
 
-def _whereabouts(snapshot: Snapshot, week: Period) -> pd.DataFrame:
+def _whereabouts(batch: pa.Table) -> pd.DataFrame:
     """Each user's usual address, and a point of the trail that lies in its middle."""
-    return snapshot.frame(
-        """
-        WITH week AS (
+    whereabouts = """
+        WITH points AS (
             SELECT user_id, ip, country,
                 coalesce(lat, place_lat) AS lat, coalesce(lon, place_lon) AS lon
-            FROM requests WHERE time >= $start AND time < $end
+            FROM batch
         ), users AS (
             SELECT user_id, count(*) AS requests, mode(ip) AS ip, mode(country) AS country,
                 median(lat) AS middle_lat, median(lon) AS middle_lon
-            FROM week GROUP BY user_id
+            FROM points GROUP BY user_id
         ), middles AS (
             SELECT user_id, arg_min({lat: lat, lon: lon},
                 abs(lat - middle_lat) + abs(lon - middle_lon)) AS middle
-            FROM week JOIN users USING (user_id) GROUP BY user_id
+            FROM points JOIN users USING (user_id) GROUP BY user_id
         )
         SELECT user_id, requests, ip, country, middle.lat AS lat, middle.lon AS lon
         FROM users JOIN middles USING (user_id) ORDER BY user_id
-        """,
-        **week.bounds,
-    ).set_index("user_id")
+    """
+    with duckdb.connect() as database:
+        return database.register("batch", batch).execute(whereabouts).df().set_index("user_id")

@@ -1,0 +1,77 @@
+"""A week's requests in batches of whole users, so that memory does not grow with the week."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from botsieve.workspace import Period
+from botsieve.workspace.catalogue import literal
+
+BATCH_REQUESTS = 500_000
+
+_OPTIONAL_COLUMNS = {
+    **dict.fromkeys(("lat", "lon", "place_lat", "place_lon"), "DOUBLE"),
+    **dict.fromkeys(("url", "method", "request_type", "action", "referrer"), "VARCHAR"),
+    **dict.fromkeys(("topic", "place_id", "ip", "country"), "VARCHAR"),
+    "status": "SMALLINT",
+    "hosting": "BOOLEAN",
+    "params": "STRUCT(key VARCHAR, value VARCHAR)[]",
+}
+
+
+def user_batches(cursor: DuckDBPyConnection, week: Period) -> Iterator[pa.Table]:
+    """The week's rows of the cursor's `requests`, with all of a user's rows in one batch.
+
+    Only `user_id` and `time` must be there. In a batch, `time_s` counts from the week's start.
+    """
+    batches = math.ceil(request_count(cursor, week) / BATCH_REQUESTS)
+    if batches <= 1:
+        yield cursor.sql(_slim_rows(cursor), params=week.bounds).to_arrow_table()
+    else:
+        # Dealt out in one pass: a pass for each batch would take the square of the week's size.
+        with TemporaryDirectory(prefix="botsieve-") as folder:
+            cursor.execute(
+                f"""
+                COPY (SELECT *, hash(user_id) % {batches} AS batch FROM ({_slim_rows(cursor)}))
+                TO {literal(folder)} (FORMAT parquet, PARTITION_BY batch)
+                """,
+                week.bounds,
+            )
+            for batch in sorted(Path(folder).iterdir()):
+                files = [str(file) for file in batch.iterdir()]
+                yield cursor.read_parquet(files, hive_partitioning=False).to_arrow_table()
+
+
+def some_users(cursor: DuckDBPyConnection, week: Period, requests: int) -> pa.Table:
+    """One batch of about that many requests, by users chosen without regard to what they do."""
+    share = min(1, requests / max(1, request_count(cursor, week)))
+    chosen = f"{_slim_rows(cursor)} AND hash(user_id) / 2 ** 64 <= {share}"
+    return cursor.sql(chosen, params=week.bounds).to_arrow_table()
+
+
+def request_count(cursor: DuckDBPyConnection, week: Period) -> int:
+    counted = "SELECT count(*) FROM requests WHERE time >= $start AND time < $end"
+    return int(cursor.execute(counted, week.bounds).fetchall()[0][0])
+
+
+def _slim_rows(cursor: DuckDBPyConnection) -> str:
+    """Long texts are only ever compared with each other, so their hashes will do."""
+    present = {name for name, *_ in cursor.execute("DESCRIBE requests").fetchall()}
+    columns = [
+        f"{name if name in present else 'NULL'}::{kind} AS {name}"
+        for name, kind in _OPTIONAL_COLUMNS.items()
+    ]
+    return f"""
+        SELECT * EXCLUDE (time, referrer) REPLACE (
+                if(url IS NULL, NULL, hash(url)) AS url,
+                list_transform(params, lambda p: {{key: p.key, value: hash(p.value)}}) AS params
+            ),
+            (epoch_us(time) - epoch_us($start::TIMESTAMP)) / 1e6 AS time_s,
+            referrer IS NOT NULL AS referred
+        FROM (SELECT user_id::VARCHAR AS user_id, time, {", ".join(columns)} FROM requests)
+        WHERE time >= $start AND time < $end
+    """
