@@ -9,10 +9,10 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from botsieve.errors import BotsieveError
 from botsieve.ingest.columns import FIELDS
-from botsieve.ingest.files import find_files
 from botsieve.ingest.history import past_imports
 from botsieve.ingest.mappings import Preview, preview
 from botsieve.ingest.options import ImportOptions, TableName
+from botsieve.ingest.server_paths import server_files
 from botsieve.ingest.uploads import keep_upload, save_as
 from pages.widgets.jobs import begin
 from pages.widgets.session import current_workspace
@@ -56,9 +56,9 @@ def show() -> None:
             key="table",
             bind="query-params",
         )
-        way = st.segmented_control(
-            "From", ["Upload", "Server path"], default="Upload", required=True
-        )
+        way = "Upload"
+        if current_workspace().may("import by server path"):
+            way = st.segmented_control("From", [way, "Server path"], default=way, required=True)
     st.caption(
         f"{_TABLES[table]} CSV, Excel, Parquet or JSON Lines, plain or compressed. "
         "Rows that are here already are never counted twice."
@@ -68,8 +68,8 @@ def show() -> None:
     try:
         if way == "Upload":
             uploads = st.file_uploader("Files", accept_multiple_files=True)
-        elif typed := st.text_input("File, folder or pattern", placeholder="/var/log/nginx/*.gz"):
-            paths = find_files([typed.strip().strip('"')])
+        elif typed := st.text_input("File, folder or pattern", placeholder="nginx/*.gz"):
+            paths = server_files(current_workspace(), typed.strip().strip('"'))
         if uploads or paths:
             _check_and_start(table, uploads, paths)
     except BotsieveError as error:

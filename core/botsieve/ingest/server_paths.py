@@ -15,7 +15,10 @@ def server_files(workspace: Workspace, path: str) -> list[Path]:
     """
     workspace.require("import by server path")
     if not (setting := workspace.read().settings(AccessSettings).import_folder):
-        raise NotAllowed("To import by path, first name a folder in access.import_folder.")
+        raise NotAllowed(
+            "To import by path, first name a folder to import from: on the Settings page under "
+            "Access, or by `botsieve settings set access.import_folder DIR`."
+        )
     folder = Path(setting).expanduser().resolve()
 
     def inside(file: Path) -> Path:

@@ -37,7 +37,13 @@ ACTIONS: dict[str, Role] = {
 }
 """The least role for each action of the audit trail. One that is not here takes an admin."""
 
-_JOBS = {"score_month": "score clicks", "retrain": "train", "take_back": "take back import"}
+_JOBS = {
+    "import_files": "import clicks",
+    "import_upload": "import clicks",
+    "take_back": "take back import",
+    "score_month": "score clicks",
+    "retrain": "train",
+}
 
 
 class NotAllowed(BotsieveError):
