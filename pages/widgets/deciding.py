@@ -41,6 +41,7 @@ def decision_bar(
     With `grounds`, the reason may be left empty.
     """
     key = f"decide {fingerprint([shown])}"
+    disabled = disabled or not current_workspace().may("decide")
     with st.container(horizontal=True, gap="xsmall"):
         st.text_input(
             "Reason",
@@ -143,7 +144,7 @@ def show_history(decisions: pd.DataFrame, limit: int = 5) -> None:
                 help=plain("\n".join(entry["reasons"])) or None,
                 width="stretch",
             )
-            if not entry["undone_by"]:
+            if not entry["undone_by"] and current_workspace().may("undo"):
                 st.button(
                     "Take back",
                     key=f"take back {entry['decision_id']}",

@@ -2,6 +2,7 @@ import csv
 
 from playwright.sync_api import expect
 
+from botsieve.settings import change_settings
 from browser.driving import download, settle
 
 FOREIGN = """when,visitor,shop,flagged
@@ -45,6 +46,7 @@ def test_a_file_with_foreign_columns_is_mapped_imported_and_taken_back(
     assert row["text"].startswith("'=1+1")
 
     (by_path := tmp_path / "december.csv").write_text(FOREIGN.replace("-11-", "-12-"))
+    change_settings(workspace, "access", {"import_folder": str(tmp_path)})
     page.get_by_text("Server path").click()
     page.get_by_label("File, folder or pattern").fill(str(by_path))
     page.keyboard.press("Enter")
