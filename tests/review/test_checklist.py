@@ -50,7 +50,7 @@ def test_a_month_that_nobody_reviewed_is_far_from_earlier_ones(workspace):
     store(workspace, "clicks", traffic("2025-10"))
     add_scored(workspace, traffic(NOVEMBER).assign(label=None))
     assert warnings(workspace)["The month's spam rate"] == (
-        "0.00% of the clicks are removed, far from 2.01% in earlier months.",
+        "0.00% of the clicks are removed, far from 2.00% in earlier months.",
     )
 
 

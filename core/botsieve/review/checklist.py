@@ -205,7 +205,7 @@ def _store_rates(stores: pd.DataFrame, earlier: pd.DataFrame) -> Check:
     if earlier.empty:
         return Check(title, True, "There is no reviewed month to compare with.")
     names = stores.groupby("store_id")["store_name"].first().dropna()
-    both = _counts(stores).join(earlier, how="inner", rsuffix="_before")
+    both = _counts(stores).join(earlier.add_suffix("_before"), how="inner")
     odd = tuple(
         f"{names.get(store, store)}: {removed / gross:.1%} of {gross:,} clicks, "
         f"against {before / gross_before:.1%}"

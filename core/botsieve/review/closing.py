@@ -59,8 +59,7 @@ def clicks_digest(snapshot: Queries, month: str) -> str:
     period = Period.of_month(month, snapshot.settings(SiteSettings).time_zone)
     entries = snapshot.rows(
         """
-        SELECT decision_id FROM live_decisions
-        SEMI JOIN (FROM decided_clicks WHERE time >= $start AND time < $end) USING (decision_id)
+        SELECT decision_id FROM live_decisions WHERE last_time >= $start AND first_time < $end
         ORDER BY decision_id
         """,
         **period.bounds,

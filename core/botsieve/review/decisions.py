@@ -3,29 +3,17 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import Literal, get_args
 
 import pandas as pd
 
 from botsieve.errors import BotsieveError
 from botsieve.models.explanation import Explanation
-from botsieve.review.history import history, last_decision_id
+from botsieve.review.history import last_decision_id
 from botsieve.review.search import described
-from botsieve.workspace import Snapshot, Transaction, Workspace
+from botsieve.workspace import Part, Snapshot, Transaction, Workspace
 from botsieve.workspace.period import local_time
-
-__all__ = [
-    "KINDS",
-    "AlreadyDecided",
-    "Outcome",
-    "Verdict",
-    "decide_clicks",
-    "decide_user",
-    "history",
-    "last_decision_id",
-    "undo",
-]
 
 Verdict = Literal["spam", "ham"]
 Method = Literal["analyst", "standing", "automatic"]
@@ -59,10 +47,6 @@ class Outcome:
         return text + f" {self.unchanged:,} more already {done}." * bool(self.unchanged)
 
 
-class _NothingNew(Exception):
-    """Leaves a transaction with no trace in the audit trail."""
-
-
 def decide_clicks(
     workspace: Workspace,
     clicks: pd.DataFrame,
@@ -88,17 +72,27 @@ def decide_clicks(
     clicks = clicks.drop_duplicates("click_id")
     if not {*_KEPT, "model_id"} <= set(clicks):
         clicks = described(workspace, clicks)
-    snapshot = workspace.read()
-    try:
+    with workspace.turn("decisions"):
+        snapshot = workspace.read()
+        earlier = snapshot.frame(
+            """
+            FROM (FROM click_verdicts WHERE time BETWEEN $first AND $last)
+            SEMI JOIN chosen USING (click_id)
+            """,
+            chosen=clicks[["click_id"]],
+            first=clicks["time"].min(),
+            last=clicks["time"].max(),
+        )
+        _refuse_if_decided_since(earlier, seen, snapshot)
+        new = clicks[~clicks["click_id"].isin(_settled(earlier, verdict, method)["click_id"])]
+        if new.empty:
+            return Outcome(None, verdict, "click", 0, len(clicks))
+        number = last_decision_id(snapshot) + 1
+        outcome = Outcome(number, verdict, "click", len(new), len(clicks) - len(new))
+        longer, shorter = _stage(workspace, snapshot, new[_KEPT].assign(decision_id=number))
         with workspace.write("decide") as change:
-            earlier = change.frame(
-                "FROM click_verdicts SEMI JOIN chosen USING (click_id)", chosen=clicks[["click_id"]]
-            )
-            _refuse_if_decided_since(earlier, seen, snapshot)
-            new = clicks[~clicks["click_id"].isin(_settled(earlier, verdict, method)["click_id"])]
-            if new.empty:
-                raise _NothingNew
-            number = _append(
+            change.list_parts(longer, replacing=shorter)
+            _append(
                 change,
                 verdict=verdict,
                 method=method,
@@ -107,17 +101,12 @@ def decide_clicks(
                 subject=subject,
                 model_id=_commonest(new["model_id"]),
                 evidence=_evidence(new["evidence"], explanation),
+                clicks=len(new),
+                first_time=new["time"].min(),
+                last_time=new["time"].max(),
                 seen_until=_seen_until(snapshot, new),
             )
-            change.execute(
-                "INSERT INTO decided_clicks BY NAME SELECT $n AS decision_id, * FROM chosen",
-                n=number,
-                chosen=new[_KEPT],
-            )
-            outcome = Outcome(number, verdict, "click", len(new), len(clicks) - len(new))
             change.summary = _summary(outcome, subject, reason, method)
-    except _NothingNew:
-        return Outcome(None, verdict, "click", 0, len(clicks))
     return outcome
 
 
@@ -137,8 +126,7 @@ def decide_user(
     mondays = sorted({pd.Timestamp(day).date() for day in period_starts})
     if not mondays or any(day.weekday() for day in mondays):
         raise BotsieveError("Name at least one week, and each by its Monday.")
-    snapshot = workspace.read()
-    weeks = snapshot.frame(
+    weeks = workspace.read().frame(
         """
         WITH scored AS (FROM user_scores WHERE user_id = $user)
         SELECT period_start, score, model_id, top_reason
@@ -148,18 +136,19 @@ def decide_user(
         mondays=mondays,
     )
     subject = f"User {user_id}"
-    try:
+    with workspace.turn("decisions"):
+        snapshot = workspace.read()
+        earlier = snapshot.frame(
+            "FROM user_verdicts WHERE user_id = $user AND period_start IN $mondays",
+            user=user_id,
+            mondays=mondays,
+        )
+        _refuse_if_decided_since(earlier, seen, snapshot)
+        settled = _settled(earlier, verdict, "analyst")["period_start"]
+        new = weeks[~weeks["period_start"].isin(settled)]
+        if new.empty:
+            return Outcome(None, verdict, "week", 0, len(weeks))
         with workspace.write("decide") as change:
-            earlier = change.frame(
-                "FROM user_verdicts WHERE user_id = $user AND period_start IN $mondays",
-                user=user_id,
-                mondays=mondays,
-            )
-            _refuse_if_decided_since(earlier, seen, snapshot)
-            settled = _settled(earlier, verdict, "analyst")["period_start"]
-            new = weeks[~weeks["period_start"].isin(settled)]
-            if new.empty:
-                raise _NothingNew
             number = _append(
                 change,
                 verdict=verdict,
@@ -177,14 +166,12 @@ def decide_user(
             )
             outcome = Outcome(number, verdict, "week", len(new), len(weeks) - len(new))
             change.summary = _summary(outcome, subject, reason, "analyst")
-    except _NothingNew:
-        return Outcome(None, verdict, "week", 0, len(weeks))
     return outcome
 
 
 def undo(workspace: Workspace, decision_id: int, reason: str = "") -> str:
     """Append an undo, so that what held before the decision holds again. Says what was done."""
-    with workspace.write("undo") as change:
+    with workspace.turn("decisions"), workspace.write("undo") as change:
         found = change.rows(
             """
             SELECT verdict, subject, decided_by,
@@ -208,7 +195,7 @@ def undo(workspace: Workspace, decision_id: int, reason: str = "") -> str:
 
 
 def counted(number: int, unit: str) -> str:
-    return f"{number:,} {unit}" + "s" * (number != 1)
+    return f"{number:,} {unit}" + ("" if number == 1 else "s")
 
 
 def _check(verdict: str, reason: str, kind: str | None) -> None:
@@ -237,6 +224,28 @@ def _settled(earlier: pd.DataFrame, verdict: Verdict, method: Method) -> pd.Data
     if method != "analyst":
         return earlier
     return earlier[(earlier["verdict"] == verdict) & (earlier["method"] != "automatic")]
+
+
+def _stage(
+    workspace: Workspace, snapshot: Snapshot, rows: pd.DataFrame
+) -> tuple[list[Part], list[Part]]:
+    """For each month of these rows, a file with them added; and the files that those replace.
+
+    One file a month keeps a query as quick after a thousand decisions as after ten.
+    """
+    months = [m for (m,) in snapshot.rows("SELECT DISTINCT month_of(time) FROM new", new=rows)]
+    query = """
+        FROM (FROM decided_clicks UNION ALL BY NAME FROM new) WHERE time >= $start AND time < $end
+    """
+    longer = [
+        workspace.stage(
+            "decided_clicks",
+            month,
+            snapshot.arrow(query, new=rows, **snapshot.period(month).bounds),
+        )
+        for month in months
+    ]
+    return longer, [part for part in snapshot.parts("decided_clicks") if part.month in months]
 
 
 def _append(change: Transaction, *, reason: str, **entry: object) -> int:
@@ -272,7 +281,7 @@ def _commonest(values: "pd.Series[str]") -> str | None:
     return next(iter(values.mode()), None)
 
 
-def _seen_until(snapshot: Snapshot, clicks: pd.DataFrame) -> object:
+def _seen_until(snapshot: Snapshot, clicks: pd.DataFrame) -> datetime:
     """The end of the clicks' month, or of the log so far."""
     latest = local_time(clicks["time"].max().to_pydatetime(), snapshot.site.time_zone)
     month = snapshot.period(f"{latest:%Y-%m}")

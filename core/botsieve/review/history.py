@@ -27,35 +27,38 @@ def history(
     decision's `clicks` and `weeks`, and `undone_by`.
     """
     snapshot = workspace.read()
-    bounds = snapshot.period(month).bounds if month else {"start": None, "end": None}
+    period = snapshot.period(month)
     return snapshot.frame(
         """
         WITH wanted AS (
-            SELECT decision_id FROM decided_clicks
-            WHERE ip IN (SELECT unnest($ips::VARCHAR[])) OR user_id = $user OR case_id = $case
-                OR (time >= $start AND time < $end)
-            UNION
-            SELECT decision_id FROM decided_users WHERE user_id = $user
+            SELECT decision_id FROM decided_clicks WHERE ip IN (SELECT unnest($ips::VARCHAR[]))
+            UNION SELECT decision_id FROM decided_clicks WHERE user_id = $user
+            UNION SELECT decision_id FROM decided_clicks WHERE case_id = $case
+            UNION SELECT decision_id FROM decided_users WHERE user_id = $user
+            UNION SELECT decision_id FROM decisions
+                WHERE $by_month AND last_time >= $start AND first_time < $end
         ),
-        sizes AS (
-            SELECT decision_id, count(*) AS clicks, 0 AS weeks,
-                month_of(min(time)) AS first_month, month_of(max(time)) AS last_month
-            FROM decided_clicks SEMI JOIN wanted USING (decision_id) GROUP BY decision_id
-            UNION ALL
-            SELECT decision_id, 0, count(*),
-                strftime(min(period_start), '%Y-%m'), strftime(max(period_start), '%Y-%m')
-            FROM decided_users SEMI JOIN wanted USING (decision_id) GROUP BY decision_id
+        weeks AS (
+            SELECT decision_id, count(*) AS weeks, strftime(min(period_start), '%Y-%m') AS first,
+                strftime(max(period_start), '%Y-%m') AS last
+            FROM decided_users GROUP BY decision_id
+        ),
+        dated AS (
+            SELECT *, coalesce(month_of(first_time), first) AS first_month,
+                coalesce(month_of(last_time), last) AS last_month
+            FROM decisions SEMI JOIN wanted USING (decision_id) LEFT JOIN weeks USING (decision_id)
         ),
         undone AS (SELECT undoes AS decision_id, decided_by AS undone_by FROM decisions)
         SELECT decision_id, local(decided_at) AS decided_at, decided_by, verdict, method, kind,
             subject, reason, coalesce(evidence ->> '$.reasons[*]', []) AS reasons, model_id,
             concat_ws(' to ', first_month, nullif(last_month, first_month)) AS months,
-            clicks, weeks, undone_by
-        FROM decisions JOIN sizes USING (decision_id) LEFT JOIN undone USING (decision_id)
+            clicks, coalesce(weeks, 0) AS weeks, undone_by
+        FROM dated LEFT JOIN undone USING (decision_id)
         ORDER BY decision_id DESC
         """,
         ips=list(ips),
         user=user_id,
         case=case_id,
-        **bounds,
+        by_month=month is not None,
+        **period.bounds,
     )

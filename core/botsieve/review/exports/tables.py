@@ -65,7 +65,7 @@ def query(snapshot: Snapshot, sql: str, /, **tables: pa.Table) -> Table:
         with snapshot.cursor() as cursor:
             for name, table in tables.items():
                 cursor.register(name, table)
-            yield from cursor.execute(sql).to_arrow_reader(_BATCH_ROWS)
+            yield from cursor.sql(sql).to_arrow_reader(_BATCH_ROWS)
 
     schema = snapshot.arrow(f"FROM ({sql}) LIMIT 0", **tables).schema
     return Table(schema, batches(), snapshot.value(f"SELECT count(*) FROM ({sql})", **tables))

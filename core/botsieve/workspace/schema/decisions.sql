@@ -11,13 +11,17 @@ CREATE TABLE decisions (
     model_id VARCHAR,
     evidence JSON,  -- {"reasons": [sentences], "explanation": SHAP values by topic}, as they stood
     subject VARCHAR,  -- what was decided, as the analyst saw it named
+    clicks INTEGER NOT NULL DEFAULT 0,  -- this and the next three are for a decision on clicks
+    first_time TIMESTAMP,
+    last_time TIMESTAMP,
     seen_until TIMESTAMP  -- clicks from this time on cannot have been before the analyst
 );
 
-CREATE TABLE decided_clicks (
-    decision_id INTEGER NOT NULL,
-    click_id VARCHAR NOT NULL,
-    time TIMESTAMP NOT NULL,
+-- One file a month, which each decision replaces with a longer one.
+CREATE TABLE layout.decided_clicks (
+    decision_id INTEGER,
+    click_id VARCHAR,
+    time TIMESTAMP,
     score FLOAT,
     ip VARCHAR,
     user_id VARCHAR,
@@ -39,11 +43,12 @@ FROM decisions
 WHERE verdict <> 'undo'
     AND decision_id NOT IN (SELECT undoes FROM decisions WHERE undoes IS NOT NULL);
 
--- The newest decision that has not been undone, for each decided click.
-CREATE VIEW click_verdicts AS
+-- The newest decision that has not been undone, for each decided click. It reads a bulk table, so
+-- only a snapshot can run it. With `time` in the partition, a limit on time reaches the files.
+CREATE VIEW click_verdicts WITH (defer_binding) AS
 SELECT click_id, time, score, decision_id, verdict, method, kind, reason, decided_by, decided_at
 FROM decided_clicks JOIN live_decisions USING (decision_id)
-QUALIFY decision_id = max(decision_id) OVER (PARTITION BY click_id);
+QUALIFY decision_id = max(decision_id) OVER (PARTITION BY click_id, time);
 
 CREATE VIEW user_verdicts AS
 SELECT user_id, period_start, score, decision_id, verdict, method, kind, reason, decided_by,
