@@ -9,7 +9,7 @@ from typing import get_args
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import CARD_FORMAT, Model, ModelCard, Subject
 from botsieve.workspace import Workspace
-from botsieve.workspace.parts import flush
+from botsieve.workspace.disk import flush
 
 STARTERS = Path(__file__).parent / "starter"
 

@@ -2,7 +2,6 @@
 
 import getpass
 import os
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -15,9 +14,11 @@ from filelock import FileLock
 
 from botsieve.errors import BotsieveError
 from botsieve.workspace import catalogue
+from botsieve.workspace.disk import needing_room
 from botsieve.workspace.parts import Part, write_part
 from botsieve.workspace.roles import NotAllowed, Role, covers, known_role, least_role
 from botsieve.workspace.snapshot import Snapshot
+from botsieve.workspace.swap import outdate_snapshots
 from botsieve.workspace.transaction import Transaction
 
 
@@ -63,15 +64,8 @@ class Workspace:
             database.begin()
             transaction = Transaction(self.path, database, self.actor)
             yield transaction
-            transaction.insert(
-                "audit",
-                entry_id=transaction.next_id("audit", "entry_id"),
-                time=transaction.at,
-                actor=self.actor,
-                action=action,
-                summary=transaction.summary,
-            )
-            self._outdate_snapshots()
+            transaction.record(action)
+            outdate_snapshots(self.path)
             database.commit()
 
     def stage(
@@ -91,7 +85,7 @@ class Workspace:
     @contextmanager
     def turn(self, name: str) -> Iterator[None]:
         """Wait until no other thread or process does the named work, then keep them out."""
-        with FileLock(self.path / "locks" / name, poll_interval=0.005):
+        with needing_room(self.path), FileLock(self.path / "locks" / name, poll_interval=0.005):
             yield
 
     def _create(self) -> None:
@@ -100,14 +94,7 @@ class Workspace:
         except OSError as error:
             raise BotsieveError(f"No workspace can be made at {self.path}: {error}") from error
         with self.turn("catalogue"):
-            if not (self.path / catalogue.FILE_NAME).exists():
-                self._outdate_snapshots()
-                catalogue.create(self.path)
-
-    def _outdate_snapshots(self) -> None:
-        # Done before the commit: a crash between the two then costs a reload, never a stale read.
-        (self.path / "revision.new").write_text(uuid.uuid4().hex, encoding="ascii")
-        (self.path / "revision.new").replace(self.path / "revision")
+            catalogue.create(self.path)
 
 
 _snapshot = lru_cache(maxsize=3)(Snapshot)

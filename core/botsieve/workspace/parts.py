@@ -1,14 +1,17 @@
 """Bulk rows live in immutable Parquet files, one or more for each table and month."""
 
-import os
 import time
 import uuid
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 import duckdb
+
+from botsieve.workspace.disk import flush, needing_room
+from botsieve.workspace.swap import SCRATCH, remove
 
 # A file that is not listed may be one that a running job is about to list, or one that a reader
 # with an older snapshot still has in use. After a day it is neither.
@@ -41,13 +44,18 @@ def write_part(
     """Write `rows` in the table's own column types. A column that they lack is left empty."""
     relative = f"data/{table}/{month}/{uuid.uuid4().hex}.parquet"
     file = root / relative
-    file.parent.mkdir(parents=True, exist_ok=True)
     given = {name: f'"{name}"' for name in rows.columns}
     typed = ", ".join(
         f'CAST({given.get(name, "NULL")} AS {kind}) AS "{name}"' for name, kind in columns.items()
     )
-    rows.project(typed).write_parquet(str(file), compression="zstd")
-    flush(file)
+    with needing_room(root):
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            rows.project(typed).write_parquet(str(file), compression="zstd")
+            flush(file)
+        except BaseException:
+            file.unlink(missing_ok=True)
+            raise
     clock = "time" if "time" in columns else "period_start::TIMESTAMP"
     with duckdb.connect() as reader:
         summary = reader.read_parquet(str(file)).aggregate(f"count(*), min({clock}), max({clock})")
@@ -55,15 +63,14 @@ def write_part(
     return Part(relative, table, month, count, first, last, tag)
 
 
-def flush(file: Path) -> None:
-    """Make sure that a file is on the disk before the catalogue refers to it."""
-    with file.open("rb+") as written:
-        os.fsync(written.fileno())
+def unlisted_files(root: Path, listed: Collection[str]) -> list[Path]:
+    files = root.glob("data/*/*/*.parquet")
+    return [file for file in files if file.relative_to(root).as_posix() not in listed]
 
 
 def sweep_unlisted(root: Path, listed: Collection[str]) -> None:
     """Delete the files that were replaced, or that a crashed job left behind."""
-    for file in root.glob("data/*/*/*.parquet"):
-        unlisted = file.relative_to(root).as_posix() not in listed
-        if unlisted and file.stat().st_mtime < time.time() - _GRACE_S:
-            file.unlink()
+    for path in [*unlisted_files(root, listed), *root.glob(f"{SCRATCH}*")]:
+        with suppress(FileNotFoundError):  # a job may clear up after itself meanwhile
+            if path.stat().st_mtime < time.time() - _GRACE_S:
+                remove(path)

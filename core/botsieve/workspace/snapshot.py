@@ -18,6 +18,7 @@ class Snapshot(Queries):
     """
 
     def __init__(self, root: Path, revision: str) -> None:
+        self.root = root
         self.revision = revision
         """Differs after every write, so it can key a cache."""
         self._database = catalogue.copy_to_memory(root)

@@ -11,6 +11,7 @@ import duckdb
 from botsieve.errors import BotsieveError
 from botsieve.workspace.parts import Part, sweep_unlisted
 from botsieve.workspace.period import now
+from botsieve.workspace.privacy import PrivacySettings
 from botsieve.workspace.queries import Queries
 from botsieve.workspace.settings import Section
 
@@ -19,7 +20,7 @@ class Transaction(Queries):
     """Sees the catalogue's own tables, as they are now, but not the bulk rows."""
 
     def __init__(self, root: Path, database: duckdb.DuckDBPyConnection, actor: str) -> None:
-        self._root = root
+        self.root = root
         self._database = database
         self.actor = actor
         self.at = now()
@@ -42,14 +43,41 @@ class Transaction(Queries):
 
     def list_parts(self, added: Iterable[Part], *, replacing: Iterable[Part] = ()) -> None:
         """Make staged files count, in place of others."""
-        sweep_unlisted(self._root, {path for (path,) in self.rows("SELECT path FROM parts")})
+        changed = BotsieveError("Another job changed the same data meanwhile. Try again.")
         for part in replacing:
             if not self.value("DELETE FROM parts WHERE path = $path", path=part.path):
-                raise BotsieveError("Another job changed the same data meanwhile. Try again.")
-            (self._root / part.path).touch()  # its grace begins now
+                raise changed
+            (self.root / part.path).touch()  # its grace begins now
         for part in added:
+            if not (self.root / part.path).exists():  # an erasure or a restore has taken it
+                raise changed
             self._database.execute("INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?)", astuple(part))
+        sweep_unlisted(self.root, self.listed_paths())
+
+    def listed_paths(self) -> set[str]:
+        return {path for (path,) in self.rows("SELECT path FROM parts")}
 
     def save_settings(self, values: Section) -> None:
+        if isinstance(values, PrivacySettings):
+            self._refuse_mixed_identities(values)
         self.execute("DELETE FROM settings WHERE section = $section", section=values.section)
         self.insert("settings", section=values.section, value=values.model_dump_json())
+
+    def record(self, action: str) -> None:
+        """Enter the action in the audit trail."""
+        self.insert(
+            "audit",
+            entry_id=self.next_id("audit", "entry_id"),
+            time=self.at,
+            actor=self.actor,
+            action=action,
+            summary=self.summary,
+        )
+
+    def _refuse_mixed_identities(self, wanted: PrivacySettings) -> None:
+        switched = wanted.hash_identities != self.settings(PrivacySettings).hash_identities
+        if switched and self.value("SELECT EXISTS (FROM imports) OR EXISTS (FROM list_entries)"):
+            raise BotsieveError(
+                "Hashing cannot be turned on or off once logs are imported or sources listed, "
+                "since each visitor would then have two names. Use a new workspace."
+            )

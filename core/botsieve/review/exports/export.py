@@ -18,7 +18,7 @@ from botsieve.review.exports.evidence import evidence_report
 from botsieve.review.exports.tables import WRITERS, Caption, Document, Table
 from botsieve.review.ledger import Books, open_books
 from botsieve.workspace import Workspace
-from botsieve.workspace.parts import flush
+from botsieve.workspace.disk import flush
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ def export(
     books = open_books(workspace, month, version)
     progress(0, f"Gathering {what}")
     made = EXPORTS[what].make(books, *([store] if store else []))
-    with _aside(output) as file:
+    with aside(output) as file:
         if isinstance(made, Document):
             file.write_text(made.text, encoding="utf-8", newline="\n")
             contents = made.contents
@@ -154,7 +154,7 @@ def _check(what: str, output: Path, month: str | None, store: str | None) -> Non
 
 
 @contextmanager
-def _aside(output: Path) -> Iterator[Path]:
+def aside(output: Path) -> Iterator[Path]:
     """A file that takes the place of `output` only once it is whole."""
     try:
         output.parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,81 @@
+"""The workspace's secret key, under which addresses and user ids are hashed.
+
+It is made on first use, in the file `key`. Whoever has it can try every address against a hash,
+so it may be kept elsewhere, in the file that BOTSIEVE_KEY_FILE names.
+"""
+
+import hashlib
+import os
+import secrets
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from filelock import FileLock
+
+from botsieve.errors import BotsieveError
+from botsieve.workspace.disk import written_whole
+
+HASHED = ".hashed"
+"""Ends each keyed hash, which thus passes for a host name wherever an address is expected."""
+
+
+@dataclass(frozen=True)
+class Key:
+    secret: bytes = field(repr=False)
+
+    def pseudonym(self, identity: str) -> str:
+        """What is stored in place of an address or a user id. A pseudonym is its own."""
+        return identity if identity.endswith(HASHED) else self._hash(identity) + HASHED
+
+    def digest(self, identity: str) -> str:
+        """What is remembered of an erased identity. It is the same for its pseudonym."""
+        return self._hash(f"erased {self.pseudonym(identity)}")
+
+    @property
+    def key_id(self) -> str:
+        return hashlib.blake2b(self.secret, digest_size=10).hexdigest()
+
+    def _hash(self, text: str) -> str:
+        return hashlib.blake2b(text.encode(), key=self.secret, digest_size=10).hexdigest()
+
+
+def workspace_key(root: Path) -> Key:
+    known = key_id(root)
+    key = _read(root)
+    if key.key_id != known:
+        raise BotsieveError(
+            f"{_file(root)} is not the key of this workspace. Name the right file in "
+            "BOTSIEVE_KEY_FILE."
+        )
+    return key
+
+
+def key_id(root: Path) -> str:
+    """Tells nothing of the key, and is the same in the workspace and all its backups."""
+    if not (root / "key-id").exists():
+        with FileLock(root / "locks" / "key"):
+            if not (root / "key-id").exists():
+                _make(root)
+    return (root / "key-id").read_text(encoding="ascii")
+
+
+def _make(root: Path) -> None:
+    if not _file(root).exists():
+        with written_whole(_file(root)) as file:
+            file.write_text(secrets.token_hex(32), encoding="ascii")
+    with written_whole(root / "key-id") as file:
+        file.write_text(_read(root).key_id, encoding="ascii")
+
+
+def _read(root: Path) -> Key:
+    try:
+        return Key(hashlib.sha256(_file(root).read_bytes().strip()).digest())
+    except OSError as error:
+        raise BotsieveError(
+            f"The workspace's key cannot be read from {_file(root)}: {error.strerror}. If it is "
+            "kept elsewhere, name that file in BOTSIEVE_KEY_FILE."
+        ) from error
+
+
+def _file(root: Path) -> Path:
+    return Path(os.environ.get("BOTSIEVE_KEY_FILE") or root / "key").expanduser()

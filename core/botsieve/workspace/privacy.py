@@ -1,0 +1,56 @@
+"""How addresses and user ids are stored, for how long, and whose have been erased."""
+
+import uuid
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import BaseModel, Field, TypeAdapter
+
+from botsieve.workspace.period import now
+from botsieve.workspace.settings import Section
+
+ERASED = ".erased"
+"""Ends the random name that stands in for an erased address or user id."""
+ERASURES_FILE = "erasures.json"
+
+
+class PrivacySettings(Section):
+    """How addresses and user ids are kept."""
+
+    section = "privacy"
+
+    hash_identities: bool = Field(
+        default=False,
+        title="Store addresses and user ids as hashes",
+        description="Scores stay the same, but there are no block lists, address ranges or "
+        "subnet cases. Choose it before the first import.",
+    )
+    keep_months: int = Field(
+        default=0,
+        ge=0,
+        le=1200,
+        title="Months to keep personal data",
+        description="Retention erases a month's addresses, user ids and trails once so many "
+        "whole months have followed it. It runs from the Upkeep page or by `botsieve retention`. "
+        "0 keeps them for good.",
+    )
+
+
+class Erasure(BaseModel, frozen=True):
+    """Enough to carry an erasure out again. It names nobody."""
+
+    erasure_id: str = Field(default_factory=lambda: uuid.uuid4().hex)
+    at: datetime = Field(default_factory=now)
+    digests: list[str] = []
+    """Of the addresses and user ids, by `Key.digest`."""
+    before: datetime | None = None
+    """Everyone's traffic up to this time."""
+
+
+ERASURES = TypeAdapter(list[Erasure])
+
+
+def past_erasures(root: Path) -> list[Erasure]:
+    """Oldest first. They have a file of their own, which a restore can read with no catalogue."""
+    file = root / ERASURES_FILE
+    return ERASURES.validate_json(file.read_bytes()) if file.exists() else []
