@@ -16,16 +16,19 @@ RULES = {
 
 FLAG_COLUMNS = ["click_id", "cause", "finding_id", "evidence"]
 
-VISITOR = "hash(user_id, CASE WHEN user_id IS NULL THEN (ip, user_agent) END)"
-"""SQL for one visitor: a user, or else one browser at one address."""
+
+def visitor(agents: bool) -> str:
+    """SQL for one visitor: a user, or else an address, and with `agents` one browser there."""
+    return f"if(user_id IS NULL, hash(ip{', user_agent' if agents else ''}), hash(user_id, 0))"
 
 
 def rule_flags(
-    snapshot: Snapshot, month: str, settings: RuleSettings | None = None
+    snapshot: Snapshot, month: str, settings: RuleSettings | None = None, *, agents: bool = True
 ) -> pd.DataFrame:
     """One row for each click of the month and rule that it breaks, by default at the saved limits.
 
     Only a declared crawler's clicks share a `finding_id`: the other rules judge single visitors.
+    Without `agents` they leave the user agent unread, as they must where the labels come from it.
     """
     limits = settings or snapshot.settings(RuleSettings)
     period = snapshot.period(month)
@@ -33,9 +36,9 @@ def rule_flags(
     if limits.declared_crawler:
         found.append(_declared_crawlers(snapshot, period))
     if limits.data_centre:
-        found.append(_data_centres(snapshot, period, limits))
+        found.append(_data_centres(snapshot, period, limits, visitor(agents)))
     if limits.repeat_click:
-        found.append(_repeat_clicks(snapshot, period, limits))
+        found.append(_repeat_clicks(snapshot, period, limits, visitor(agents)))
     return pd.concat([part.astype("str") for part in found], ignore_index=True)
 
 
@@ -52,11 +55,13 @@ def _declared_crawlers(snapshot: Snapshot, period: Period) -> pd.DataFrame:
     )
 
 
-def _data_centres(snapshot: Snapshot, period: Period, limits: RuleSettings) -> pd.DataFrame:
+def _data_centres(
+    snapshot: Snapshot, period: Period, limits: RuleSettings, who: str
+) -> pd.DataFrame:
     return snapshot.frame(
         f"""
         WITH hosted AS (
-            SELECT click_id, count(*) OVER (PARTITION BY {VISITOR}, local(time)::DATE) AS that_day
+            SELECT click_id, count(*) OVER (PARTITION BY {who}, local(time)::DATE) AS that_day
             FROM clicks
             WHERE time >= $start AND time < $end AND hosting
         )
@@ -73,13 +78,15 @@ def _data_centres(snapshot: Snapshot, period: Period, limits: RuleSettings) -> p
     )
 
 
-def _repeat_clicks(snapshot: Snapshot, period: Period, limits: RuleSettings) -> pd.DataFrame:
+def _repeat_clicks(
+    snapshot: Snapshot, period: Period, limits: RuleSettings, who: str
+) -> pd.DataFrame:
     within = timedelta(seconds=limits.repeat_seconds)
     return snapshot.frame(
         f"""
         WITH aimed AS (
             SELECT click_id, time,
-                hash({VISITOR}, store_id, coalesce(offer_id, product_id, url)) AS pair
+                hash({who}, store_id, coalesce(offer_id, product_id, url)) AS pair
             FROM clicks
             WHERE time >= $start - $within AND time < $end
                 AND coalesce(offer_id, product_id, url) IS NOT NULL

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
+from botsieve.clicks.spikes.lenses import Test, comparing, standing
 from botsieve.clicks.spikes.mixture import Aspect, attack_chances
-from botsieve.clicks.spikes.surges import Lens, Surge, Test, comparing, standing
+from botsieve.clicks.spikes.surges import Surge
 from botsieve.clicks.spikes.visits import Flags, Floats, Standing
 
 _OWN_PRIOR_VISITS = 30
@@ -46,14 +47,14 @@ class Scene:
         return odds / (1 + odds)
 
 
-def lacks_kin(scene: Scene, surge: Surge, lens: Lens) -> bool:
+def lacks_kin(scene: Scene, surge: Surge) -> bool:
     """Whether every kind of visitor that people would have brought along has stayed away."""
     inside = scene.visits[surge.covers(scene.visits)]
-    hits = int(lens.hit(inside).sum())
-    for kin in lens.kin:
+    hits = int(surge.lens.hit(inside).sum())
+    for kin in surge.lens.kin:
 
         def family(visits: pd.DataFrame, kin: Test = kin) -> Flags:
-            return kin(visits) | lens.hit(visits)
+            return kin(visits) | surge.lens.hit(visits)
 
         usual = scene.usual_share(kin, family, surge.window.start, surge.window.end)
         came = int(kin(inside).sum())
@@ -62,19 +63,19 @@ def lacks_kin(scene: Scene, surge: Surge, lens: Lens) -> bool:
     return True
 
 
-def attribute(scene: Scene, surge: Surge, lens: Lens, taken: Flags) -> Floats:
+def attribute(scene: Scene, surge: Surge, taken: Flags) -> Floats:
     """Each of the store's visits' chance of belonging to the attack, apart from those `taken`."""
     visits, window = scene.visits, surge.window
     margin_h = 2 + (window.end - window.start) // 3
     start, end = window.start - margin_h, window.end + margin_h
     near = _between(visits, start, end) & ~taken
-    suspect = standing(*_suspect_standings(scene, surge, lens))
+    suspect = standing(*_suspect_standings(scene, surge))
     is_suspect = suspect(visits)
     rows, control = near & is_suspect, near & ~is_suspect
 
     ordinary = _ordinary_visits(scene, suspect, int(control.sum()), start, end)
     suspects = visits[rows]
-    blamed = surge.covers(suspects) & lens.hit(suspects)
+    blamed = surge.covers(suspects) & surge.lens.hit(suspects)
     chances = np.zeros(len(visits))
     chances[rows] = attack_chances(
         [
@@ -89,14 +90,14 @@ def attribute(scene: Scene, surge: Surge, lens: Lens, taken: Flags) -> Floats:
     return chances
 
 
-def _suspect_standings(scene: Scene, surge: Surge, lens: Lens) -> list[Standing]:
+def _suspect_standings(scene: Scene, surge: Surge) -> list[Standing]:
     """The lens's suspects, and visitors of better standing who have also outgrown the comparers.
 
     A proxy network runs on people's devices, so some of its addresses are known to the site.
     """
     inside = scene.visits[surge.covers(scene.visits)]
     compared = int(comparing(inside).sum())
-    kinds = list(lens.suspects)
+    kinds = list(surge.lens.suspects)
     for kind in {Standing.REGULAR, Standing.KNOWN_ADDRESS} - set(kinds):
         whole = standing(Standing.REGULAR_COMPARING, Standing.NEWCOMER_COMPARING, kind)
         usual = scene.usual_share(comparing, whole, surge.window.start, surge.window.end)

@@ -1,8 +1,8 @@
 """A scan statistic: the stretches of time in which a share stands above its own norm.
 
-A series counts hits among trials, such as strangers among a store's visits, or a store's visits
-among the site's. In a window, the share to expect is the site's share on those days, moved by how
-far the series stands from the site outside the window.
+A series counts hits among trials, such as strangers among a store's visits. In a window, the share
+to expect is the site's share on those days, moved by how far the series stands from the site
+outside the window.
 """
 
 from collections.abc import Iterator, Sequence
@@ -25,16 +25,11 @@ _MOST_WINDOWS = 6
 @dataclass(frozen=True)
 class Series:
     hits: Ints
-    """The hour of each hit, counted from the midnight at which the search begins."""
+    """The hour of each hit, in order."""
     trials: Floats
     """By hour, hits included."""
     site_share: Floats
     """By day."""
-
-    def by_hour(self) -> tuple[Floats, Floats, Floats]:
-        """Hits, trials, and the hits that the site's share would give."""
-        hits = np.bincount(self.hits, minlength=len(self.trials)).astype(float)
-        return hits, self.trials.copy(), self.trials * self.site_share.repeat(24)
 
 
 @dataclass(frozen=True)
@@ -57,7 +52,9 @@ def drift(family: Sequence[Series], at_least: float) -> float:
     """
     needed = [np.zeros(1)]
     for series in family[:: 1 + len(family) // 500]:
-        hits, trials, expected = (hourly.reshape(-1, 24).sum(axis=1) for hourly in series.by_hour())
+        trials = series.trials.reshape(-1, 24).sum(axis=1)
+        hits = np.bincount(series.hits // 24, minlength=len(trials))
+        expected = trials * series.site_share
         if (busy := expected >= 10).any():
             hits, trials, expected = hits[busy], trials[busy], expected[busy]
             expected *= max(float(np.median(hits / expected)), 0.1)
@@ -81,63 +78,89 @@ def windows(
 
     Each is taken out before the next is sought, so one attack does not hide another in its norm.
     """
-    hits, trials, expected = series.by_hour()
-    longest_h = max(1, min(_LONGEST_H, span_h * 3 // 4))
+    hits, trials = series.hits, series.trials
+    longest_h = max(step_h, min(_LONGEST_H, span_h * 3 // 4))
     for _ in range(_MOST_WINDOWS):
-        start, end, normal, score = _strongest(
-            hits, trials, expected, drift, lift, step_h, longest_h
+        start, end, expected, score = _strongest(
+            hits, trials, series.site_share, drift, lift, step_h, longest_h, bar / 2
         )
         if score < bar:
             return
-        yield Window(start, end, int(hits[start:end].sum()), normal, score)
-        hits[start:end] = trials[start:end] = expected[start:end] = 0
+        inside = (hits >= start) & (hits < end)
+        yield Window(start, end, int(inside.sum()), expected, score)
+        hits, trials = hits[~inside], trials.copy()
+        trials[start:end] = 0
 
 
 @njit(cache=True, nogil=True)
 def _strongest(
-    hits: Floats,
+    hits: Ints,
     trials: Floats,
-    expected: Floats,
+    site_share: Floats,
     drift: float,
     lift: float,
     step_h: int,
     longest_h: int,
+    promising: float,
 ) -> tuple[int, int, float, float]:
-    """The best window's start, end, expected hits and score. Widths grow by a fifth at a time."""
-    hours = len(hits)
-    sums = np.zeros((hours + 1, 3))
-    sums[1:, 0], sums[1:, 1], sums[1:, 2] = hits.cumsum(), trials.cumsum(), expected.cumsum()
+    """The best window's start, end, expected hits and score.
+
+    A best window begins and ends at a hit, so it is enough to try runs of hits: about three for
+    each hit, as their lengths grow by a fifth. A promising one then has its ends set to the hour.
+    """
+    sums = np.zeros((len(trials) + 1, 3))
+    for hour in hits:
+        sums[hour + 1, 0] += 1
+    for hour in range(len(trials)):
+        sums[hour + 1, 0] += sums[hour, 0]
+        sums[hour + 1, 1] = sums[hour, 1] + trials[hour]
+        sums[hour + 1, 2] = sums[hour, 2] + trials[hour] * site_share[hour // 24]
+
     best = (0, 0, 0.0, 0.0)
-    width = step_h
-    while width <= longest_h:
-        for start in range(0, hours, max(1, width // 12 // step_h) * step_h):
-            end = min(start + width, hours)
-            hit = sums[end, 0] - sums[start, 0]
-            if hit < FEWEST_HITS:
-                continue
-            tried, due = sums[end, 1] - sums[start, 1], sums[end, 2] - sums[start, 2]
-            hit_out, tried_out, due_out = sums[-1, 0] - hit, sums[-1, 1] - tried, sums[-1, 2] - due
-            odds = (
-                due
-                / max(tried - due, 1e-9)
-                * _norm(hit_out, due_out)
-                / _norm(tried_out - hit_out, tried_out - due_out)
-            )
-            if hit <= lift * odds * (tried - hit):
-                continue
-            share = odds / (1 + odds)
-            score = hit * np.log(hit / (tried * share))
-            if tried > hit:
-                score += (tried - hit) * np.log((tried - hit) / (tried * (1 - share)))
-            doubt = drift**2 + 1 / (hit_out + _PRIOR_HITS)
-            score /= 1 + doubt * share * (tried - hit)
-            if score > best[3]:
-                best = (start, end, odds * (tried - hit), score)
-        width += max(1, width // 5 // step_h) * step_h
+    run = FEWEST_HITS
+    while run <= len(hits):
+        for first in range(0, len(hits) - run + 1, run // 12):
+            start = hits[first] // step_h * step_h
+            end = (hits[first + run - 1] // step_h + 1) * step_h
+            if end - start <= longest_h:
+                best = _better(best, sums, start, end, drift, lift)
+        run += run // 5
+    for _ in range(2 if best[3] >= promising else 0):
+        start, end = best[0], best[1]
+        for moved in range(max(0, end - longest_h) // step_h * step_h, end, step_h):
+            best = _better(best, sums, moved, end, drift, lift)
+        start = best[0]
+        for moved in range(start + step_h, min(start + longest_h, len(trials)) + 1, step_h):
+            best = _better(best, sums, start, moved, drift, lift)
     return best
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, inline="always")
+def _better(
+    best: tuple[int, int, float, float],
+    sums: Floats,
+    start: int,
+    end: int,
+    drift: float,
+    lift: float,
+) -> tuple[int, int, float, float]:
+    hit = sums[end, 0] - sums[start, 0]
+    tried, due = sums[end, 1] - sums[start, 1], sums[end, 2] - sums[start, 2]
+    hit_out, tried_out, due_out = sums[-1, 0] - hit, sums[-1, 1] - tried, sums[-1, 2] - due
+    odds = due / max(tried - due, 1e-9) * _norm(hit_out, due_out)
+    odds /= _norm(tried_out - hit_out, tried_out - due_out)
+    if hit < FEWEST_HITS or hit <= lift * odds * (tried - hit):
+        return best
+    share = odds / (1 + odds)
+    score = hit * np.log(hit / (tried * share))
+    if tried > hit:
+        score += (tried - hit) * np.log((tried - hit) / (tried * (1 - share)))
+    doubt = drift**2 + 1 / (hit_out + _PRIOR_HITS)
+    score /= 1 + doubt * share * (tried - hit)
+    return (start, end, odds * (tried - hit), score) if score > best[3] else best
+
+
+@njit(cache=True, nogil=True, inline="always")
 def _norm(seen: float, due: float) -> float:
     """Seen over due, drawn towards 1, but never below what was plainly seen."""
     plainly = (seen - 2 * np.sqrt(max(seen, 0.0))) / max(due, 1e-9)
