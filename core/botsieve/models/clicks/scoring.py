@@ -77,7 +77,7 @@ def _score_month(
     progress(0, f"Scoring the clicks of {month}")
     scores = _model_scores(snapshot, model, month, portion(progress, 0, 0.7))
     progress(0.7, f"Looking for spikes in {month}")
-    flags = _flags(snapshot, month, scores, model.card.threshold)
+    flags = _flags(snapshot, month, scores, model.card)
     last_import = snapshot.value("SELECT max(import_id) FROM live_imports")
     tag = json.dumps({"basis": _basis(snapshot, model.card, month), "last_import": last_import})
     made = {"click_scores": scores, "click_flags": flags}
@@ -110,8 +110,11 @@ def _model_scores(snapshot: Snapshot, model: Model, month: str, progress: Progre
     )
 
 
-def _flags(snapshot: Snapshot, month: str, scores: pa.Table, threshold: float) -> pa.Table:
-    found = pd.concat([rule_flags(snapshot, month), spikes.spike_flags(snapshot, month)])
+def _flags(snapshot: Snapshot, month: str, scores: pa.Table, card: ModelCard) -> pa.Table:
+    agents = card.labels != "declared"
+    found = pd.concat(
+        [finder(snapshot, month, agents=agents) for finder in (rule_flags, spikes.spike_flags)]
+    )
     return snapshot.arrow(
         """
         WITH causes AS (
@@ -126,7 +129,7 @@ def _flags(snapshot: Snapshot, month: str, scores: pa.Table, threshold: float) -
         """,
         scores=scores,
         found=found[["click_id", "cause", "finding_id", "evidence"]].astype("string"),
-        threshold=threshold,
+        threshold=card.threshold,
         **snapshot.period(month).bounds,
     )
 
