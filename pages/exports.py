@@ -6,12 +6,12 @@ from botsieve.review.adjustments import enter_adjustments
 from botsieve.review.closing import closings
 from botsieve.review.exports.export import EXPORTS
 from botsieve.review.ledger import billing_months, open_books
+from botsieve.review.statements import store_totals
 from pages.widgets.billing import (
     download_button,
     pick_billing_month,
     pick_format,
     show_totals,
-    stores_of,
 )
 from pages.widgets.session import current_workspace
 
@@ -67,7 +67,7 @@ with left:
     offer("Billing")
     with st.container(border=True):
         st.subheader("For one store", anchor=False)
-        stores = stores_of(books).dropna(subset="store_id") if books.month else None
+        stores = store_totals(books).dropna(subset="store_id") if books.month else None
         names = {} if stores is None else dict(stores[["store_id", "store_name"]].dropna().values)
         with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
             store = st.selectbox(

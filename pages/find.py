@@ -4,14 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from botsieve.review.search import Search, find_clicks, store_names
-from pages.widgets.clicks import (
-    STATUSES,
-    click_table,
-    clicks_bar,
-    show_context,
-    show_reasons,
-    stake,
-)
+from pages.widgets.click_evidence import show_evidence
+from pages.widgets.clicks import STATUSES, click_table, clicks_bar, stake
 from pages.widgets.picking import Picker
 from pages.widgets.session import current_workspace, pick_month
 
@@ -80,15 +74,10 @@ st.markdown(f"**{stake(found)}** &nbsp; {badges}")
 click_table(picker, found)
 chosen = ticked()
 st.markdown(
-    f"**Ticked: {stake(chosen)}.**"
+    f"**Ticked: {stake(chosen)}.** The reasons below are for these."
     if len(chosen)
     else "Tick the clicks that you want to decide. The box in the header ticks them all."
 )
 clicks_bar(month, found, lambda _: str(search), chosen=ticked, then=lambda _: picker.forget())
 
-reasons, context = st.columns(2, gap="large")
-with context.container(gap="xsmall"):
-    show_context(month, found)
-with reasons.container(gap="xsmall"):
-    st.markdown("**Reasons for the ticked clicks**" if len(chosen) else "**Reasons**")
-    show_reasons(chosen if len(chosen) else found)
+show_evidence(month, chosen if len(chosen) else found, among=found)

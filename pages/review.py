@@ -3,14 +3,15 @@
 import streamlit as st
 
 from botsieve.review.cases import cases, progress_of
+from botsieve.review.closing import is_closed
 from botsieve.review.history import history
 from pages.widgets.bulk import review_in_bulk
 from pages.widgets.cases import review_cases
 from pages.widgets.clicks import currency
 from pages.widgets.deciding import show_history, show_notice
+from pages.widgets.scoring import offer_scoring
 from pages.widgets.session import current_workspace, pick_month
 from pages.widgets.spot_checks import review_spot_checks
-from pages.widgets.text import dead_end
 
 workspace = current_workspace()
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
@@ -25,11 +26,14 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         label_visibility="collapsed",
     )
     queue = cases(workspace, month)
-    progress = progress_of(queue, currency())
-    st.progress(progress.share, progress.text)
+    if not queue.empty:
+        progress = progress_of(queue, currency())
+        st.progress(progress.share, progress.text)
 
+if not is_closed(workspace.read(), month):
+    offer_scoring(month)
 if queue.empty and month not in workspace.read().months("click_scores"):
-    dead_end(f"The clicks of {month} have not been scored yet.", "models", "Score them")
+    st.stop()
 if queue["amount"].sum() and (unpriced := queue["unpriced"].sum()):
     st.caption(
         f":orange[:material/warning:] Flagged clicks with no price: {unpriced:,}. "

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from botsieve.review.exports.export import EXPORTS, export_bytes, file_name
@@ -27,18 +26,8 @@ def pick_billing_month(snapshot: Snapshot, months: list[str]) -> str:
     )
 
 
-def stores_of(books: Books) -> pd.DataFrame:
-    """`store_totals`, kept until the workspace changes."""
-    return _stores(books, books.snapshot.revision, books.month, books.about)
-
-
-@st.cache_data(max_entries=8, show_spinner="Adding up the month")
-def _stores(_books: Books, revision: str, month: str | None, about: str) -> pd.DataFrame:
-    return store_totals(_books)
-
-
 def show_totals(books: Books) -> None:
-    totals, currency = add_up(stores_of(books), books.currency), books.currency
+    totals, currency = add_up(store_totals(books), books.currency), books.currency
     how = (
         f"{totals.removed_before_import:,} before import, {totals.removed_by_standing_rule:,} by "
         f"standing rule and {totals.removed_after_analysis:,} after analysis."
@@ -73,7 +62,7 @@ def show_stores(books: Books) -> None:
         "currency": st.column_config.TextColumn("Currency"),
     }
     amounts = dict.fromkeys(["credit", "adjustment_amount", "amount_due"], float)
-    stores = stores_of(books)[list(columns)].astype(amounts)
+    stores = store_totals(books)[list(columns)].astype(amounts)
     st.dataframe(stores, column_config=columns, hide_index=True, placeholder="")
 
 

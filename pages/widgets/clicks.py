@@ -1,27 +1,24 @@
-"""Some clicks on screen: why they are suspect, what they cost, and the bar that decides them."""
+"""Some clicks on screen: their table, what they cost, and the bar that decides them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from botsieve.errors import BotsieveError
-from botsieve.models.explanation import Explanation
-from botsieve.review.cases import Stake, stores_hit
+from botsieve.review.cases import Stake
 from botsieve.review.closing import is_closed
-from botsieve.review.decisions import Outcome, Verdict, decide_clicks, main_evidence
-from botsieve.review.history import history
+from botsieve.review.decisions import Outcome, Verdict, decide_clicks
 from botsieve.review.queue import CAUSES
 from botsieve.review.rates import BillingSettings
-from botsieve.review.sources import explanation_of
-from botsieve.views.case import click_calendar, local_times, store_bars
-from pages.widgets.deciding import decision_bar, fingerprint, show_history
+from botsieve.views.case import local_times
+from pages.widgets.click_evidence import explained, show_reasons
+from pages.widgets.deciding import decision_bar, fingerprint
 from pages.widgets.picking import Picker
-from pages.widgets.reasons import show_explanation
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
-from pages.widgets.trail import NO_TOOLBAR, small_trail
 
 STATUSES = {
     "open": "Open",
@@ -48,13 +45,20 @@ def clicks_bar(
     *,
     chosen: Callable[[], pd.DataFrame] | None = None,
     then: Callable[[Outcome], None] | None = None,
+    explain: Callable[[pd.DataFrame], pd.DataFrame] = lambda chosen: chosen,
     **options: Any,
 ) -> None:
-    """Decide the `shown` clicks, or those of them that are `chosen` at the moment of the press."""
+    """Decide the `shown` clicks, or those of them that are `chosen` at the moment of the press.
+
+    `explain` gives the clicks whose reasons were on screen, which are kept as the evidence.
+    """
     seen = int(shown["decision_id"].fillna(0).max()) if len(shown) else 0
 
     def decide(verdict: Verdict, reason: str, kind: str | None) -> Outcome:
         clicks = chosen() if chosen else shown
+        explanation = None
+        with suppress(BotsieveError):  # a model that cannot be loaded must not stop a person
+            explanation = explained(explain(clicks))
         outcome = decide_clicks(
             current_workspace(),
             clicks,
@@ -62,7 +66,7 @@ def clicks_bar(
             reason,
             kind=kind,
             subject=subject(clicks),
-            explanation=explained(clicks),
+            explanation=explanation,
             seen=seen,
         )
         if then:
@@ -75,59 +79,11 @@ def clicks_bar(
         charge = now[now["status"] == "confirmed"]
         effects = [f"Confirming credits {stake(credit)}."] * bool(len(credit))
         effects += [f"Clearing bills {stake(charge)} again."] * bool(len(charge))
-        st.info(
-            f"{month} is closed, so a change becomes an adjustment in the open month. "
-            + " ".join(effects),
-            icon=":material/lock:",
+        st.caption(
+            f":blue[:material/lock:] {month} is closed, so a change becomes an adjustment in the "
+            f"open month. {' '.join(effects)}"
         )
     decision_bar(fingerprint(shown[["click_id", "status"]]), decide, disabled=now.empty, **options)
-
-
-def explained(clicks: pd.DataFrame) -> Explanation | None:
-    scores = fingerprint(clicks[["click_id", "score", "model_id"]])
-    return _explain(f"{current_workspace().path} {scores}", clicks)
-
-
-@st.cache_resource(max_entries=256, show_spinner="Working out the model's reasons")
-def _explain(key: str, _clicks: pd.DataFrame) -> Explanation | None:
-    return explanation_of(current_workspace(), _clicks)
-
-
-def show_reasons(clicks: pd.DataFrame, key: str = "reasons") -> None:
-    """What the rules and spikes say, and then what the model says."""
-    if sentences := main_evidence(clicks["evidence"]):
-        st.markdown("  \n".join(f":orange[:material/flag:] {plain(line)}" for line in sentences))
-    try:
-        explanation = explained(clicks)
-    except BotsieveError as error:
-        st.caption(plain(error))
-        return
-    if explanation is None:
-        st.caption("Not scored yet, so the model has no opinion. Score it on the Models page.")
-        return
-    if sentences and not clicks["causes"].str.contains("model").any():
-        st.caption("The model alone would not have flagged this. What it sees:")
-    show_explanation(explanation, key=key)
-
-
-def show_context(month: str, clicks: pd.DataFrame, case_id: str | None = None) -> None:
-    """The timeline, the stores hit, the trail and the history."""
-    workspace = current_workspace()
-    st.markdown("**Timeline**")
-    calendar = click_calendar(clicks, month, workspace.read().site.time_zone)
-    st.plotly_chart(calendar, key="calendar", config=NO_TOOLBAR)
-    if clicks["store_id"].notna().any():
-        st.markdown("**Stores hit**")
-        st.plotly_chart(store_bars(stores_hit(workspace, clicks)), key="stores", config=NO_TOOLBAR)
-
-    busiest = clicks[clicks["ip"] == clicks["ip"].mode()[0]]
-    middle = busiest.iloc[len(busiest) // 2]
-    user_id = middle["user_id"] if pd.notna(middle["user_id"]) else None
-    earlier = history(workspace, ips=clicks["ip"].unique(), user_id=user_id, case_id=case_id)
-    st.markdown("**History**")
-    show_history(earlier, limit=3)
-    st.markdown("**Trail**")
-    small_trail(user_id, middle["ip"], around=middle["time"].to_pydatetime())
 
 
 def click_table(picker: Picker, clicks: pd.DataFrame) -> None:
@@ -158,7 +114,7 @@ def click_table(picker: Picker, clicks: pd.DataFrame) -> None:
     }
     picker.draw(rows, {k: v for k, v in columns.items() if k in rows and rows[k].notna().any()})
     if click_id := picker.pointed_at():
-        with st.container(border=True):
+        with st.container(border=True, gap="xxsmall"):
             st.markdown(f"**Why click {plain(click_id)} scored as it did**")
             show_reasons(clicks[clicks["click_id"] == click_id], key="one click")
 

@@ -9,6 +9,7 @@ from botsieve.review.month_end import prepare_closing, reopen_month
 from botsieve.workspace import Workspace
 from botsieve.workspace.period import local_time
 from pages.widgets.jobs import begin
+from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
 
 _SHOWN_DETAILS = 4
@@ -46,7 +47,9 @@ def reopening_form(books: Books, closing: Closing) -> None:
                 icon=":material/download:",
                 query_params={"month": closing.month},
             )
-            with st.popover("Reopen", icon=":material/lock_open:"), st.form("reopen", border=False):
+            barred = not books.workspace.may("reopen month")
+            popover = st.popover("Reopen", icon=":material/lock_open:", disabled=barred)
+            with popover, st.form("reopen", border=False):
                 st.caption(f"Version {closing.version} is kept. The next one replaces its bill.")
                 reason = st.text_input("Reason for reopening", width=360)
                 reopen = st.form_submit_button(f"Reopen {closing.month}")
@@ -91,7 +94,7 @@ def _sign(checklist: Checklist, title: str) -> None:
         key=f"close {key}",
         type="primary",
         icon=":material/lock:",
-        disabled=not all(ticks),
+        disabled=not (all(ticks) and current_workspace().may("close month")),
         on_click=begin,
         args=(title, "botsieve.review.month_end:close_month"),
         kwargs={"acknowledged": checklist},

@@ -117,6 +117,13 @@ def undo_button() -> None:
     )
 
 
+def report(outcome: Outcome) -> None:
+    """Say what was decided, and make it the next thing that Undo takes back."""
+    st.session_state.done = str(outcome)
+    if outcome.decision_id:
+        _made().append(outcome)
+
+
 def show_notice() -> None:
     """What came of the last press."""
     if refusal := st.session_state.pop("refusal", None):
@@ -137,7 +144,7 @@ def show_history(decisions: pd.DataFrame, limit: int = 5) -> None:
         who = entry["decided_by"] + {"standing": ", by standing decision"}.get(entry["method"], "")
         undone = f" :gray-badge[Undone by {plain(entry['undone_by'])}]" * bool(entry["undone_by"])
         why = " · ".join(filter(None, [entry["kind"].capitalize(), entry["reason"]]))
-        with st.container(horizontal=True, vertical_alignment="top", wrap=False):
+        with st.container(horizontal=True, vertical_alignment="top", wrap=False, gap="xsmall"):
             st.markdown(
                 f"{VERDICTS[entry['verdict']]}{undone} {plain(what)}  \n"
                 f":small[:gray[{plain(who)}, {entry['decided_at']:%Y-%m-%d %H:%M}: {plain(why)}]]",
@@ -178,9 +185,7 @@ def _decide(key: str, decide: Decide, verdict: Verdict, grounds: str | None) -> 
     except BotsieveError as error:
         st.session_state.refusal = str(error)
         return
-    st.session_state.done = str(outcome)
-    if outcome.decision_id:
-        _made().append(outcome)
+    report(outcome)
 
 
 def _undo(decision_id: int) -> None:

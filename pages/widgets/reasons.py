@@ -7,7 +7,9 @@ from botsieve.views.waterfall import waterfall
 from pages.widgets.text import plain
 
 
-def show_explanation(explanation: Explanation, *, key: str = "explanation") -> None:
+def show_explanation(
+    explanation: Explanation, *, key: str = "explanation", sentences: int = 4, compact: bool = False
+) -> None:
     """The top reasons as sentences, above the waterfall."""
     lines = [
         (
@@ -15,10 +17,13 @@ def show_explanation(explanation: Explanation, *, key: str = "explanation") -> N
             if reason.log_odds > 0
             else ":blue[:material/arrow_downward:]"
         )
-        + f" {plain(reason.sentence)}"
-        for reason in explanation.reasons[:4]
+        + (f" :small[{plain(reason.sentence)}]" if compact else f" {plain(reason.sentence)}")
+        for reason in explanation.reasons[:sentences]
     ]
     st.markdown("  \n".join(lines))
-    st.plotly_chart(waterfall(explanation), key=key, config={"displayModeBar": False})
+    steps = waterfall(explanation, topics=4 if compact else 6)
+    if compact:
+        steps.update_layout(height=215).update_xaxes(title_standoff=8)
+    st.plotly_chart(steps, key=key, config={"displayModeBar": False})
     mean = f", as the mean of {explanation.rows} spread over the selection" * (explanation.rows > 1)
     st.caption(plain(f"SHAP values of model {explanation.model_id}{mean}."))

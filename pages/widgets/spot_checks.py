@@ -1,12 +1,14 @@
 """Unflagged clicks drawn at random, one at a time, and the estimate that they give."""
 
+import pandas as pd
 import streamlit as st
 
 from botsieve.review.decisions import counted
 from botsieve.review.search import Search, find_clicks
 from botsieve.review.spot_checks import SpotCheck, spot_check
 from botsieve.workspace.period import local_time
-from pages.widgets.clicks import clicks_bar, show_context, show_reasons, stake
+from pages.widgets.click_evidence import show_evidence
+from pages.widgets.clicks import clicks_bar, stake
 from pages.widgets.deciding import show_notice, undo_button
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
@@ -15,10 +17,10 @@ from pages.widgets.text import plain
 def review_spot_checks(month: str) -> None:
     workspace = current_workspace()
     check = spot_check(workspace, month)
-    left, right = st.columns([1, 3.1], gap="medium")
+    left, right = st.columns([1, 3.4], gap="medium")
     with left:
         _estimate(check)
-    with right:
+    with right.container(gap="xsmall"):
         waiting = check.clicks[check.clicks["verdict"].isna()].head(1)
         if waiting.empty:
             st.subheader("Nothing left to check", anchor=False)
@@ -28,18 +30,16 @@ def review_spot_checks(month: str) -> None:
         click = waiting.iloc[0]
         when = local_time(click["time"].to_pydatetime(), workspace.read().site.time_zone)
         around = find_clicks(workspace, month, Search(ip=click["ip"]))
-        facts = click[["store_name", "product", "host", "country", "user_agent"]].dropna()
-        with st.container(gap="xxsmall"):
+        facts = click[["store_name", "product", "host", "country"]].dropna()
+        browser = f" Browser: {plain(click['user_agent'])}" if pd.notna(click["user_agent"]) else ""
+        with st.container(gap=None):
             st.subheader(f"{plain(click['ip'])} on {when.day} {when:%B at %H:%M}", anchor=False)
-            st.markdown(f"**{stake(waiting)}** · {' · '.join(map(plain, facts))}")
+            st.markdown(
+                f"{' · '.join([f'**{stake(waiting)}**', *map(plain, facts)])}  \n:small[:gray["
+                f"This address made {counted(len(around), 'click')} in the month.{browser}]]"
+            )
         clicks_bar(month, waiting, lambda _: "Spot check", grounds="found in a spot check")
-        reasons, context = st.columns([1.15, 1], gap="medium")
-        with context.container(gap="xsmall"):
-            st.caption(f"This address made {counted(len(around), 'click')} in the month.")
-            show_context(month, around)
-        with reasons.container(gap="xsmall"):
-            st.markdown("**Reasons**")
-            show_reasons(waiting)
+        show_evidence(month, waiting, among=around)
 
 
 def _estimate(check: SpotCheck) -> None:

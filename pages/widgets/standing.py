@@ -17,6 +17,7 @@ def standing_toggle(cause: str) -> None:
         key=f"standing {cause} {bool(rule)}",
         help="Confirms this rule's undecided clicks in your name: at once in every open month, "
         "and after each scoring run. Take a batch back under Review, Decisions.",
+        disabled=not current_workspace().may("change standing decision"),
         on_change=_switch,
         args=(cause, not rule),
     )

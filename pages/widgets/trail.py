@@ -24,13 +24,16 @@ def small_trail(
     """The trail of whoever made a click at a UTC time, with a link to the full page."""
     match = find_trail(current_workspace().read(), user_id, ip, around)
     if match is None:
-        st.caption("No trail: the request logs hold nothing from this visitor around that time.")
+        st.markdown("**Trail** :small[:gray[No requests from this visitor around that time.]]")
         return
     trail = cached_trail(match.user_id, match.week)
-    trail_link(trail.user_id, trail.week)
-    trail_sketch(trail, key)
     whose = f"User {trail.user_id}, week of {week_name(trail.week)}: {trail_facts(trail)}."
-    st.caption(plain(f"{whose} {how_found(match)}"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**Trail**", help=plain(f"{whose} {how_found(match)}"), width="stretch")
+        trail_link(trail.user_id, trail.week)
+    trail_sketch(trail, key, height=130)
+    if match.users_at_address > 1:
+        st.caption(f":small[One of {match.users_at_address:,} users at this address.]")
     if trail.has_map:
         st.caption(f":small[{credit(map_look())}]")
 

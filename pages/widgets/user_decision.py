@@ -12,7 +12,7 @@ from botsieve.review.history import history, last_decision_id
 from botsieve.review.user_clicks import undecided_clicks
 from botsieve.review.user_queue import next_suspect
 from botsieve.users.trail import Trail
-from pages.widgets.deciding import _made, decide_weeks, fingerprint, show_history
+from pages.widgets.deciding import decide_weeks, fingerprint, report, show_history
 from pages.widgets.session import current_workspace
 from pages.widgets.trail import trail_link
 
@@ -63,8 +63,7 @@ def _offer_clicks(user_id: str, weeks: list[date]) -> None:
         except BotsieveError as error:
             st.session_state.refusal = str(error)
             return
-        st.session_state.done = str(outcome)
-        _made().append(outcome)  # so that Undo takes back the clicks first
+        report(outcome)
 
     made = counted(len(clicks), "click")
     st.warning(f"They also made {made} in their confirmed weeks, which can still be billed.")

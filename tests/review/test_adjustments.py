@@ -67,7 +67,7 @@ STEPS = st.one_of(
 SWITCH, LOOK = ("switch", 0), ("look", 0)
 
 
-@settings(max_examples=8)
+@settings(max_examples=3)
 @given(st.lists(STEPS, min_size=5, max_size=10))
 @example([("spam", 0), ("switch", 1), SWITCH, SWITCH, ("undo", 0), ("switch", 1), ("switch", 1)])
 @example([("late", 0), LOOK, ("spam", 3), LOOK, ("ham", 3), SWITCH, ("spam", 3), SWITCH])

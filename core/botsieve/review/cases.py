@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from botsieve.review.decisions import counted
-from botsieve.review.queue import CAUSES, exact_frame, queue_in, queued_clicks
+from botsieve.review.queue import CAUSES, QueueInputs, exact_frame, queue_in, suspects
 from botsieve.review.rates import money
 from botsieve.workspace import Snapshot, Workspace
 
@@ -56,31 +56,49 @@ def cases(workspace: Workspace, month: str) -> pd.DataFrame:
 
 @lru_cache(maxsize=4)
 def _cases(snapshot: Snapshot, month: str) -> pd.DataFrame:
-    found = snapshot.arrow(
+    standing = snapshot.arrow(
         """
+        WITH tallies AS (
+            SELECT case_id, status, count(*) AS clicks, sum(amount) AS amount FROM queued
+            GROUP BY case_id, status
+        )
+        SELECT case_id, arg_max(status, (status = 'open', clicks, status)) AS status,
+            coalesce(sum(clicks) FILTER (status = 'open'), 0)::BIGINT AS open_clicks,
+            coalesce(sum(amount) FILTER (status = 'open'), 0) AS open_amount
+        FROM tallies GROUP BY case_id
+        """,
+        queued=pa.Table.from_pandas(queue_in(snapshot, month)[["case_id", "status", "amount"]]),
+    )
+    facts = _facts(QueueInputs.of(snapshot, month))
+    return facts.merge(exact_frame(standing), on="case_id", how="left")
+
+
+@lru_cache(maxsize=4)
+def _facts(inputs: QueueInputs) -> pd.DataFrame:
+    """What no decision changes."""
+    found = inputs.snapshot.arrow(
+        """
+        WITH marked AS (SELECT *, label IS DISTINCT FROM 1 AS counts FROM queued)
         SELECT case_id, split_part(case_id, ':', 1) AS kind,
-            if(bool_or(status = 'open'), 'open', mode(status ORDER BY status)) AS status,
-            count(*) FILTER (status <> 'removed') AS clicks,
-            coalesce(sum(amount) FILTER (status <> 'removed'), 0) AS amount,
-            count(*) FILTER (status <> 'removed' AND amount IS NULL) AS unpriced,
-            count(*) FILTER (status = 'open') AS open_clicks,
-            coalesce(sum(amount) FILTER (status = 'open'), 0) AS open_amount,
+            count(*) FILTER (counts) AS clicks,
+            coalesce(sum(amount) FILTER (counts), 0) AS amount,
+            count(*) FILTER (counts AND amount IS NULL) AS unpriced,
             count(DISTINCT ip) AS addresses,
             count(DISTINCT store_id) AS stores,
             avg(score) AS score,
             min(time) AS first_time,
             max(time) AS last_time,
             string_agg(DISTINCT causes, ' ') AS causes,
-            min(coalesce(store_name, store_id)) AS store,
-            min(host) AS host
-        FROM queued GROUP BY case_id
-        ORDER BY 5 DESC, clicks DESC, case_id
+            mode(coalesce(store_name, store_id)) AS store,
+            if(count(DISTINCT host) = 1, min(host), NULL) AS host
+        FROM marked GROUP BY case_id
+        ORDER BY 4 DESC, clicks DESC, case_id
         """,
-        queued=pa.Table.from_pandas(queue_in(snapshot, month), preserve_index=False),
+        queued=suspects(inputs),
     )
     table = exact_frame(found)
     ids = set(table["case_id"])
-    titles = [_title(case, ids) for case in table.to_dict("records")]
+    titles = [_title(case, ids) for case in found.to_pylist()]
     causes = [[cause for cause in CAUSES if cause in text.split()] for text in table["causes"]]
     return table.assign(title=pd.Series(titles, dtype="str"), causes=causes).drop(columns="store")
 
@@ -122,17 +140,25 @@ def stores_hit(workspace: Workspace, clicks: pd.DataFrame) -> pd.DataFrame:
 
 def unflagged_neighbours(workspace: Workspace, month: str, clicks: pd.DataFrame) -> int:
     """How many clicks from these clicks' addresses are not flagged, and so are in no case."""
-    snapshot, addresses = workspace.read(), clicks[["ip"]].drop_duplicates()
-    everything = snapshot.value(
-        "SELECT count(*) FROM clicks SEMI JOIN addresses USING (ip) "
-        "WHERE time >= $start AND time < $end",
-        addresses=addresses,
-        **snapshot.period(month).bounds,
+    unflagged = _unflagged_by_address(QueueInputs.of(workspace.read(), month))
+    return int(unflagged["clicks"][unflagged["ip"].isin(clicks["ip"].unique())].sum())
+
+
+@lru_cache(maxsize=4)
+def _unflagged_by_address(inputs: QueueInputs) -> pd.DataFrame:
+    """One pass over the month serves all its cases."""
+    return inputs.snapshot.frame(
+        """
+        WITH addresses AS (SELECT ip, count(*) AS flagged FROM queued GROUP BY ip)
+        SELECT ip, count(*) - flagged AS clicks FROM clicks JOIN addresses USING (ip)
+        WHERE time >= $start AND time < $end GROUP BY ip, flagged
+        """,
+        queued=suspects(inputs).select(["ip"]),
+        **inputs.period.bounds,
     )
-    return int(everything - queued_clicks(workspace, month)["ip"].isin(addresses["ip"]).sum())
 
 
-def _title(case: dict[object, object], ids: set[str]) -> str:
+def _title(case: dict[str, object], ids: set[str]) -> str:
     kind, _, source = str(case["case_id"]).partition(":")
     match kind:
         case "address" if f"visitor:{source}" in ids:
@@ -143,7 +169,7 @@ def _title(case: dict[object, object], ids: set[str]) -> str:
             what = "Spike" if "spike" in str(case["causes"]) else "Patient source"
             return f"{what} on {case['store']}"
         case "network":
-            return f"Network {case['host']}" if pd.notna([case["host"]])[0] else f"AS{source}"
+            return f"Network {case['host']}" if case["host"] else f"AS{source}"
         case "listed":
             return f"Denied {source}"
         case "scattered":

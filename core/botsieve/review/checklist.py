@@ -9,11 +9,12 @@ from itertools import groupby
 import pandas as pd
 
 from botsieve.models.clicks.scoring import stale_months
-from botsieve.review.closing import clicks_digest, closings, digest, is_closed
+from botsieve.review.cases import Stake
+from botsieve.review.closing import bill_digest, closings, digest, is_closed
 from botsieve.review.decisions import counted
 from botsieve.review.ledger import Books, billing_months
 from botsieve.review.queue import queued_clicks
-from botsieve.review.rates import BillingSettings, money
+from botsieve.review.rates import money
 from botsieve.review.statements import Totals, add_up, store_totals
 from botsieve.workspace.period import local_time, now
 from botsieve.workspace.queries import Queries
@@ -68,10 +69,8 @@ class Checklist:
 def month_checklist(books: Books) -> Checklist:
     assert books.month
     queue = queued_clicks(books.workspace, books.month)
-    [(undecided, amount)] = books.snapshot.rows(
-        f"SELECT count(*), sum(amount) FROM ({books.standings}) SEMI JOIN waiting USING (click_id)",
-        waiting=queue.loc[queue["status"] == "open", ["click_id"]].astype("string"),
-    )
+    undecided = Stake.of(queue[queue["status"] == "open"])
+    amount = undecided.amount if undecided.unpriced < undecided.clicks else None
     stores, earlier = store_totals(books), _earlier_stores(books, books.month)
     totals = add_up(stores, books.currency)
     checks = (
@@ -83,18 +82,15 @@ def month_checklist(books: Books) -> Checklist:
         *_stranded_adjustments(books),
     )
     inputs = inputs_digest(books.snapshot, books.month)
-    return Checklist(books.month, books.currency, totals, checks, undecided, amount, inputs)
+    return Checklist(books.month, books.currency, totals, checks, undecided.clicks, amount, inputs)
 
 
 def inputs_digest(snapshot: Queries, month: str) -> str:
-    """Differs whenever something that the month's bill rests on does."""
+    """Differs whenever the month's bill, its scores or its versions do."""
     scored = snapshot.parts("click_scores") + snapshot.parts("click_flags")
     return digest(
-        clicks_digest(snapshot, month),
+        bill_digest(snapshot, month),
         [part.path for part in scored if part.month == month],
-        snapshot.rows("FROM rates ORDER BY ALL"),
-        snapshot.settings(BillingSettings).currency,
-        snapshot.value("SELECT max(number) FROM adjustments WHERE carried_in = $m", m=month),
         len(closings(snapshot, month)),
     )
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 
 from botsieve.errors import BotsieveError
+from botsieve.review.rates import BillingSettings
 from botsieve.workspace import Period, SiteSettings
 from botsieve.workspace.queries import Queries
 
@@ -65,6 +66,16 @@ def clicks_digest(snapshot: Queries, month: str) -> str:
         **period.bounds,
     )
     return digest(entries, [part.path for part in snapshot.parts("clicks") if part.month == month])
+
+
+def bill_digest(snapshot: Queries, month: str) -> str:
+    """Differs whenever something that an open month's bill rests on does."""
+    return digest(
+        clicks_digest(snapshot, month),
+        snapshot.rows("FROM rates ORDER BY ALL"),
+        snapshot.settings(BillingSettings).currency,
+        snapshot.value("SELECT max(number) FROM adjustments WHERE carried_in = $m", m=month),
+    )
 
 
 def digest(*things: object) -> str:

@@ -3,14 +3,14 @@
 Every export reads it. It is worked out afresh while a month is open, and frozen when it closes.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
 
 import pyarrow as pa
 
 from botsieve.errors import BotsieveError
-from botsieve.review.closing import Closing, find_closing
+from botsieve.review.closing import Closing, bill_digest, digest, find_closing
 from botsieve.review.queue import queued_clicks
 from botsieve.review.rates import BillingSettings, with_amounts
 from botsieve.workspace import Snapshot, Workspace
@@ -23,8 +23,7 @@ def standings(snapshot: Snapshot, month: str | None) -> str:
     """The query for each click's `amount`, `status` and `decision_id`, as they are now."""
     clicks = f"""
         SELECT click_id, time, ip, user_id, user_agent, asn, host, country, price, label,
-            coalesce(store_id, store_name) AS store_id, store_name,
-            coalesce(category_id, category_name) AS category_id
+            store_id, store_name, category_id
         FROM clicks WHERE {within(snapshot, month)}
     """
     return f"""
@@ -54,10 +53,12 @@ class Books:
     month is open or closed.
     """
 
-    workspace: Workspace
-    snapshot: Snapshot
+    workspace: Workspace = field(compare=False)
+    snapshot: Snapshot = field(compare=False)
     month: str | None
     closing: Closing | None
+    basis: str
+    """A digest of all that the bill rests on. Equal books have equal bills, so they key caches."""
 
     @property
     def currency(self) -> str:
@@ -144,7 +145,7 @@ class Books:
         return f"FROM {table} WHERE closing_id = {self.closing.closing_id}"
 
     def of_month(self, month: str) -> "Books":
-        return Books(self.workspace, self.snapshot, month, find_closing(self.snapshot, month))
+        return _books(self.workspace, self.snapshot, month)
 
 
 def open_books(workspace: Workspace, month: str | None, version: int | None = None) -> Books:
@@ -152,8 +153,15 @@ def open_books(workspace: Workspace, month: str | None, version: int | None = No
     snapshot.period(month)  # refuses what is not a month, so that it can stand in a query
     if month is None and version is not None:
         raise BotsieveError("A version belongs to a month. Name the month too.")
+    return _books(workspace, snapshot, month, version)
+
+
+def _books(
+    workspace: Workspace, snapshot: Snapshot, month: str | None, version: int | None = None
+) -> Books:
     closing = find_closing(snapshot, month, version) if month else None
-    return Books(workspace, snapshot, month, closing)
+    inputs = closing or (bill_digest(snapshot, month) if month else snapshot.revision)
+    return Books(workspace, snapshot, month, closing, digest(workspace.path, inputs))
 
 
 def billing_months(snapshot: Snapshot) -> list[str]:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from botsieve.review.grouping import with_cases
 from botsieve.review.lists import Listing, allow_list, deny_list
@@ -48,22 +49,7 @@ def queued_clicks(workspace: Workspace, month: str) -> pd.DataFrame:
 
 def with_status(snapshot: Snapshot, clicks: pa.Table) -> pd.DataFrame:
     """Add `amount`, `verdict`, `method`, `decision_id` and `status` to rows of clicks."""
-    rows = snapshot.arrow(
-        f"""
-        WITH priced AS ({with_amounts("FROM given")})
-        SELECT priced.*, verdict, method, decision_id,
-            CASE
-                WHEN label = 1 THEN 'removed'
-                WHEN verdict = 'ham' THEN 'cleared'
-                WHEN verdict = 'spam' THEN 'confirmed'
-                ELSE 'open'
-            END AS status
-        FROM priced LEFT JOIN click_verdicts USING (click_id)
-        ORDER BY priced.time, click_id
-        """,
-        given=clicks,
-    )
-    return exact_frame(rows)
+    return _with_verdicts(snapshot, _priced(snapshot, clicks))
 
 
 def exact_frame(rows: pa.Table) -> pd.DataFrame:
@@ -81,34 +67,43 @@ def exact_frame(rows: pa.Table) -> pd.DataFrame:
 @lru_cache(maxsize=4)
 def queue_in(snapshot: Snapshot, month: str) -> pd.DataFrame:
     """`queued_clicks` as of one snapshot. The frame is shared: do not change it."""
-    clicks = with_status(snapshot, suspects(QueueInputs.of(snapshot, month)))
+    clicks = _with_verdicts(snapshot, suspects(QueueInputs.of(snapshot, month)))
     rests = clicks["click_id"].isin(resting_clicks(snapshot, clicks))
     return clicks.assign(status=clicks["status"].mask(rests, "resting"))
 
 
 @dataclass(frozen=True)
 class QueueInputs:
-    """All that decides which clicks are flagged. As a cache key, it outlasts any decision."""
+    """All that decides which clicks are flagged and what they are worth.
+
+    As a cache key it outlasts any decision, so deciding never works the month out again.
+    """
 
     snapshot: Snapshot = field(compare=False)
     period: Period
     parts: tuple[Part, ...]
     allowed: Listing
     denied: Listing
+    rates: tuple[object, ...]
     site: SiteSettings = field(hash=False)
 
     @classmethod
     def of(cls, snapshot: Snapshot, month: str) -> "QueueInputs":
-        period = snapshot.period(month)
-        parts = (*snapshot.parts("clicks", period), *snapshot.parts("click_flags", period))
-        return cls(
-            snapshot, period, parts, allow_list(snapshot), deny_list(snapshot), snapshot.site
-        )
+        return _inputs(snapshot, month)
+
+
+@lru_cache(maxsize=2)
+def _inputs(snapshot: Snapshot, month: str) -> QueueInputs:
+    period = snapshot.period(month)
+    parts = (*snapshot.parts("clicks", period), *snapshot.parts("click_flags", period))
+    rates = tuple(snapshot.rows("FROM rates"))
+    lists = allow_list(snapshot), deny_list(snapshot)
+    return QueueInputs(snapshot, period, parts, *lists, rates, snapshot.site)
 
 
 @lru_cache(maxsize=4)
 def suspects(inputs: QueueInputs) -> pa.Table:
-    """The flagged clicks and their cases, whatever has been decided."""
+    """The flagged clicks in time order with their cases and amounts, whatever has been decided."""
     flagged = inputs.snapshot.arrow(
         f"""
         WITH flags AS (
@@ -129,7 +124,34 @@ def suspects(inputs: QueueInputs) -> pa.Table:
         **inputs.period.bounds,
     )
     kept = inputs.allowed.match(exact_frame(flagged)) == 0
-    return with_cases(inputs.snapshot, flagged.filter(pa.array(kept)))
+    return _priced(inputs.snapshot, with_cases(inputs.snapshot, flagged.filter(pa.array(kept))))
+
+
+def _priced(snapshot: Snapshot, clicks: pa.Table) -> pa.Table:
+    priced = f"FROM ({with_amounts('FROM given')}) ORDER BY time, click_id"
+    return snapshot.arrow(priced, given=clicks)
+
+
+def _with_verdicts(snapshot: Snapshot, clicks: pa.Table) -> pd.DataFrame:
+    """`clicks` are in time order. Only their ids pass through the query, which keeps it quick."""
+    span = pc.min_max(clicks["time"]).as_py()
+    verdicts = snapshot.arrow(
+        """
+        SELECT verdict, method, decision_id,
+            CASE
+                WHEN label = 1 THEN 'removed'
+                WHEN verdict = 'ham' THEN 'cleared'
+                WHEN verdict = 'spam' THEN 'confirmed'
+                ELSE 'open'
+            END AS status
+        FROM given
+        LEFT JOIN (FROM click_verdicts WHERE time BETWEEN $min AND $max) USING (click_id)
+        ORDER BY given.time, click_id
+        """,
+        given=clicks.select(["click_id", "time", "label"]),
+        **span,
+    )
+    return pd.concat([exact_frame(clicks), exact_frame(verdicts)], axis="columns")
 
 
 def _denied(inputs: QueueInputs) -> pa.Table:

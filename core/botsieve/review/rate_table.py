@@ -12,8 +12,7 @@ from botsieve.ingest.columns import Fields
 from botsieve.ingest.options import ImportOptions
 from botsieve.ingest.tables import read_table
 from botsieve.review.decisions import counted
-from botsieve.review.ledger import standings
-from botsieve.review.rates import BillingSettings
+from botsieve.review.rates import BillingSettings, with_amounts
 from botsieve.workspace import Snapshot, Workspace
 
 _FIELDS = Fields(
@@ -76,12 +75,14 @@ def list_rates(snapshot: Snapshot) -> pd.DataFrame:
 
 def unpriced_clicks(snapshot: Snapshot, month: str) -> pd.DataFrame:
     """The month's clicks that have neither price nor rate, counted by store and category."""
+    unpriced = "FROM clicks WHERE time >= $start AND time < $end AND price IS NULL"
     return snapshot.frame(
         f"""
         SELECT store_id, max(store_name) AS store_name, category_id, count(*) AS clicks
-        FROM ({standings(snapshot, month)}) WHERE amount IS NULL
+        FROM ({with_amounts(unpriced)}) WHERE amount IS NULL
         GROUP BY ALL ORDER BY clicks DESC, store_id, category_id
-        """
+        """,
+        **snapshot.period(month).bounds,
     )
 
 
@@ -122,7 +123,7 @@ def _strangers(snapshot: Snapshot) -> list[str]:
         unknown = snapshot.rows(
             f"""
             SELECT {target}_id FROM rates WHERE {target}_id IS NOT NULL
-            EXCEPT SELECT coalesce({target}_id, {target}_name) FROM clicks ORDER BY ALL
+            EXCEPT SELECT {target}_id FROM clicks ORDER BY ALL
             """
         )
         if unknown:

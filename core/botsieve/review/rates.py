@@ -44,7 +44,9 @@ def with_amounts(rows_sql: str) -> str:
     return f"""
         SELECT dated.* EXCLUDE (rate_day),
             coalesce(price, of_both.rate, of_store.rate, of_category.rate, of_all.rate) AS amount
-        FROM (SELECT *, local(time)::DATE AS rate_day FROM ({rows_sql})) AS dated
+        FROM (
+            SELECT *, if(price IS NULL, local(time)::DATE, NULL) AS rate_day FROM ({rows_sql})
+        ) AS dated
         LEFT JOIN rate_spans AS of_both
             ON of_both.store_id = dated.store_id AND of_both.category_id = dated.category_id
             AND rate_day >= of_both.first_day AND rate_day < of_both.until

@@ -12,20 +12,30 @@ def resting_clicks(snapshot: Snapshot, clicks: pd.DataFrame) -> "pd.Series[str]"
     Behaviour is new if it sets off another cause, if it grows past `return_factor`, or if most of
     it goes to a store that was not in what was cleared. A later confirmation ends the rest too.
     """
+    cleared_cases = snapshot.frame(
+        """
+        SELECT DISTINCT case_id FROM decided_clicks
+        WHERE decision_id IN (SELECT decision_id FROM live_decisions WHERE verdict = 'ham')
+            AND NOT starts_with(case_id, 'scattered:')
+        """
+    )
     waiting = clicks.loc[
-        (clicks["status"] == "open") & ~clicks["case_id"].str.startswith("scattered:"),
+        (clicks["status"] == "open") & clicks["case_id"].isin(cleared_cases["case_id"]),
         ["click_id", "time", "case_id", "causes", "store_id"],
     ]
     if waiting.empty:
         return waiting["click_id"]
     return snapshot.frame(
         """
-        WITH decided AS (
-            SELECT case_id, verdict, decision_id, decided_clicks.time, causes, store_id, seen_until
-            FROM decided_clicks
-            JOIN click_verdicts USING (decision_id, click_id)
-            JOIN (SELECT decision_id, seen_until FROM decisions) USING (decision_id)
-            WHERE method = 'analyst' AND case_id IN (SELECT case_id FROM waiting)
+        WITH theirs AS (
+            SELECT click_id FROM decided_clicks WHERE case_id IN (SELECT case_id FROM waiting)
+        ),
+        decided AS (
+            SELECT case_id, verdict, decision_id, time, causes, store_id, seen_until
+            FROM decided_clicks SEMI JOIN theirs USING (click_id)
+            JOIN live_decisions USING (decision_id)
+            QUALIFY decision_id = max(decision_id) OVER (PARTITION BY click_id)
+                AND method = 'analyst'
         ),
         cleared_months AS (
             SELECT case_id, count(*) AS clicks, min(seen_until) AS seen_until,

@@ -10,12 +10,16 @@ from botsieve.errors import BotsieveError
 from botsieve.review.lists import Entry, Listing, address_of, network_of
 from botsieve.review.queue import queue_in, with_status
 from botsieve.workspace import Period, Snapshot, Workspace
-from botsieve.workspace.period import ALWAYS, first_day, now
+from botsieve.workspace.period import first_day, now
 
 _COLUMNS = (
     "click_id, time, ip, user_id, user_agent, store_id, store_name, category_id, price, asn, host, "
     "country, label, coalesce(product_name, product_id, url) AS product"
 )
+_GIVEN = """
+    time BETWEEN (SELECT min(time) FROM given) AND (SELECT max(time) FROM given)
+    AND click_id IN (SELECT click_id::VARCHAR FROM given)
+"""
 _FLAG_COLUMNS = ["click_id", "case_id", "causes", "evidence", "status"]
 
 
@@ -48,25 +52,25 @@ def find_clicks(
     if search.day:
         day = Period.of_days(search.day, search.day + timedelta(days=1), snapshot.site.time_zone)
         period = Period(max(period.start, day.start), min(period.end, day.end))
-    found = snapshot.frame(
-        """
-        SELECT click_id, time FROM clicks
-        WHERE time >= $start AND time < $end
-            AND ($any_ip OR ip IN (SELECT unnest($ips::VARCHAR[])))
-            AND ($user = '' OR user_id = $user)
-            AND ($store = '' OR store_id = $store)
-            AND ($click = '' OR click_id = $click)
+    # Only plain conditions reach the files, and spare them from reading the other columns.
+    wanted = {
+        "ip": _addresses(snapshot, period, search.ip.strip()),
+        "user_id": [search.user_id.strip()],
+        "store_id": [search.store_id],
+        "click_id": [search.click_id.strip()],
+    }
+    wanted = {column: values for column, values in wanted.items() if values != [""]}
+    found = snapshot.arrow(
+        f"""
+        SELECT {_COLUMNS} FROM clicks WHERE time >= $start AND time < $end
+            {" ".join(f"AND {column} IN ${column}::VARCHAR[]" for column in wanted)}
         ORDER BY time, click_id LIMIT $limit
         """,
-        any_ip=not search.ip.strip(),
-        ips=_addresses(snapshot, period, search.ip.strip()),
-        user=search.user_id.strip(),
-        store=search.store_id,
-        click=search.click_id.strip(),
         limit=limit,
+        **wanted,
         **period.bounds,
     )
-    return described(workspace, found)
+    return with_flags(snapshot, _with_scores(snapshot, found))
 
 
 def described(workspace: Workspace, clicks: pd.DataFrame) -> pd.DataFrame:
@@ -88,27 +92,15 @@ def with_flags(snapshot: Snapshot, rows: pa.Table) -> pd.DataFrame:
 
 def looked_up(snapshot: Snapshot, clicks: pd.DataFrame) -> pa.Table:
     """The stored columns and the score of each `click_id` and `time`."""
-    times = clicks["time"] if len(clicks) else pd.Series([ALWAYS.start])
     rows = snapshot.arrow(
-        f"""
-        WITH wanted AS (SELECT click_id::VARCHAR AS click_id FROM given),
-        scores AS (
-            SELECT click_id, score, model_id FROM click_scores SEMI JOIN wanted USING (click_id)
-            WHERE time BETWEEN $first AND $last
-        )
-        SELECT {_COLUMNS}, score, model_id
-        FROM clicks SEMI JOIN wanted USING (click_id) LEFT JOIN scores USING (click_id)
-        WHERE time BETWEEN $first AND $last
-        """,
-        given=clicks[["click_id"]],
-        first=times.min(),
-        last=times.max(),
+        f"SELECT {_COLUMNS} FROM clicks WHERE {_GIVEN}",
+        given=pa.Table.from_pandas(clicks[["click_id", "time"]]),
     )
     if missing := set(clicks["click_id"]) - set(rows["click_id"].to_pylist()):
         raise BotsieveError(
             f"Click {min(missing)} is not in the workspace. Its import may have been taken back."
         )
-    return rows
+    return _with_scores(snapshot, rows)
 
 
 def store_names(workspace: Workspace, month: str) -> dict[str, str]:
@@ -151,9 +143,19 @@ def weeks_of(workspace: Workspace, user_id: str, month: str) -> dict[date, bool]
     return dict(weeks)
 
 
+def _with_scores(snapshot: Snapshot, clicks: pa.Table) -> pa.Table:
+    return snapshot.arrow(
+        f"""
+        WITH scores AS (SELECT click_id, score, model_id FROM click_scores WHERE {_GIVEN})
+        FROM given LEFT JOIN scores USING (click_id)
+        """,
+        given=clicks,
+    )
+
+
 def _addresses(snapshot: Snapshot, period: Period, text: str) -> list[str]:
     if "/" not in text:
-        return [address_of(text)] if text else []
+        return [text and address_of(text)]
     if not (network := network_of(text)):
         raise BotsieveError(f"{text!r} is not a range. Write it as 192.0.2.0/24.")
     wanted = Entry(1, "deny", "range", str(network), "", None, False, "", now())

@@ -1,5 +1,6 @@
 """Decide an address or a user for a month, without the console."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import pandas as pd
@@ -60,7 +61,9 @@ def decide_source(
         )
     outcomes = []
     if len(clicks):
-        why = explanation_of(workspace, clicks)
+        why = None
+        with suppress(BotsieveError):  # a model that cannot be loaded must not stop a person
+            why = explanation_of(workspace, clicks)
         outcomes.append(
             decide_clicks(
                 workspace, clicks, verdict, reason, kind=kind, subject=subject, explanation=why

@@ -59,21 +59,27 @@ def spot_check(workspace: Workspace, month: str) -> SpotCheck:
 
 @lru_cache(maxsize=4)
 def _draw(inputs: QueueInputs, size: int) -> tuple[pa.Table, int]:
-    unflagged = """
-        FROM clicks ANTI JOIN flagged USING (click_id)
-        WHERE time >= $start AND time < $end AND label IS DISTINCT FROM 1
-    """
-    snapshot = inputs.snapshot
-    arguments = {"flagged": suspects(inputs).select(["click_id"]), **inputs.period.bounds}
+    snapshot, flagged = inputs.snapshot, suspects(inputs).select(["click_id", "label"])
+    billable = "FROM clicks WHERE time >= $start AND time < $end AND label IS DISTINCT FROM 1"
     lots = snapshot.frame(
-        f"SELECT click_id, time, md5_number_lower(click_id) AS lot {unflagged} "
-        "ORDER BY lot LIMIT $size",
+        f"""
+        SELECT click_id, time, md5_number_lower(click_id) AS lot
+        FROM ({billable}) ANTI JOIN flagged USING (click_id) ORDER BY lot LIMIT $size
+        """,
         size=size,
-        **arguments,
+        flagged=flagged,
+        **inputs.period.bounds,
+    )
+    population = snapshot.value(
+        f"""
+        SELECT count(*) - (SELECT count(*) FROM flagged WHERE label IS DISTINCT FROM 1) {billable}
+        """,
+        flagged=flagged,
+        **inputs.period.bounds,
     )
     drawn = snapshot.arrow(
         "SELECT found.*, lot FROM found JOIN lots USING (click_id)",
         found=looked_up(snapshot, lots),
         lots=lots.astype({"click_id": "str"}),
     )
-    return drawn, snapshot.value(f"SELECT count(*) {unflagged}", **arguments)
+    return drawn, population

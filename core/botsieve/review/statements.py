@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from decimal import Decimal
+from functools import lru_cache
 
 import pandas as pd
 
@@ -67,8 +68,9 @@ def statement(books: Books) -> str:
     """
 
 
+@lru_cache(maxsize=8)
 def store_totals(books: Books) -> pd.DataFrame:
-    """The month's statement with exact amounts, the largest credit first."""
+    """The month's statement with exact amounts, the largest credit first. Do not change it."""
     query = f"FROM ({statement(books)}) ORDER BY credit DESC, gross_clicks DESC, store_id, currency"
     stores: pd.DataFrame = books.snapshot.arrow(query).to_pandas()
     return stores

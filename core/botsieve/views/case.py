@@ -34,10 +34,10 @@ def click_calendar(clicks: pd.DataFrame, month: str, zone: str) -> go.Figure:
     after = (first + timedelta(days=31)).replace(day=1)
     figure.update_xaxes(range=[first - timedelta(days=1), after], tickformat="%-d %b")
     figure.update_yaxes(range=[25, -2], tickvals=[0, 6, 12, 18], ticksuffix=":00", zeroline=False)
-    return framed(figure, height=170)
+    return framed(figure, height=115)
 
 
-def store_bars(stores: pd.DataFrame, limit: int = 4) -> go.Figure:
+def store_bars(stores: pd.DataFrame, limit: int = 3) -> go.Figure:
     """`stores` has `store` and `clicks`. Those past the first `limit` are added up."""
     names, counts = [label(name) for name in stores["store"]], list(stores["clicks"])
     if len(names) > limit + 1:
@@ -55,7 +55,7 @@ def store_bars(stores: pd.DataFrame, limit: int = 4) -> go.Figure:
     )
     figure = go.Figure(bars).update_yaxes(tickvals=places, ticktext=names, autorange="reversed")
     figure.update_xaxes(visible=False, range=[0, 1.25 * max(counts, default=1)])
-    return framed(figure, height=12 + 22 * len(names))
+    return framed(figure, height=10 + 18 * len(names))
 
 
 def local_times(times: "pd.Series[pd.Timestamp]", zone: str) -> "pd.Series[pd.Timestamp]":

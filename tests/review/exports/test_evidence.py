@@ -42,7 +42,7 @@ def test_a_decision_on_this_store_alone_shows_its_evidence(workspace):
     [
         ("From 198.51.100.7, 198.51.100.0/24.", "From 198.51.x.x, 198.51.x.x/24."),
         ("c-198-51-100-7.example.net", "c-198-51-x-x.example.net"),
-        ("Source:2001:db8:1::7: twice", "Source:[address] twice"),
+        ("Source:2001:db8:1::7: twice", "Source:2001:db8:x: twice"),
         ("From 2001:DB8:1:2:3:4:5:6: at 10:04:30", "From 2001:db8:x: at 10:04:30"),
         ("On 2025-11-03, 20 clicks for 1.50", "On 2025-11-03, 20 clicks for 1.50"),
         ("Bond Outlet, BOND and bonding", "Bond Outlet, [another store] and bonding"),

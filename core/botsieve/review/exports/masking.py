@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 
 _IPV4 = re.compile(r"(?<!\d)(\d{1,3})([.-])(\d{1,3})\2\d{1,3}\2\d{1,3}(?!\d)")
-_IPV6 = re.compile(r"[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,8}", re.IGNORECASE)
+_IPV6 = re.compile(r"(?<![0-9a-z])[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,8}", re.IGNORECASE)
 _HIDDEN = "[another store]"
 
 
@@ -31,7 +31,7 @@ def masker(
     swaps |= {name.lower(): name for name in own if name}  # it may hold another store's name
     named = re.compile(rf"(?<!\w)(?:{_any_of(swaps)})(?!\w)", re.IGNORECASE)
     listed = re.compile(
-        r"\b((?:store|shop|merchant|ftgid|butik)s?(?:[ _]id)?\W{1,3})"
+        r"(?<!\[another )\b((?:store|shop|merchant|ftgid|butik)s?(?:[ _]id)?\W{1,3})"
         r"(\w+(?:(?:, | and | & |/)\w+)*)",
         re.IGNORECASE,
     )
