@@ -120,7 +120,7 @@ def adjustments(books: Books) -> Table:
     return query(
         books.snapshot,
         f"""
-        SELECT number, carried_in, corrects, version, store_id, store_name, clicks, amount,
+        SELECT number, carried_in, corrects, version, store_id, store_name, carried.clicks, amount,
             currency, cause, carried.reason, decision_id, decided_by, reverses, entered_at
         FROM ({books.adjustments}) AS carried LEFT JOIN decisions USING (decision_id)
         ORDER BY number
