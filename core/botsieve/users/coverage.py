@@ -4,9 +4,9 @@ Points are complex numbers, kilometres east + 1j * north. No measure depends on 
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from botsieve.users.compiling import compiled
 from botsieve.users.geometry import Floats
 from botsieve.users.spread import commonest_share, correlation, fold, median, quantile
 
@@ -39,9 +39,11 @@ MOST_POINTS = 4000
 PROBES = 64
 NEIGHBOURS = 8
 LATTICE_PATCH = 48
+DIRECTIONS = 60
+WAVES = 28
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def coverage(points: Points, out: Floats) -> None:
     """Fill `out` with the values named in `COVERAGE`, from six or more points in their order."""
     points = points[:MOST_POINTS]
@@ -53,7 +55,8 @@ def coverage(points: Points, out: Floats) -> None:
     out[4] = np.abs(np.diff(np.log(lengths_km))).mean()
     headings = steps / lengths_km
     turns = headings[1:] * np.conj(headings[:-1])
-    out[5] = max(abs((headings**4).mean()), abs((headings**6).mean()))
+    twice = headings * headings
+    out[5] = max(abs((twice * twice).mean()), abs((twice * twice * twice).mean()))
     out[6] = commonest_share(np.exp(np.sort(np.abs(np.angle(turns)))), 0.2)
     out[7] = turns.real.mean()
     out[8] = _repeated_step_share(steps, lengths_km)
@@ -66,7 +69,7 @@ def coverage(points: Points, out: Floats) -> None:
         out[17] = _lattice_fit(spots, out[11])
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _repeated_step_share(steps: Points, lengths_km: Floats) -> float:
     """The share of steps that copy the one a fixed number of steps before."""
     best = 0.0
@@ -78,17 +81,20 @@ def _repeated_step_share(steps: Points, lengths_km: Floats) -> float:
     return best
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _progress(points: Points) -> float:
     """How steadily the trail advances, across the map or outwards from its middle: 0 to 1."""
     order = np.arange(len(points)).astype(np.float64)
-    best = abs(correlation(order, np.abs(points - points.mean())))
-    for angle in np.arange(12) * np.pi / 12:
-        best = max(best, abs(correlation(order, (points * np.exp(1j * angle)).real)))
-    return best
+    outwards = abs(correlation(order, np.abs(points - points.mean())))
+    # The multiple correlation is that of the best direction.
+    east, north = points.real.copy(), points.imag.copy()
+    by_east, by_north = correlation(order, east), correlation(order, north)
+    shared = 0.999 * correlation(east, north)
+    explained = (by_east**2 + by_north**2 - 2 * by_east * by_north * shared) / (1 - shared**2)
+    return float(min(1.0, max(outwards, np.sqrt(explained))))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _square_share(points: Points) -> float:
     """The share of points that come in fives: four corners, and their centre or a corner again."""
     found, at = 0, 0
@@ -100,9 +106,9 @@ def _square_share(points: Points) -> float:
     return 5 * found / len(points)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _is_square(corners: Points, fifth: complex) -> bool:
-    centre = corners.mean()
+    centre = (corners[0] + corners[1] + corners[2] + corners[3]) / 4
     radius2 = 0.0
     for corner in corners:
         radius2 += _squared(corner - centre) / 4
@@ -113,18 +119,18 @@ def _is_square(corners: Points, fifth: complex) -> bool:
     for corner in corners:
         if not 0.55 * radius2 < _squared(corner - centre) < 1.5 * radius2:
             return False
-        skew += (corner - centre) ** 2 / 4
+        skew += (corner - centre) * (corner - centre) / 4
     return abs(skew) < 0.75 * radius2
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _distinct(points: Points) -> Points:
     cells = np.round(points.real / SAME_SPOT_KM) * 1e7 + np.round(points.imag / SAME_SPOT_KM)
     order = np.argsort(cells)
     return points[order][np.append(np.ones(1), np.diff(cells[order])) != 0]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _spacing(spots: Points, out: Floats) -> float:
     """Compare distances to near neighbours with the usual distance between spots, returned."""
     probes = spots[:: (len(spots) - 1) // PROBES + 1]
@@ -150,7 +156,7 @@ def _spacing(spots: Points, out: Floats) -> float:
     return across_km
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _lattice_fit(spots: Points, spacing_km: float) -> float:
     """How well a patch of the spots lies on two families of evenly spaced lines: 0 to 1.
 
@@ -160,24 +166,49 @@ def _lattice_fit(spots: Points, spacing_km: float) -> float:
     middle = complex(median(spots.real.copy()), median(spots.imag.copy()))
     anchor = spots[np.argmin(np.abs(spots - middle))]
     patch = (spots[np.argsort(np.abs(spots - anchor))[:LATTICE_PATCH]] - anchor) / spacing_km
-    directions, waves = 60, 28
-    peaks = np.zeros(directions)
-    sums = np.zeros(waves, dtype=np.complex128)
-    for direction in range(directions):
-        turn = np.exp(1j * np.pi * direction / directions)
-        sums[:] = 0
-        for point in patch:
-            notch = np.exp(2j * np.pi * (point * turn).real / 28)
-            phase = notch**8
-            for wave in range(waves):
-                sums[wave] += phase
-                phase *= notch
-        peaks[direction] = np.abs(sums).max() / len(patch)
-    across = np.roll(peaks, -np.argmax(peaks))[directions // 4 : 3 * directions // 4 + 1].max()
+    peaks = _wave_peaks(patch)
+    across = np.roll(peaks, -np.argmax(peaks))[DIRECTIONS // 4 : 3 * DIRECTIONS // 4 + 1].max()
     chance = min(0.9, 1.9 / np.sqrt(len(patch)))
     return float(max(0.0, (across - chance) / (1 - chance)))
 
 
-@njit(cache=True, nogil=True)
+@compiled
+def _wave_peaks(patch: Points) -> Floats:
+    """In each direction, how well the best wave's crests meet the points: 0 to 1.
+
+    The waves are from 0.8 to 3.5 spacings long. Each one's phase follows from the last by a
+    rotation, spelled out in real numbers so that the compiler takes several directions at once.
+    """
+    turns = np.exp(1j * np.pi * np.arange(DIRECTIONS) / DIRECTIONS)
+    sums = np.zeros((WAVES, 2, DIRECTIONS))
+    x, y = np.empty(DIRECTIONS), np.empty(DIRECTIONS)
+    cos, sin = np.empty(DIRECTIONS), np.empty(DIRECTIONS)
+    for point in patch:
+        for way in range(DIRECTIONS):
+            angle = 2 * np.pi * (point * turns[way]).real / WAVES
+            cos[way], sin[way] = np.cos(angle), np.sin(angle)
+            phase = complex(cos[way], sin[way])
+            for _ in range(3):
+                phase *= phase
+            x[way], y[way] = phase.real, phase.imag
+        for wave in range(WAVES):
+            sum_x, sum_y = sums[wave, 0], sums[wave, 1]
+            for way in range(DIRECTIONS):
+                at_x, at_y = x[way], y[way]
+                sum_x[way] += at_x
+                sum_y[way] += at_y
+                x[way], y[way] = (
+                    at_x * cos[way] - at_y * sin[way],
+                    at_x * sin[way] + at_y * cos[way],
+                )
+    peaks = np.zeros(DIRECTIONS)
+    for wave in range(WAVES):
+        for way in range(DIRECTIONS):
+            peaks[way] = max(peaks[way], sums[wave, 0, way] ** 2 + sums[wave, 1, way] ** 2)
+    shares: Floats = np.sqrt(peaks) / len(patch)
+    return shares
+
+
+@compiled
 def _squared(offset: complex) -> float:
     return offset.real**2 + offset.imag**2

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
-from numba import njit
 from numpy.typing import NDArray
 
 from botsieve.users.batches import user_batches
+from botsieve.users.compiling import compiled
 from botsieve.users.geometry import Flags, Floats, hop_km
 from botsieve.users.movement import MOVEMENT, movement
 from botsieve.users.rhythm import RHYTHM, rhythm
@@ -81,7 +81,7 @@ def _sequence_features(cursor: DuckDBPyConnection, users: pd.Index) -> pd.DataFr
     return pd.DataFrame(np.concatenate(list(values)), index=users, columns=_SEQUENCE)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _sweep(
     bounds: NDArray[np.intp],
     time_s: Floats,

@@ -1,8 +1,11 @@
 """Distances on the globe, and the hops in a trail that no traveller could make."""
 
+from typing import Any, cast
+
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
+
+from botsieve.users.compiling import compiled
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
@@ -21,7 +24,7 @@ MOST_STRAY_SHARE = 0.2
 def distance_km(lat1: ArrayLike, lon1: ArrayLike, lat2: ArrayLike, lon2: ArrayLike) -> Floats:
     """Great-circle distance between points given in degrees; NaN where one is missing."""
     degrees = (np.asarray(value, dtype=np.float64) for value in (lat1, lon1, lat2, lon2))
-    distance: Floats = hop_km.py_func(*degrees)
+    distance: Floats = cast(Any, hop_km).py_func(*degrees)
     return distance
 
 
@@ -39,7 +42,7 @@ def impossible_jumps(time_s: ArrayLike, lat: ArrayLike, lon: ArrayLike) -> Flags
     return jumps
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def hop_km(lat1: float, lon1: float, lat2: float, lon2: float) -> float:
     """The haversine formula, for compiled callers."""
     across = np.sin(np.radians(lon2 - lon1) / 2) ** 2
@@ -49,7 +52,7 @@ def hop_km(lat1: float, lon1: float, lat2: float, lon2: float) -> float:
     return distance
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def clock_step_s(time_s: Floats) -> float:
     """The coarsest usual unit that all these times are a whole number of apart."""
     for unit in (86400.0, 3600.0, 900.0, 300.0, 60.0):
@@ -60,7 +63,7 @@ def clock_step_s(time_s: Floats) -> float:
     return 60.0 if np.all(time_s % 60 == 0) else 1.0
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def jumps_and_strays(time_s: Floats, lat: Floats, lon: Floats) -> tuple[Flags, Flags]:
     """Split a located trail's unreachable points into jumps and stray fixes."""
     count = len(time_s)
@@ -91,6 +94,6 @@ def jumps_and_strays(time_s: Floats, lat: Floats, lon: Floats) -> tuple[Flags, F
     return jumps, strays
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _reach_km(gap_s: float) -> float:
     return FIX_ERROR_KM + TOP_SPEED_KMH * gap_s / 3600

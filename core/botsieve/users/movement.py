@@ -1,8 +1,8 @@
 """How a trail is travelled: speed and jumps, dwelling, and returns to a few home places."""
 
 import numpy as np
-from numba import njit
 
+from botsieve.users.compiling import compiled
 from botsieve.users.coverage import COVERAGE, SAME_SPOT_KM, Points, coverage
 from botsieve.users.geometry import (
     KM_PER_DEGREE,
@@ -30,6 +30,7 @@ MOVEMENT = (
     "return_share",
     "home_day_share",
     "same_start_share",
+    "round_trip_share",
     "dwell_share",
     "longest_stay_s",
     "still_share",
@@ -49,7 +50,7 @@ NIGHT_S = 4 * 3600.0
 FEWEST_MOVES = 5
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def movement(time_s: Floats, lat: Floats, lon: Floats, out: Floats) -> None:
     """Fill `out` with the values named in `MOVEMENT`, from a time-ordered, located trail."""
     jumps, strays = jumps_and_strays(time_s, lat, lon)
@@ -65,15 +66,15 @@ def movement(time_s: Floats, lat: Floats, lon: Floats, out: Floats) -> None:
     out[3] = jumps.sum() / max(1, moved.sum())
     out[4] = np.sqrt((np.abs(points - points.mean()) ** 2).mean())
     out[5], out[6] = (step_km > FAR_KM).sum(), ((step_km > FAR_KM) & jumps[1:]).sum()
-    _returns(time_s, points, out[7:15])
-    _dwelling(time_s, points, step_km, out[15:18])
-    out[18] = moved.sum()
+    _returns(time_s, points, out[7:16])
+    _dwelling(time_s, points, step_km, out[16:19])
+    out[19] = moved.sum()
     if moved.sum() >= FEWEST_MOVES:
-        _speeds(step_km[moved], np.maximum(np.diff(time_s)[moved], slack_s), out[19:25])
-        coverage(np.append(points[:1], points[1:][moved]), out[25:])
+        _speeds(step_km[moved], np.maximum(np.diff(time_s)[moved], slack_s), out[20:26])
+        coverage(np.append(points[:1], points[1:][moved]), out[26:])
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _flattened(lat: Floats, lon: Floats) -> Points:
     """Kilometres east + 1j * north of the trail's middle, which is exact enough within a city."""
     middle = np.argsort(lat)[len(lat) // 2]
@@ -82,7 +83,7 @@ def _flattened(lat: Floats, lon: Floats) -> Points:
     return points
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _spikes(time_s: Floats, points: Points) -> Flags:
     """Stray fixes that an aeroplane could have reached: a rare dash out and straight back."""
     spikes = np.zeros(len(points), dtype=np.bool_)
@@ -93,13 +94,13 @@ def _spikes(time_s: Floats, points: Points) -> Flags:
     return spikes & (spikes.mean() < 0.1)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _cells(points: Points, side_km: float) -> Floats:
     cells: Floats = np.round(points.real / side_km) * 1e6 + np.round(points.imag / side_km)
     return cells
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _returns(time_s: Floats, points: Points, out: Floats) -> None:
     cells, days = _cells(points, PLACE_KM), time_s // 86400
     order = np.argsort(cells, kind="mergesort")
@@ -121,13 +122,16 @@ def _returns(time_s: Floats, points: Points, out: Floats) -> None:
     active_days = 1 + np.count_nonzero(np.diff(days))
     if active_days > 1:
         out[6] = (most_days - 1) / (active_days - 1)
-    starts = np.append(points[:1], points[1:][np.diff(time_s) > NIGHT_S])
+    rested = np.diff(time_s) > NIGHT_S
+    starts = np.append(points[:1], points[1:][rested])
+    ends = np.append(points[:-1][rested], points[-1:])
+    out[8] = (np.abs(ends - starts) < PLACE_KM).mean()
     if len(starts) > 1:
         together = max([(np.abs(starts - start) < 2 * PLACE_KM).sum() for start in starts])
         out[7] = (together - 1) / (len(starts) - 1)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _dwelling(time_s: Floats, points: Points, step_km: Floats, out: Floats) -> None:
     first, dwelt, longest_s = 0, 0, 0.0
     for last in range(len(points)):
@@ -145,7 +149,7 @@ def _dwelling(time_s: Floats, points: Points, step_km: Floats, out: Floats) -> N
         out[2] = gaps_s[step_km < crawl_km].sum() / gaps_s.sum()
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _speeds(step_km: Floats, gaps_s: Floats, out: Floats) -> None:
     speeds_kmh = step_km / gaps_s * 3600
     ordered = np.sort(speeds_kmh)

@@ -1,8 +1,8 @@
 """When a user is active: gaps, sittings and rest. Nothing here depends on the user's time zone."""
 
 import numpy as np
-from numba import njit
 
+from botsieve.users.compiling import compiled
 from botsieve.users.geometry import Floats
 from botsieve.users.spread import commonest_share, fold, quantile
 
@@ -30,7 +30,7 @@ SITTING_ENDS_S = 1800.0
 FEWEST_GAPS = 4
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def rhythm(time_s: Floats, out: Floats) -> None:
     """Fill `out` with the values named in `RHYTHM`, from sorted seconds since the week began."""
     hours = (time_s // 3600).astype(np.int64)
@@ -49,7 +49,7 @@ def rhythm(time_s: Floats, out: Floats) -> None:
         _pace(np.maximum(gaps_s, 0.5), out[12:])
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _sittings(time_s: Floats, out: Floats) -> None:
     count, lone, first, total_s, longest_s = 0, 0, 0, 0.0, 0.0
     for last in range(len(time_s)):
@@ -62,7 +62,7 @@ def _sittings(time_s: Floats, out: Floats) -> None:
     out[0], out[1], out[2], out[3] = count, total_s / count, longest_s, lone / len(time_s)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _rest(by_hour: Floats, out: Floats) -> None:
     """The longest run of hours of the day that are never used, and the quietest six's share."""
     run, longest, quietest = 0, 0, by_hour.sum()
@@ -76,7 +76,7 @@ def _rest(by_hour: Floats, out: Floats) -> None:
     out[0], out[1] = longest, quietest / by_hour.sum()
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _pace(gaps_s: Floats, out: Floats) -> None:
     ordered = np.sort(gaps_s)
     out[0] = quantile(ordered, 0.5)

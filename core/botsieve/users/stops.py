@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from numba import njit
 from numpy.typing import NDArray
 
+from botsieve.users.compiling import compiled
 from botsieve.users.geometry import Floats, hop_km
 
 STOP_KM = 0.25
@@ -24,7 +24,7 @@ def find_stops(time_s: Floats, lat: Floats, lon: Floats) -> pd.DataFrame:
     return runs[runs["duration_s"] >= SHORTEST_STOP_S].reset_index(drop=True)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _run_starts(time_s: Floats, lat: Floats, lon: Floats) -> NDArray[np.bool_]:
     starts = np.ones(len(time_s), dtype=np.bool_)
     first = 0

@@ -20,6 +20,7 @@ _HUMAN_LIKE = (
     "home_share",
     "favourite_fold",
     "same_start_share",
+    "round_trip_share",
     "dwell_share",
     "still_share",
     "move_gap_fold",

@@ -2,6 +2,7 @@
 
 import math
 
+from botsieve.models.aanet.views import VIEWS, describe_view
 from botsieve.users.features import VIEWED
 
 # A field's format names its unit: {:n} is a number, {:%} a share, {:s} seconds, {:km} kilometres.
@@ -17,7 +18,7 @@ _TOPICS = {
         "gyration_km": "Stays within about {:km} of the trail's centre",
         "spacing_km": "Neighbouring spots lie {:km} apart",
         "spacing_spread": "The distance between neighbouring spots varies by {:log}",
-        "density_spread": "The density of spots varies across the map by {:log}",
+        "density_spread": "The spots' density varies across the map by {:log}",
         "dispersion": "The spots' evenness over the map is {:n}, where 0 is clustered, 1 random",
         "filling": "The spots fill an area to a degree of {:n}, where a line is 0.25, a field 0.5",
         "progress": "Time and position go together to {:%}, as in a sweep",
@@ -30,6 +31,7 @@ _TOPICS = {
         "return_share": "{:%} of the arrivals are returns to an earlier place",
         "home_day_share": "Comes back to one place on {:%} of the other active days",
         "same_start_share": "Starts from the same place after {:%} of the long breaks",
+        "round_trip_share": "{:%} of the outings end where they began",
     },
     "Dwelling": {
         "dwell_share": "{:%} of the requests come from stays of ten minutes or more",
@@ -133,11 +135,15 @@ _VIEWED_TOPIC = "Places looked at"
 
 def topic_of(feature: str) -> str:
     """The heading under which a feature counts."""
+    if feature in VIEWS:
+        return VIEWS[feature]
     return _VIEWED_TOPIC if _is_viewed(feature) else _WORDING[feature.partition(":")[0]][0]
 
 
 def describe(feature: str, value: float, typical: float | None) -> str:
     """A sentence such as "The spots fit a grid to 96%; typical is 4%"."""
+    if feature in VIEWS:
+        return describe_view(feature, value)
     if math.isnan(value):
         return f"{topic_of(feature)}: too little in the log to measure"
     name, _, word = feature.partition(":")

@@ -97,3 +97,12 @@ def scatter(rng: Generator, count: int, sigma_km: float) -> Points:
 def headings(rng: Generator, count: int) -> Points:
     """Steps of one kilometre in random directions."""
     return np.exp(2j * np.pi * rng.random(count)).astype(complex)
+
+
+def nearest_first(points: Points) -> Points:
+    """A route that always goes on to the nearest point not yet visited."""
+    route = points.copy()
+    for done in range(1, len(route)):
+        nearest = done + np.argmin(np.abs(route[done:] - route[done - 1]))
+        route[done], route[nearest] = route[nearest], route[done]
+    return route

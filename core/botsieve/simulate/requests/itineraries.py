@@ -1,6 +1,8 @@
 """Where simulated people are during their days: at home, at work, on a round or on a trip."""
 
 from collections.abc import Callable
+from itertools import pairwise
+from random import Random
 
 import numpy as np
 from numpy.random import Generator
@@ -12,6 +14,8 @@ from botsieve.simulate.requests.city import (
     MINUTE,
     City,
     Points,
+    headings,
+    nearest_first,
     scatter,
 )
 
@@ -28,9 +32,10 @@ class Itinerary:
         self.points = [self.home]
         self.arrivals_s: list[float] = []
         self.outings_s: list[tuple[float, float]] = []
-        self._route = rng.choice(["straight", "streets", "winding"])
+        self._dice = Random(rng.random())  # far quicker than NumPy for one draw at a time
+        self._route = str(rng.choice(["straight", "streets", "winding"]))
         self._speed_kmh = log_uniform(rng, 10, 50)
-        self._speed_spread = rng.choice([0.0, 0.15, 0.4])
+        self._speed_spread = float(rng.choice([0.0, 0.15, 0.4]))
         self._walks_up_to_km = rng.choice([0.0, 1.0, 2.5])
         self._halt_share = rng.choice([0.0, 0.2, 0.5])
 
@@ -50,7 +55,7 @@ class Itinerary:
 
     def stay(self, seconds: float) -> None:
         """Remain in place."""
-        self.times_s.append(self.now_s + max(seconds, 1e-3))
+        self.times_s.append(self.now_s + max(float(seconds), 1e-3))
         self.points.append(self.here)
 
     def set_out(self, day: int) -> None:
@@ -60,15 +65,16 @@ class Itinerary:
 
     def visit(self, place: complex, seconds: float) -> None:
         """Travel to a place, on foot, by road, by train or by air, and stay for a while."""
-        leg = place - self.here
+        dice, leg = self._dice, complex(place) - self.here
         speed_kmh = self._speed_for(abs(leg))
-        for corner in [*self._corners(leg), place]:
-            pace = speed_kmh * (self.rng.lognormal(0, self._speed_spread) if abs(leg) < 60 else 1)
+        spread = self._speed_spread if abs(leg) < 60 else 0
+        for corner in [*self._corners(leg), complex(place)]:
+            pace = speed_kmh * dice.lognormvariate(0, spread)
             self.times_s.append(self.now_s + abs(corner - self.here) / pace * HOUR + 1e-3)
             self.points.append(corner)
-            if self.rng.random() < self._halt_share:
-                self.stay(self.rng.exponential(MINUTE))
-        self.arrivals_s.append(self.now_s + seconds * self.rng.uniform(0, 0.5))
+            if dice.random() < self._halt_share:
+                self.stay(dice.expovariate(1 / MINUTE))
+        self.arrivals_s.append(self.now_s + seconds * dice.uniform(0, 0.5))
         self.outings_s[-1] = (self.outings_s[-1][0], self.now_s)
         self.stay(seconds)
 
@@ -83,13 +89,16 @@ class Itinerary:
     def _corners(self, leg: complex) -> list[complex]:
         if self._route == "straight":
             return []
-        shares = np.sort(self.rng.random(self.rng.integers(1, 5)))
+        dice, here = self._dice, self.here
+        shares = sorted(dice.random() for _ in range(dice.randint(1, 4)))
         if self._route == "winding" or abs(leg) > 30:
-            return list(self.here + leg * (shares + scatter(self.rng, len(shares), 0.06)))
+            return [here + leg * complex(dice.gauss(s, 0.06), dice.gauss(0, 0.06)) for s in shares]
         blocks = leg / self.city.streets
-        along = np.repeat(np.append(shares, 1), 2)[:-1] * blocks.real
-        across = np.repeat(np.concatenate([[0], shares, [1]]), 2)[1:-2] * blocks.imag
-        return list(self.here + (along + 1j * across) * self.city.streets)
+        stairs = [(up, across) for down, up in pairwise([0, *shares, 1]) for across in (down, up)]
+        return [
+            here + complex(along * blocks.real, across * blocks.imag) * self.city.streets
+            for along, across in stairs[:-1]
+        ]
 
 
 def commute(life: Itinerary, days: int) -> None:
@@ -207,6 +216,45 @@ def ramble(life: Itinerary, days: int) -> None:
         life.visit(life.home, HOUR)
 
 
+def circle(life: Itinerary, days: int) -> None:
+    """The same loop on most days: a run, a ride, a patrol or a bus line."""
+    rng = life.rng
+    reach_km, corners = log_uniform(rng, 0.2, 6), int(log_uniform(rng, 4, 40))
+    angles = 2 * np.pi * np.arange(corners) / corners
+    loop = (np.cos(angles) + 1j * np.sin(angles) * rng.random()) * headings(rng, 1)
+    start = life.home + scatter(rng, 1, rng.choice([0, 1, 3]))
+    route = start + reach_km * (loop + scatter(rng, corners, log_uniform(rng, 0.02, 0.3)))
+    stop_s, laps = rng.choice([0, 0, 30, 120]), log_uniform(rng, 1, 8)
+    for day in range(days):
+        if day > 0 and rng.random() < 0.25:
+            continue
+        life.set_out(day)
+        end_s = life.now_s + 10 * HOUR
+        for corner in np.resize(route, int(corners * laps * rng.uniform(0.8, 1.5))):
+            if life.now_s < end_s:
+                life.visit(corner, stop_s * rng.lognormal(0, 0.5))
+        life.visit(life.home, HOUR)
+
+
+def distribute(life: Itinerary, days: int) -> None:
+    """From a depot to a district's doors, in the order that a route planner gives."""
+    rng, city = life.rng, life.city
+    depot, district = life.home + scatter(rng, 2, city.radius_km / 3)
+    zone_km, doors = log_uniform(rng, 0.4, 4), log_uniform(rng, 15, 120)
+    stop_s = log_uniform(rng, 1, 6) * MINUTE
+    for day in range(days):
+        if day > 0 and rng.random() < 0.2:
+            continue
+        life.set_out(day)
+        life.visit(depot, rng.uniform(10, 50) * MINUTE)
+        end_s = life.now_s + 10 * HOUR
+        for door in nearest_first(district + scatter(rng, rng.poisson(doors), zone_km)):
+            if life.now_s < end_s:
+                life.visit(door, stop_s * rng.lognormal(0, 0.6))
+        life.visit(depot, 10 * MINUTE)
+        life.visit(life.home, HOUR)
+
+
 LIVES: dict[str, Callable[[Itinerary, int], None]] = {
     "commuter": commute,
     "traveller": travel,
@@ -214,4 +262,6 @@ LIVES: dict[str, Callable[[Itinerary, int], None]] = {
     "courier": deliver,
     "check-in fan": collect,
     "rambler": ramble,
+    "lapper": circle,
+    "parcel driver": distribute,
 }

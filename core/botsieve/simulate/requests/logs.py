@@ -26,13 +26,24 @@ from botsieve.simulate.requests.city import (
     random_city,
 )
 from botsieve.simulate.requests.crawlers import crawl
-from botsieve.simulate.requests.itineraries import LIVES
+from botsieve.simulate.requests.itineraries import Itinerary
 from botsieve.simulate.requests.shapes import SHAPES
 from botsieve.simulate.requests.web import ROBOTS, reader, robot
 
 MONDAY = datetime(2025, 1, 6)
 CRAWLER_SHARE = 0.3
-_DENSE_SHARE = {"courier": 0.6, "traveller": 0.6, "rambler": 0.8, "check-in fan": 0.0}
+MOST_FIXES = 6000
+# Each kind's share of the people, and the share of that kind whose phone sends its position.
+_PEOPLE = {
+    "commuter": (0.3, 0.3),
+    "traveller": (0.1, 0.6),
+    "tourist": (0.11, 0.3),
+    "courier": (0.12, 0.6),
+    "check-in fan": (0.24, 0.0),
+    "rambler": (0.05, 0.8),
+    "lapper": (0.045, 0.9),
+    "parcel driver": (0.035, 0.8),
+}
 
 
 @dataclass(frozen=True)
@@ -66,17 +77,14 @@ def simulate_log(seed: int, users: int) -> tuple[pa.Table, pd.DataFrame]:
 
 def random_person(rng: Generator, city: City) -> tuple[str, Activity]:
     """A week of a person of any kind, with the busy ones far more common than in life."""
-    kind = str(rng.choice(list(LIVES), p=[0.32, 0.1, 0.13, 0.15, 0.24, 0.06]))
+    kind = str(rng.choice(list(_PEOPLE), p=[share for share, _ in _PEOPLE.values()]))
     days = 7 if rng.random() < 0.55 else int(rng.integers(1, 7))
     life = people.live(rng, city, kind, days)
     visits = int(log_uniform(rng, 0.1, 20) * days) + 1
     starts_s = people.waking_times(rng, life.wake_s, days, visits)
     style = rng.random()
-    if style < _DENSE_SHARE.get(kind, 0.3):
-        period_s = rng.choice([5, 15, 30, 60, 60, 60, 120, 180, 300, 600, 900, 1800, 3600])
-        when = rng.choice(["always", "awake", "out", "moving"], p=[0.35, 0.15, 0.3, 0.2])
-        week = people.position_fixes(life, days, period_s, when)
-        kind, week = f"{kind} with dense GPS", week.take(np.arange(min(len(week), 6000)))
+    if style < _PEOPLE[kind][1]:
+        kind, week = f"{kind} with dense GPS", _dense_gps(life, days)
         if rng.random() < 0.3:
             week = Activity.joined([week, people.app_use(life, starts_s, 6, 1.0)])
     elif kind == "commuter" and style < 0.6:
@@ -93,6 +101,17 @@ def random_person(rng: Generator, city: City) -> tuple[str, Activity]:
             week = Activity.joined([some, games])
     first_s = rng.integers(8 - days) * DAY
     return kind, replace(week, time_s=week.time_s + first_s).between(0, WEEK)
+
+
+def _dense_gps(life: Itinerary, days: int) -> Activity:
+    rng = life.rng
+    if rng.random() < 0.25:
+        period_s = rng.choice([1, 1, 2, 3, 5, 10, 15, 30])
+        return people.recordings(life, period_s, int(log_uniform(rng, 300, MOST_FIXES)))
+    period_s = rng.choice([10, 15, 30, 60, 60, 60, 120, 180, 300, 600, 900, 1800, 3600])
+    when = rng.choice(["always", "awake", "out", "moving"], p=[0.35, 0.15, 0.3, 0.2])
+    week = people.position_fixes(life, days, period_s, when)
+    return week.take(np.arange(min(len(week), MOST_FIXES)))
 
 
 def _draw_service(rng: Generator) -> Service:
@@ -208,10 +227,6 @@ SELECT
             {key: 'rnd', value: nullif(token, 0)::UBIGINT}
         ],
         lambda parameter: $urls AND parameter.value IS NOT NULL
-    ) AS params,
-    NULL::VARCHAR AS ip,
-    NULL::VARCHAR AS topic,
-    NULL::VARCHAR AS place_id,
-    NULL::BOOLEAN AS hosting
+    ) AS params
 FROM drawn
 """

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
+from scipy.signal import lfilter
 
 from botsieve.simulate.draws import Floats, log_uniform
 from botsieve.simulate.requests.activity import SHOP_ACTIONS, Action, Activity, screens, sittings
@@ -127,10 +128,39 @@ def position_fixes(life: Itinerary, days: int, period_s: float, when: str) -> Ac
     return replace(Activity.of(rng, time_s, Action.POSITION), at=at)
 
 
+def recordings(life: Itinerary, period_s: float, count: int) -> Activity:
+    """About `count` fixes in a few stretches on the move, as a navigation or sports app sends."""
+    rng = life.rng
+    if not life.outings_s:
+        return position_fixes(life, 1, HOUR, "always")
+    trips = []
+    for outing in rng.permutation(life.outings_s)[: rng.geometric(0.35)]:
+        start_s = outing[0] if rng.random() < 0.6 else rng.uniform(*outing)
+        trips.append(np.arange(start_s, outing[1], period_s)[:count])
+    time_s = np.unique(np.concatenate(trips)[:count])
+    # Traffic, hills and bends make the pace swell and ebb.
+    ebb_s = _drifting(rng, len(time_s), period_s / 300) * log_uniform(rng, 10, 60)
+    at = _as_measured(rng, life.position(time_s + _smoothed(ebb_s.real, period_s / 60)))
+    return replace(Activity.of(rng, time_s, Action.POSITION), at=at)
+
+
+def _drifting(rng: Generator, count: int, pace: float) -> Points:
+    """Noise of spread one that forgets its past in about 1 / `pace` steps."""
+    memory = np.exp(-pace)
+    drift: Points = lfilter([np.sqrt(1 - memory**2)], [1, -memory], scatter(rng, count, 1))
+    return drift
+
+
+def _smoothed(values: Floats, pace: float) -> Floats:
+    smooth: Floats = lfilter([1 - np.exp(-pace)], [1, -np.exp(-pace)], values)
+    return smooth
+
+
 def _as_measured(rng: Generator, points: Points) -> Points:
     """Add a receiver's everyday error, and now and then a fix that is kilometres out."""
     count = len(points)
-    error = scatter(rng, count, log_uniform(rng, 0.003, 0.07) * (rng.random() < 0.85))
+    error_km = log_uniform(rng, 0.003, 0.07) * (rng.random() < 0.85)
+    error = error_km * _drifting(rng, count, rng.choice([10, 10, 0.3, 0.03]))
     stray = rng.random(count) < log_uniform(rng, 0.001, 0.05) * (rng.random() < 0.6)
     stray_km = log_uniform(rng, 0.5, 100) * rng.lognormal(0, 1, count)
     measured: Points = points + error + stray * stray_km * headings(rng, count)

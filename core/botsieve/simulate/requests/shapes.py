@@ -7,7 +7,7 @@ from numpy.random import Generator
 from scipy.stats import qmc
 
 from botsieve.simulate.draws import log_uniform
-from botsieve.simulate.requests.city import City, Points, headings, scatter
+from botsieve.simulate.requests.city import City, Points, headings, nearest_first, scatter
 
 Shape = Callable[[Generator, City, int], Points]
 
@@ -36,7 +36,7 @@ def sweep(rng: Generator, city: City, count: int) -> Points:
     """Nearly every place of a city, strip by strip or always the nearest unvisited one."""
     points = (random_points if rng.random() < 0.5 else venue_list)(rng, city, count)
     if rng.random() < 0.35:
-        return _nearest_first(points)
+        return nearest_first(points)
     turned = points * _turn(rng)
     strips = max(2.0, np.sqrt(count) * rng.uniform(0.3, 1))
     strip = np.floor((turned.imag - turned.imag.min()) / np.ptp(turned.imag) * strips)
@@ -165,11 +165,3 @@ def _place(rng: Generator, city: City, points: Points) -> Points:
 
 def _turn(rng: Generator) -> complex:
     return complex(headings(rng, 1)[0]) if rng.random() < 0.5 else 1
-
-
-def _nearest_first(points: Points) -> Points:
-    route = points.copy()
-    for done in range(1, len(route)):
-        nearest = done + np.argmin(np.abs(route[done:] - route[done - 1]))
-        route[done], route[nearest] = route[nearest], route[done]
-    return route

@@ -1,0 +1,19 @@
+"""Machine code for the loops over a trail, kept on disk for as long as their sources stand."""
+
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_MODULES = ("geometry", "spread", "coverage", "movement", "rhythm", "stops", "features")
+_EDITION = zlib.crc32(b"".join(Path(__file__).with_stem(name).read_bytes() for name in _MODULES))
+
+
+def compiled(function: F) -> F:
+    """Numba's cache misses a change to a callee in another file, so the name carries them all."""
+    function.__qualname__ += f"_{_EDITION:08x}"
+    return cast(F, njit(cache=True, nogil=True)(function))
