@@ -23,6 +23,8 @@ ACTIONS: dict[str, Role] = {
     "add to list": "analyst",
     "remove from list": "analyst",
     "compare models": "analyst",
+    "draw challenges": "analyst",
+    "import challenge results": "analyst",
     "close month": "analyst",
     "reopen month": "admin",
     "import by server path": "admin",

@@ -46,10 +46,13 @@ _LABELS: dict[Labels, str] = {
             SELECT user_id, arg_max(verdict, decision_id) = 'spam' AS label
             FROM decided_users JOIN live_decisions USING (decision_id)
             WHERE period_start = local($start)::DATE AND method = 'analyst' GROUP BY user_id
+        ), challenged AS (
+            FROM challenge_labels WHERE period_start = local($start)::DATE
+        ), weightiest AS (
+            SELECT user_id, coalesce(decided.label, challenged.label, imported.label) AS label
+            FROM imported LEFT JOIN decided USING (user_id) LEFT JOIN challenged USING (user_id)
         )
-        SELECT user_id, coalesce(decided.label, imported.label) AS label
-        FROM imported LEFT JOIN decided USING (user_id)
-        WHERE coalesce(decided.label, imported.label) IS NOT NULL ORDER BY user_id
+        FROM weightiest WHERE label IS NOT NULL ORDER BY user_id
     """,
     "declared": """
         SELECT user_id, 2 * count(crawler) >= count(user_agent) AS label FROM requests
@@ -88,7 +91,7 @@ def train_users(
 
 
 def week_labels(snapshot: Snapshot, week: Period, labels: Labels) -> "pd.Series[bool]":
-    """Whether each labelled user of a week is a crawler. A person's decision outranks an import."""
+    """Whether each labelled user of a week is a crawler. By a decision, a CAPTCHA or an import."""
     return snapshot.frame(_LABELS[labels], **week.bounds).set_index("user_id")["label"].astype(bool)
 
 

@@ -1,0 +1,153 @@
+"""A round's list goes out to the gateway as a file, and the results come back as one."""
+
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from botsieve.errors import BotsieveError
+from botsieve.ingest.columns import Fields
+from botsieve.ingest.tables import read_table
+from botsieve.ingest.values import flag
+from botsieve.review.challenges.rounds import find_round
+from botsieve.review.decisions import counted
+from botsieve.review.exports.export import aside
+from botsieve.review.exports.tables import WRITERS, Caption, query
+from botsieve.workspace import Workspace
+
+_FIELDS = Fields(
+    {
+        "challenge_id": "challenge",
+        "user_id": "user uid visitor_id username ip ip_address",
+        "result": "outcome captcha_result captcha",
+        "passed": "solved success",
+        "failed": "",
+    },
+    required=[("challenge_id", "user_id"), ("result", "passed", "failed")],
+)
+_RESULTS = {
+    **dict.fromkeys(("passed", "pass", "solved", "success"), "passed"),
+    **dict.fromkeys(("failed", "fail", "failure", "unsolved"), "failed"),
+    "unknown": "unknown",
+}
+# People mistype, so of several attempts the best one counts.
+_BEST_FIRST = ["passed", "failed", "unknown"]
+
+
+def check_output(output: Path) -> None:
+    if output.is_dir() or output.suffix.lower() not in WRITERS:
+        raise BotsieveError(f"Name a file that ends in {' or '.join(WRITERS)}.")
+
+
+def export_challenges(workspace: Workspace, output: Path, round_id: int | None = None) -> str:
+    """Write a round's users, by default the newest's, with a `result` column to fill in."""
+    check_output(output)
+    found, snapshot = find_round(workspace, round_id), workspace.read()
+    table = query(
+        snapshot,
+        f"""
+        SELECT challenge_id, user_id, period_start, chosen_as, model_id, score,
+            CASE failed WHEN true THEN 'failed' WHEN false THEN 'passed' END AS result
+        FROM challenge_outcomes JOIN challenge_cells USING (round_id, cell)
+        WHERE round_id = {found.round_id} ORDER BY challenge_id
+        """,
+    )
+    about = "Simulated data. " * snapshot.simulated + str(found)
+    with aside(output) as file:
+        caption = Caption("challenges", about, snapshot.simulated)
+        WRITERS[output.suffix.lower()](table, file, caption)
+    return f"Wrote {counted(table.rows, 'user')} to {output}. {about}"
+
+
+def challenges_bytes(workspace: Workspace, round_id: int, suffix: str) -> bytes:
+    """The same, for a download."""
+    with tempfile.TemporaryDirectory(dir=workspace.path) as folder:
+        export_challenges(workspace, file := Path(folder) / f"challenges{suffix}", round_id)
+        return file.read_bytes()
+
+
+def import_results(workspace: Workspace, file: Path, round_id: int | None = None) -> str:
+    """Record who passed and who failed, all or none, and say what was done.
+
+    A row names its challenge, or else a user: then it is for their newest challenge, or for the
+    one in `round_id`. An empty result changes nothing, and `unknown` withdraws an earlier one.
+    """
+    workspace.require("import challenge results")
+    if round_id is not None:
+        find_round(workspace, round_id)
+    rows = read_table(file, _FIELDS)
+    cells = zip(rows.index, rows["result"], rows["passed"], rows["failed"], strict=True)
+    rows["result"] = [_result(f"{file.name}, line {line:,}", *said) for line, *said in cells]
+    answered = rows.dropna(subset="result")
+    if answered.empty:
+        raise BotsieveError(f"{file.name} holds no results. Write passed or failed for each user.")
+    matched = answered.assign(challenge_id=_challenge_ids(workspace, answered, file, round_id))
+    matched = matched.dropna(subset="challenge_id")
+    best = matched.sort_values("result", key=lambda results: results.map(_BEST_FIRST.index))
+    best = best.drop_duplicates("challenge_id")[["challenge_id", "result"]].astype("str")
+    tally = best["result"].value_counts().reindex(_BEST_FIRST, fill_value=0)
+    with workspace.write("import challenge results") as change:
+        change.execute(
+            """
+            INSERT INTO challenge_results
+            SELECT $entry, challenge_id, nullif(result, 'unknown') = 'failed' FROM best
+            """,
+            best=best,
+            entry=change.next_id("challenge_results", "entry_id"),
+        )
+        recorded = ", ".join(f"{count:,} {result}" for result, count in tally.items() if count)
+        change.summary = f"Recorded {counted(len(best), 'result')} from {file.name}: {recorded}."
+    left_out = {
+        "with no result": len(rows) - len(answered),
+        "for users who were not challenged": len(answered) - len(matched),
+        "for further attempts": len(matched) - len(best),
+    }
+    remarks = [
+        f"Skipped {counted(count, 'row')} {why}." for why, count in left_out.items() if count
+    ]
+    return " ".join([change.summary, *remarks])
+
+
+def _result(where: str, result: str | None, passed: str | None, failed: str | None) -> str | None:
+    if result and result.lower() not in _RESULTS:
+        raise BotsieveError(
+            f"{where}: {result!r} is no result. Write passed, failed or unknown, or "
+            "put yes and no in a column named passed. Nothing was recorded."
+        )
+    said = {_RESULTS[result.lower()]} if result else set()
+    for cell, if_so, if_not in (passed, "passed", "failed"), (failed, "failed", "passed"):
+        if cell and flag(cell) is None:
+            raise BotsieveError(f"{where}: {cell!r} is neither yes nor no. Nothing was recorded.")
+        if cell:
+            said.add(if_so if flag(cell) else if_not)
+    if len(said) > 1:
+        raise BotsieveError(f"{where}: its columns give different results. Nothing was recorded.")
+    return next(iter(said), None)
+
+
+def _challenge_ids(
+    workspace: Workspace, rows: pd.DataFrame, file: Path, round_id: int | None
+) -> "pd.Series[str]":
+    """Empty for a user who was not challenged: a gateway's log holds others too."""
+    known = workspace.read().frame(
+        """
+        SELECT challenge_id, user_id FROM challenges
+        WHERE round_id = coalesce($round, round_id) ORDER BY round_id
+        """,
+        round=round_id,
+    )
+    scope = "this workspace" if round_id is None else f"round {round_id}"
+    named = rows["challenge_id"].dropna()
+    for line, stranger in named[~named.isin(known["challenge_id"])].items():
+        raise BotsieveError(
+            f"{file.name}, line {line:,}: there is no challenge {stranger!r} in {scope}. "
+            "Nothing was recorded."
+        )
+    newest = dict(zip(known["user_id"], known["challenge_id"], strict=True))
+    ids = rows["challenge_id"].fillna(rows["user_id"].map(newest))
+    if ids.isna().all():
+        raise BotsieveError(
+            f"None of the users in {file.name} was challenged in {scope}. "
+            "Keep the challenge_id column of the exported list."
+        )
+    return ids
