@@ -35,7 +35,7 @@ STUDY = Preset(
     ),
     masked=Schedule(600, 16, 3e-3),
     auxiliary=Schedule(120, 16, 3e-3),
-    main=Schedule(150, 16, 3e-3),
+    main=Schedule(200, 16, 3e-3),
 )
 
 _MODULES = {"actions": "ATS", "movement": "TSA", "context": "CA"}
@@ -52,6 +52,7 @@ STUDIES = {
         "ASE": Arm("ase"),
         "AANet": Arm(),
         "Botsieve's trees": Arm("trees"),
+        "The same features, no starter": Arm("plain trees"),
         "Blend": Arm("blend"),
     },
     "Modules, auxiliary task": {name: Arm(stages="PA", views=v) for name, v in _SUBSETS.items()},

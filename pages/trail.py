@@ -3,6 +3,7 @@
 import streamlit as st
 
 from botsieve.users.finding import linked_trail, user_weeks
+from pages.widgets.aanet import read_trail, show_reading
 from pages.widgets.session import current_workspace
 from pages.widgets.text import dead_end, plain
 from pages.widgets.trail import cached_trail, how_found
@@ -32,7 +33,10 @@ if match.users_at_address:
 
 left, right = st.columns([8, 5], gap="medium")
 with left:
-    trail_player(trail)
+    reading = read_trail(trail)
+    trail_player(trail, list(reading.weightiest().index) if reading else [])
+    if reading:
+        show_reading(trail, reading)
 with right:
     decision = st.container(border=True)
     explanation = explain(trail, weeks)

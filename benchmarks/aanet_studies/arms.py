@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal, cast
 
@@ -21,18 +22,21 @@ from botsieve.models.cards import probability
 from botsieve.models.examples import Examples
 from botsieve.models.metrics import Floats, best_threshold, measure
 from botsieve.models.trees import fit_trees
-from botsieve.models.users.training import _grow_on_starter
+from botsieve.models.users.training import RECIPE
 from botsieve.progress import silent
 from botsieve.users.features import VIEWED
 from botsieve.users.movement import MOVEMENT
 
 _BASELINES = {"lstm": Lstm, "inception": InceptionTime, "ase": Ase}
+_PLAIN_TREES = partial(fit_trees, trees=140, parameters={"eta": 0.1, "max_depth": 5})
 _TRAIL_FEATURES = {"place_distance_km", *MOVEMENT, *(VIEWED + name for name in MOVEMENT)}
 
 
 @dataclass(frozen=True)
 class Arm:
-    model: Literal["aanet", "lstm", "inception", "ase", "gbdt", "trees", "blend"] = "aanet"
+    model: Literal["aanet", "lstm", "inception", "ase", "gbdt", "plain trees", "trees", "blend"] = (
+        "aanet"
+    )
     stages: str = "PAM"
     """Pre-training, auxiliary task, main task. The arm is measured on the last one."""
     views: tuple[str, ...] = ("actions", "movement", "context")
@@ -57,7 +61,7 @@ class Bench:
         return _figures(question, log_odds, self.data.unseen) | {"Masked-token accuracy": accuracy}
 
     def _log_odds(self, arm: Arm, asked: Rows) -> tuple[Floats, float | None]:
-        if arm.model in ("gbdt", "trees"):
+        if arm.model in ("gbdt", "plain trees", "trees"):
             return self._tree_log_odds(arm, asked), None
         if arm.model == "blend":
             network, _ = self._log_odds(replace(arm, model="aanet"), asked)
@@ -108,10 +112,8 @@ class Bench:
             features = features[[name for name in features if name not in _TRAIL_FEATURES]]
         known = self.data.sequences.users.assign(label=self.data.crawler.truth, weight=1.0)
         examples = Examples(features.iloc[rows], known.iloc[rows])
-        if arm.model == "gbdt":
-            trees, _ = fit_trees(examples, trees=140, parameters={"eta": 0.1, "max_depth": 5})
-        else:
-            trees, _ = _grow_on_starter(examples, None, silent)
+        fit = RECIPE.fit if arm.model == "trees" else _PLAIN_TREES
+        trees, _ = fit(examples, None, silent)
         return trees.log_odds(features.iloc[asked].to_numpy(np.float32))
 
     def _labelled(self, arm: Arm) -> Rows:

@@ -23,10 +23,12 @@ WEEKS = 6
 PEOPLE = 600
 NEW_CRAWLERS_A_WEEK = 80
 DIFFICULTY = 1.0
+SEED = 1
+"""Of the reported figures. Try changes on another."""
 _UNUSUAL_WEEK_SHARE = 0.2
 
 
-def hard_log(seed: int = 0) -> pd.DataFrame:
+def hard_log(seed: int = SEED) -> pd.DataFrame:
     """Requests as a file would hold them, with true labels."""
     rng = np.random.default_rng(seed)
     cities = swedish_cities(rng)

@@ -14,7 +14,7 @@ from botsieve.workspace import Section, SiteSettings, Workspace
 def sections() -> dict[str, type[Section]]:
     import importlib
 
-    for area in ("ingest", "clicks", "users", "review"):
+    for area in ("ingest", "clicks", "users", "models.aanet", "review"):
         with contextlib.suppress(ImportError):
             importlib.import_module(f"botsieve.{area}.settings")
     return {section.section: section for section in Section.__subclasses__()}

@@ -1,5 +1,6 @@
 """The trail's map, timeline, playback and request list, which all follow each other."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -49,13 +50,15 @@ class _State:
     marked: int | None = None
     map_clicks: int = 0
     first_listed: int = 0
+    weighty: Collection[int] = ()
 
 
-def trail_player(trail: Trail) -> None:
+def trail_player(trail: Trail, weighty: Collection[int] = ()) -> None:
     name = f"{trail.user_id} {trail.week} {len(trail.requests)}"
     if "player" not in st.session_state or st.session_state.player.name != name:
         st.session_state.player = _State(name, trail.span)
     state: _State = st.session_state.player
+    state.weighty = weighty
     st.fragment(_player, run_every=_FRAME_S if state.playing else None)(trail, state, map_look())
 
 
@@ -74,7 +77,8 @@ def _player(trail: Trail, state: _State, look: Look) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             _fit_button(shown, state)
             offer_street_tiles(look)
-        st.caption(f"{_LEGEND}  \n{plain(note)}")
+        rings = " · :violet[◎ weighed most for AANet]" * bool(state.weighty)
+        st.caption(f"{_LEGEND}{rings}  \n{plain(note)}")
     else:
         st.info(plain(without_coordinates(trail)), icon=":material/location_off:")
         st.plotly_chart(timeline(trail, look.dark, 240), key="timeline", config=NO_TOOLBAR)
@@ -86,6 +90,7 @@ def _map(trail: Trail, shown: pd.DataFrame, state: _State, look: Look) -> str:
     state.view = state.view or fit_trail(trail.requests, *_MAP_PX)
     points = thinned(trail, shown)
     marked = points.tail(1) if state.playing else shown[shown.index == state.marked]
+    rings = {"marked": marked, "weighty": shown[shown.index.isin(state.weighty)]}
     key = f"map {state.name} {state.fits}"
 
     def mark_clicked() -> None:
@@ -95,7 +100,7 @@ def _map(trail: Trail, shown: pd.DataFrame, state: _State, look: Look) -> str:
             state.map_clicks += 1
 
     st.pydeck_chart(
-        trail_map(trail, points, state.view, look, marked=marked, edition=state.map_clicks),
+        trail_map(trail, points, state.view, look, edition=state.map_clicks, **rings),
         height=_MAP_PX[1],
         key=key,
         on_select=mark_clicked,

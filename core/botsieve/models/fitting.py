@@ -41,7 +41,7 @@ def fit_model(
 
     `gap` is left out between the two, so that no row's features see both sides.
     """
-    _require_both_classes(examples, subject)
+    require_both_classes(examples, subject)
     tuning: dict[str, Any] = {}
     if split := _split_by_time(examples, gap):
         tuning = _tune(*split, recipe, portion(progress, 0, 0.45))
@@ -111,7 +111,7 @@ def _rarer_class(label: np.ndarray) -> int:
     return int(min(label.sum(), (~label).sum()))
 
 
-def _require_both_classes(examples: Examples, subject: Subject) -> None:
+def require_both_classes(examples: Examples, subject: Subject) -> None:
     if _rarer_class(examples.label) < FEWEST_OF_A_CLASS:
         unit = "clicks" if subject == "clicks" else "user weeks"
         raise BotsieveError(

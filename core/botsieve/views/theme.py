@@ -8,6 +8,7 @@ SPAM = "#e4572e"
 FLAGGED = "#f0a202"
 HAM = "#3a86c8"
 NEUTRAL = "#9aa5b1"
+WEIGHTY = "#c2189b"
 ACCENT = "#0f8b8d"
 
 

@@ -12,7 +12,7 @@ from botsieve.users.trail import Trail
 from botsieve.views.basemap import Look, deck, distance, distance_rings, dots, lines, rgba
 from botsieve.views.outlines import WORLD
 from botsieve.views.rhythm import time_colours
-from botsieve.views.theme import FLAGGED, SPAM
+from botsieve.views.theme import FLAGGED, SPAM, WEIGHTY
 from botsieve.views.viewport import Viewport, fit
 
 _MOST_MARKS = MOST_POINTS // 4
@@ -33,9 +33,10 @@ def trail_map(
     look: Look,
     *,
     marked: pd.DataFrame | None = None,
+    weighty: pd.DataFrame | None = None,
     edition: int = 0,
 ) -> pdk.Deck:
-    """Draw `points`, from `thinned`, and ring the `marked` requests.
+    """Draw `points`, from `thinned`, and ring the `marked` requests and AANet's `weighty` ones.
 
     Each pickable row has its request's `number`. A new `edition` renames those layers, which
     makes the browser forget what was clicked in them.
@@ -96,6 +97,15 @@ def trail_map(
             get_radius=2.8 if crowded else 4.5,
             get_fill_color="colour",
             **picking,
+        ),
+        dots(
+            "weighty",
+            [] if weighty is None else [{"at": at} for at in _marks(weighty)],
+            get_radius=9,
+            filled=False,
+            stroked=True,
+            get_line_width=2.5,
+            get_line_color=rgba(WEIGHTY),
         ),
         dots(
             "marked",

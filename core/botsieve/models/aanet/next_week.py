@@ -10,6 +10,11 @@ from botsieve.models.aanet.settings import AanetSettings
 from botsieve.models.fitting import FEWEST_OF_A_CLASS
 from botsieve.workspace import Period, Snapshot
 
+NO_SECOND_STAGE = (
+    "AANet's second stage was left out. It needs a week that is followed by a whole one, with "
+    f"{FEWEST_OF_A_CLASS} users who return and as many who do not."
+)
+
 
 @dataclass(frozen=True, eq=False)
 class NextWeek:

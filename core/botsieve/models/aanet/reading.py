@@ -3,17 +3,19 @@
 from dataclasses import dataclass
 from datetime import date
 
+import duckdb
 import numpy as np
 import pandas as pd
 
 from botsieve.errors import BotsieveError
 from botsieve.models.aanet import ALGORITHMS
-from botsieve.models.aanet.sequences import read_week
+from botsieve.models.aanet.sequences import WITHIN_AN_INSTANT, read_sequences
 from botsieve.models.aanet.stored import SequenceModel
 from botsieve.models.aanet.views import VIEWS, describe_view
 from botsieve.models.cards import ModelCard
 from botsieve.models.explanation import Explanation, Reason
 from botsieve.models.registry import active_card, load_model, model_cards
+from botsieve.users.batches import user_batches
 from botsieve.users.weeks import week_period
 from botsieve.workspace import Workspace
 
@@ -27,6 +29,7 @@ class Reading:
 
     Requests past a day's last token are not read, and have none.
     """
+    practice: str
 
     def weightiest(self, limit: int = 10) -> "pd.Series[float]":
         """The requests that spoke most for a crawler."""
@@ -48,11 +51,20 @@ def read_user(workspace: Workspace, model_id: str, user_id: str, monday: date) -
     from botsieve.models.aanet.batches import padded
 
     week = week_period(monday, snapshot.site.time_zone)
-    found = next(
-        read_week(snapshot, week, about.vocabulary, about.shape.day_tokens, [user_id]), None
+    requests = snapshot.arrow(
+        f"""
+        SELECT *, row_number() OVER (ORDER BY time, request_id) - 1 AS number FROM requests
+        WHERE user_id = $user AND time >= $start AND time < $end
+        ORDER BY time, {WITHIN_AN_INSTANT}, number
+        """,
+        user=user_id,
+        **week.bounds,
     )
-    if found is None:
+    if not len(requests):
         raise BotsieveError(f"The user {user_id!r} made no requests in the week of {monday}.")
+    with duckdb.connect() as database:
+        [batch] = user_batches(database.register("requests", requests), week)
+    [found] = read_sequences(batch, about.vocabulary, about.shape.day_tokens)
     user = padded(found, np.arange(1))
     slope, intercept = (1, 0) if about.blend else (model.card.slope, model.card.intercept)
     [added] = slope * shapley_values(network, network.embed(user))
@@ -61,8 +73,10 @@ def read_user(workspace: Workspace, model_id: str, user_id: str, monday: date) -
         for (feature, heading), value in zip(VIEWS.items(), added, strict=True)
     ]
     reasons.sort(key=lambda reason: -abs(reason.log_odds))
-    weights = pd.Series(slope * position_weights(network, user), index=found.steps["request"])
-    return Reading(
-        Explanation(model_id, slope * about.base + intercept, tuple(reasons)),
-        weights[weights.index >= 0],
+    is_request = found.steps["request"] >= 0
+    weights = pd.Series(
+        slope * position_weights(network, user)[is_request],
+        index=requests["number"].to_numpy()[found.steps["request"][is_request]],
     )
+    explanation = Explanation(model_id, slope * about.base + intercept, tuple(reasons))
+    return Reading(explanation, weights.sort_index(), about.practice)

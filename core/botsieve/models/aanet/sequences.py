@@ -1,25 +1,29 @@
 """Users' weeks as AANet reads them: action tokens, time and place, and parameter statistics."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
 from numpy.typing import NDArray
 
 from botsieve.models.aanet.presets import DAYS
 from botsieve.models.aanet.vocabulary import CLS, FIRST_ACTION, SEP, UNKNOWN, Vocabulary
-from botsieve.workspace import Period, Snapshot
 
 Rows = NDArray[np.intp]
 
 CHANNELS = ("gap", "east", "north", "place_east", "place_north", "located", "placed")
 STATISTICS = ("count", "distinct", "entropy")
 STEP = np.dtype([("token", "i4"), ("request", "i4"), ("motion", "f4", len(CHANNELS))])
-"""One position of a sequence. `request` is its number in the trail, or -1 at [CLS] and [SEP]."""
+"""One position of a sequence. `request` counts the user's from 0, and is -1 at [CLS] and [SEP]."""
+WITHIN_AN_INSTANT = "action, topic, lat, lon, place_lat, place_lon"
+"""Orders requests of one time by all that a sequence holds of them, whatever their ids."""
 
 _USERS_AT_ONCE = 10_000
 _KM_A_DEGREE = 111.195
@@ -33,7 +37,7 @@ _LOG_UNIT = 4.0
 @dataclass(frozen=True, eq=False)
 class Sequences:
     users: pd.DataFrame
-    """A row for each sequence: `source` (the user), `time` (the week's start) and `length`."""
+    """For each sequence: `source` (the user), `length` and, if of several weeks, their `time`."""
     steps: NDArray[Any]
     """Of type `STEP`: all the sequences, end to end."""
     context: NDArray[np.float32]
@@ -57,31 +61,19 @@ class Sequences:
         return known.get_indexer(pd.MultiIndex.from_frame(wanted[key]))
 
 
-def read_week(
-    snapshot: Snapshot,
-    week: Period,
-    vocabulary: Vocabulary,
-    day_tokens: int,
-    users: Sequence[str] | None = None,
-) -> Iterator[Sequences]:
-    """A week's users, or the named ones among them, in order of id and a portion at a time."""
-    present = snapshot.frame(
-        """
-        SELECT DISTINCT user_id FROM requests
-        WHERE time >= $start AND time < $end AND ($users::VARCHAR[] IS NULL OR user_id IN $users)
-        ORDER BY user_id
-        """,
-        users=users,
-        **week.bounds,
-    )
-    for first in range(0, len(present), _USERS_AT_ONCE):
-        chosen = present.iloc[first : first + _USERS_AT_ONCE].reset_index(drop=True)
-        chosen = chosen.reset_index(names="owner")
-        requests = _first_requests(snapshot, week, chosen, vocabulary, day_tokens - 1)
-        lengths, steps = _laid_out(requests, len(chosen))
-        described = pd.DataFrame({"source": chosen["user_id"], "time": week.start})
-        context = _parameter_statistics(snapshot, week, chosen, vocabulary)
-        yield Sequences(described.assign(length=lengths), steps, context)
+def read_sequences(batch: pa.Table, vocabulary: Vocabulary, day_tokens: int) -> Iterator[Sequences]:
+    """The users of one of `user_batches`, in order of id and a portion at a time."""
+    with duckdb.connect() as database:
+        database.register("batch", batch)
+        database.register("words", _numbered(vocabulary.actions, "token", FIRST_ACTION))
+        database.register("slots", _numbered(vocabulary.keys, "slot", 0))
+        present = database.execute("SELECT DISTINCT user_id FROM batch ORDER BY user_id").df()
+        for first in range(0, len(present), _USERS_AT_ONCE):
+            users = present["user_id"][first : first + _USERS_AT_ONCE].reset_index(drop=True)
+            database.register("chosen", users.rename_axis("owner").reset_index())
+            lengths, steps = _laid_out(_first_requests(database, day_tokens - 1), len(users))
+            context = _parameter_statistics(database, len(users), vocabulary.slots)
+            yield Sequences(pd.DataFrame({"source": users, "length": lengths}), steps, context)
 
 
 def spool(portions: Iterable[Sequences], folder: Path) -> Sequences:
@@ -102,22 +94,20 @@ def spool(portions: Iterable[Sequences], folder: Path) -> Sequences:
     )
 
 
-def _first_requests(
-    snapshot: Snapshot, week: Period, chosen: pd.DataFrame, vocabulary: Vocabulary, a_day: int
-) -> pd.DataFrame:
+def _first_requests(database: DuckDBPyConnection, a_day: int) -> pd.DataFrame:
     """Each day's first requests, with positions in km from a middle point of the user's week."""
-    return snapshot.frame(
-        """
+    return database.execute(
+        f"""
         WITH numbered AS (
             SELECT
                 owner, lat, lon, place_lat, place_lon,
                 coalesce(action, topic) AS word,
-                isodow(local(time)) - 1 AS day,
+                -- The week in which the clocks go back has an hour more.
+                least(floor(time_s / 86400), {DAYS - 1})::INTEGER AS day,
                 row_number() OVER in_order - 1 AS request,
-                coalesce(epoch(time - lag(time) OVER in_order), 0) AS gap_s
-            FROM requests JOIN chosen USING (user_id)
-            WHERE time >= $start AND time < $end
-            WINDOW in_order AS (PARTITION BY owner ORDER BY time, request_id)
+                coalesce(time_s - lag(time_s) OVER in_order, 0) AS gap_s
+            FROM batch JOIN chosen USING (user_id)
+            WINDOW in_order AS (PARTITION BY owner ORDER BY time_s, {WITHIN_AN_INSTANT})
         ), kept AS (
             FROM numbered
             QUALIFY row_number() OVER (PARTITION BY owner, day ORDER BY request) <= $a_day
@@ -126,26 +116,21 @@ def _first_requests(
             SELECT owner,
                 quantile_disc(coalesce(lat, place_lat), 0.5) AS middle_lat,
                 quantile_disc(coalesce(lon, place_lon), 0.5) AS middle_lon,
-                $km * cos(radians(middle_lat)) AS km_east
+                {_KM_A_DEGREE} * cos(radians(middle_lat)) AS km_east
             FROM kept GROUP BY owner
         )
         SELECT
             owner, day, request, gap_s,
-            coalesce(token, $unknown) AS token,
+            coalesce(token, {UNKNOWN}) AS token,
             ((lon - middle_lon + 540) % 360 - 180) * km_east AS east,
-            (lat - middle_lat) * $km AS north,
+            (lat - middle_lat) * {_KM_A_DEGREE} AS north,
             ((place_lon - middle_lon + 540) % 360 - 180) * km_east AS place_east,
-            (place_lat - middle_lat) * $km AS place_north
+            (place_lat - middle_lat) * {_KM_A_DEGREE} AS place_north
         FROM kept JOIN middles USING (owner) LEFT JOIN words USING (word)
         ORDER BY owner, request
         """,
-        chosen=chosen,
-        words=_numbered(vocabulary.actions, "token", FIRST_ACTION),
-        a_day=a_day,
-        km=_KM_A_DEGREE,
-        unknown=UNKNOWN,
-        **week.bounds,
-    )
+        {"a_day": a_day},
+    ).df()
 
 
 def _laid_out(requests: pd.DataFrame, users: int) -> tuple[Rows, NDArray[Any]]:
@@ -170,14 +155,13 @@ def _laid_out(requests: pd.DataFrame, users: int) -> tuple[Rows, NDArray[Any]]:
 
 
 def _parameter_statistics(
-    snapshot: Snapshot, week: Period, chosen: pd.DataFrame, vocabulary: Vocabulary
+    database: DuckDBPyConnection, users: int, slots: int
 ) -> NDArray[np.float32]:
     """Over all of the week's requests, also those past a day's last token."""
-    found = snapshot.frame(
+    found = database.execute(
         """
         WITH sent AS (
-            SELECT owner, unnest(params, recursive := true)
-            FROM requests JOIN chosen USING (user_id) WHERE time >= $start AND time < $end
+            SELECT owner, unnest(params, recursive := true) FROM batch JOIN chosen USING (user_id)
         ), by_value AS (
             SELECT owner, coalesce(slot, $other) AS slot, count(*) AS times
             FROM sent LEFT JOIN slots ON key = word GROUP BY owner, slots.slot, key, value
@@ -188,16 +172,13 @@ def _parameter_statistics(
             log2(sum(times)) - sum(times * log2(times)) / sum(times) AS entropy
         FROM by_value GROUP BY owner, slot
         """,
-        chosen=chosen,
-        slots=_numbered(vocabulary.keys, "slot", 0),
-        other=vocabulary.slots - 1,
-        **week.bounds,
-    )
-    context = np.zeros((len(chosen), vocabulary.slots, len(STATISTICS)), np.float32)
+        {"other": slots - 1},
+    ).df()
+    context = np.zeros((users, slots, len(STATISTICS)), np.float32)
     # Rounded, because the last digits of a parallel sum differ from run to run.
     context[found["owner"], found["slot"]] = found[list(STATISTICS)].round(6) / _LOG_UNIT
     return context
 
 
-def _numbered(words: tuple[str, ...], name: str, first: int) -> pd.DataFrame:
-    return pd.DataFrame({"word": pd.array(words, "str"), name: first + np.arange(len(words))})
+def _numbered(words: tuple[str, ...], name: str, first: int) -> pa.Table:
+    return pa.table({"word": pa.array(words, pa.string()), name: first + np.arange(len(words))})

@@ -11,17 +11,18 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pydantic import BaseModel
 
 from botsieve.models.aanet import require_torch
+from botsieve.models.aanet.next_week import NO_SECOND_STAGE
 from botsieve.models.aanet.presets import Shape
-from botsieve.models.aanet.sequences import read_week
+from botsieve.models.aanet.sequences import read_sequences
 from botsieve.models.aanet.views import VIEWS
 from botsieve.models.aanet.vocabulary import Vocabulary
-from botsieve.models.cards import Matrix
+from botsieve.models.cards import Matrix, Model
 from botsieve.models.metrics import Floats
 from botsieve.models.trees import Trees
-from botsieve.workspace import Period, Snapshot
 
 if TYPE_CHECKING:
     from botsieve.models.aanet.network import Network
@@ -40,6 +41,14 @@ class Description(BaseModel, frozen=True):
     """The share of hidden tokens that stage 1 told right."""
     auxiliary: Literal["buys", "returns"] | None
     """What stage 2 foresaw of the next week. None where the log was too short for it."""
+
+    @property
+    def practice(self) -> str:
+        """What the first two stages came to."""
+        first = f"Before it saw a label, it told {self.masked_accuracy:.0%} of hidden actions right"
+        if not self.auxiliary:
+            return f"{first}. {NO_SECOND_STAGE}"
+        return f"{first}, and practised foreseeing who {self.auxiliary} in the next week."
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +82,8 @@ class SequenceModel:
         network.load_state_dict(load(self.weights))
         return network.eval()
 
-    def view_values(self, snapshot: Snapshot, week: Period) -> pd.DataFrame:
-        """What each view adds to the log-odds of each user of a week, indexed by id."""
+    def view_values(self, batch: pa.Table) -> pd.DataFrame:
+        """What each view adds to the log-odds of each user in one of `user_batches`, by id."""
         network, about = self.network, self.description
         from botsieve.models.aanet.attribution import shapley_values
         from botsieve.models.aanet.stages import embeddings
@@ -86,7 +95,7 @@ class SequenceModel:
                 columns=list(VIEWS),
                 dtype="float32",
             )
-            for users in read_week(snapshot, week, about.vocabulary, about.shape.day_tokens)
+            for users in read_sequences(batch, about.vocabulary, about.shape.day_tokens)
         )
 
     def log_odds(self, values: Matrix) -> Floats:
@@ -101,6 +110,15 @@ class SequenceModel:
             return np.asarray(own)
         theirs = self.trees.shap_values(others)
         return blended(own, np.c_[theirs[:, :-1], np.zeros(views.shape), theirs[:, -1]])
+
+
+def with_views(model: Model, batch: pa.Table, features: pd.DataFrame) -> pd.DataFrame:
+    """A batch's features, and the views' values too if the model reads them."""
+    if not isinstance(model.predictor, SequenceModel):
+        return features
+    if features.empty:
+        return features.assign(**dict.fromkeys(VIEWS, np.nan))
+    return features.join(model.predictor.view_values(batch))
 
 
 def blended(network: Floats, trees: Floats) -> Floats:

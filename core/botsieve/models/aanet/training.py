@@ -19,7 +19,7 @@ def train_aanet(
     labels: Labels = "stored",
     preset: str = "compact",
     blend: bool = False,
-    activate: bool = False,
+    activate: bool | None = False,
     progress: Progress = silent,
 ) -> ModelCard:
     """Run the three stages on the requests before `until`; with `blend`, grow trees as well.
@@ -29,11 +29,11 @@ def train_aanet(
     """
     if preset not in PRESETS:
         raise BotsieveError(f"There is no preset {preset!r}. Use one of: {', '.join(PRESETS)}.")
+    workspace.require("train")
     require_torch()
     from botsieve.models.aanet.curriculum import fit_aanet
 
     progress(0, "Waiting for other training of AANet")
     with workspace.turn("train-aanet"):
         model = fit_aanet(workspace, until, labels, PRESETS[preset], blend, progress)
-        store_model(workspace, model, activate=activate)
-    return model.card
+        return store_model(workspace, model, activate=activate)

@@ -42,7 +42,7 @@ def explain_user(workspace: Workspace, user_id: str, period_start: date) -> Expl
         most=_MOST_PEERS,
     )
     model = load_model(workspace, own["model_id"][0].as_py())
-    typical = typical_user(_stored_features(peers, model))
+    typical = _stored_features(peers, model).median().dropna().to_dict()
     return explain(
         model,
         _stored_features(own, model),

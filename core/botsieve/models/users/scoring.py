@@ -11,12 +11,13 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from botsieve.errors import BotsieveError
+from botsieve.models.aanet.stored import with_views
 from botsieve.models.cards import Model
 from botsieve.models.registry import active_card, load_model
 from botsieve.models.users.explaining import top_reasons, typical_user
 from botsieve.progress import Progress, silent
 from botsieve.users.batches import user_batches
-from botsieve.users.features import batch_features, week_features
+from botsieve.users.features import batch_features
 from botsieve.users.patterns import named_patterns
 from botsieve.users.visits import Norms, Vocabulary
 from botsieve.users.weeks import mondays_in, week_period, weeks_with_requests
@@ -89,8 +90,10 @@ def score_users(
 def week_scores(snapshot: Snapshot, model: Model, week: Period) -> "pd.Series[float]":
     """Any model's score for each user of the week. Stores nothing."""
     with snapshot.cursor() as cursor:
-        features = week_features(cursor, week, Vocabulary.of_features(model.card.features))
-    return pd.Series(model.score(features), index=features.index)
+        norms = Norms.of(cursor, week)
+        batches = (_features(model, batch, norms) for batch in user_batches(cursor, week))
+        scores = [pd.Series(model.score(rows), index=rows.index) for rows in batches]
+    return pd.concat(scores).sort_index()
 
 
 def score_requests(
@@ -104,7 +107,8 @@ def score_requests(
     It touches no workspace. Where the table holds only some of a log's users, give the whole
     log's `norms` for each Monday, and they score exactly as they would among the rest.
     """
-    with duckdb.connect(config={"TimeZone": "UTC"}) as database:
+    with duckdb.connect() as database:
+        database.execute("SET TimeZone = 'UTC'")
         database.register("requests", requests)
         mondays = mondays_in(database, zone)
         if not mondays:
@@ -123,8 +127,13 @@ def score_week(
     week = week_period(monday, zone)
     norms = norms or Norms.of(cursor, week)
     for batch in user_batches(cursor, week):
-        features = batch_features(batch, norms, Vocabulary.of_features(model.card.features))
+        features = _features(model, batch, norms)
         yield _scored(model, features, _whereabouts(batch).assign(period_start=monday))
+
+
+def _features(model: Model, batch: pa.Table, norms: Norms) -> pd.DataFrame:
+    vocabulary = Vocabulary.of_features(model.card.features)
+    return with_views(model, batch, batch_features(batch, norms, vocabulary))
 
 
 def _fingerprint(snapshot: Snapshot, monday: date, model: Model) -> str:
