@@ -162,7 +162,7 @@ def _options(zone: str) -> ImportOptions:
                 ),
                 "day_order": st.selectbox(
                     "Day order",
-                    ["day-first", "month-first"],
+                    ["day-first", "month-first", "year-first"],
                     None,
                     placeholder=_FROM_FILE,
                     help="Whether 03/04/2025 is in April (day first) or in March.",

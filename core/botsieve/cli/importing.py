@@ -34,7 +34,7 @@ def import_files(
         typer.Option(metavar="NAME", help="Such as windows-1252. Default: told from the file."),
     ] = None,
     day_order: Annotated[
-        Literal["day-first", "month-first"] | None,
+        Literal["day-first", "month-first", "year-first"] | None,
         typer.Option(help="How to read 03/04/2025, where no date in the file shows it."),
     ] = None,
     decimal_mark: Annotated[

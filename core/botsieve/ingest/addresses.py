@@ -13,6 +13,17 @@ from botsieve.ingest.vectors import Column, map_distinct, only
 
 _OCTET = r"(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 IPV4 = rf"^({_OCTET}\.){{3}}{_OCTET}$"
+# Most IPv6 addresses that are canonical already: those with no group of zeros written out.
+_GROUP = "[1-9a-f][0-9a-f]{0,3}"
+_SHORTEST_IPV6 = "|".join(
+    [
+        f"^{_GROUP}(:{_GROUP}){{7}}$",
+        *(
+            f"^{_GROUP}(:{_GROUP}){{{more}}}::({_GROUP}(:{_GROUP}){{0,{4 - more}}})?$"
+            for more in range(5)
+        ),
+    ]
+)
 _OCTETS = pa.array([str(number) for number in range(256)])
 # Besides host names: addresses that the site has masked (192.0.2.xxx) or hashed.
 _NAME = re.compile(r"([a-z0-9_-]+\.)+[a-z][a-z0-9-]*|localhost|(?=.*[a-f])[0-9a-f]{16,}")
@@ -30,6 +41,8 @@ def canonical_address(text: str) -> str | None:
     try:
         if found := re.fullmatch(r"(-?[0-9]{1,39})(?:[.,]0+)?", re.sub(r"\s", "", text)):
             number = int(found[1])
+            if 2**32 <= number < 2**40:  # too large for IPv4, and nobody's IPv6 address
+                return None
             # Databases without unsigned integers hold the upper half as negative numbers.
             address = ipaddress.ip_address(number + 2**32 if -(2**31) <= number < 0 else number)
         else:
@@ -51,11 +64,13 @@ def visitor_addresses(peers: Column, forwarded: Column, trusted_proxies: Sequenc
         chains = pc.coalesce(pc.binary_join_element_wise(forwarded, peers, ","), peers)
         return map_distinct(chains, lambda chain: _visitor(chain, trusted))
 
-    plain = only(pc.match_substring_regex(peers, IPV4), peers)
+    plain = only(pc.match_substring_regex(peers, f"{IPV4}|{_SHORTEST_IPV6}"), peers)
     if plain.null_count == peers.null_count:
         return plain
     numbers = only(pc.match_substring_regex(peers, r"^\d{1,10}$"), peers).cast(pa.int64())
     usual = pc.coalesce(plain, dotted(only(pc.less(numbers, 2**32), numbers)))
+    if usual.null_count == peers.null_count:
+        return usual
     rest = map_distinct(only(pc.is_null(usual), peers), lambda chain: _visitor(chain, []))
     return pc.coalesce(usual, rest)
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from botsieve.errors import BotsieveError
 
-_UTC = re.compile(r"(?:utc|gmt)(?![a-z+-])|^utc(?=time|date)")
+_UTC = re.compile(r"(?:utc|gmt)(?![a-z]| ?[+-]\d)|^utc(?=time|date)")
 
 
 def name_key(name: str) -> str:
@@ -24,12 +24,15 @@ class Fields:
     """What a kind of table can hold."""
 
     aliases: Mapping[str, str]
-    """For each field, the column names that stand for it, best first, with spaces between."""
+    """For each field, the column names that stand for it, best first, with spaces between.
+
+    The field's own name is the best, unless it is listed.
+    """
     required: Sequence[Sequence[str]] = ()
     """Groups of fields. A file needs one of each group."""
 
     def recognises(self, column: str) -> bool:
-        return any(key in keys for key in _keys(column) for keys in self._keys_by_field.values())
+        return not self._all_keys.isdisjoint(_keys(column))
 
     def match(self, columns: Sequence[str], mapping: Mapping[str, str]) -> dict[str, str]:
         """The column of each field that has one. The user's mapping goes first."""
@@ -60,9 +63,15 @@ class Fields:
     @cached_property
     def _keys_by_field(self) -> dict[str, list[str]]:
         return {
-            field: [name_key(name) for name in (field, *aliases.split())]
-            for field, aliases in self.aliases.items()
+            field: [
+                name_key(name) for name in [field] * (field not in names.split()) + names.split()
+            ]
+            for field, names in self.aliases.items()
         }
+
+    @cached_property
+    def _all_keys(self) -> set[str]:
+        return {key for keys in self._keys_by_field.values() for key in keys}
 
 
 def _keys(column: str) -> set[str]:
@@ -105,7 +114,8 @@ CLICK_FIELDS = Fields(
         "category_name": "category kategori",
         "top_category_id": "parent_category_id",
         "top_category_name": "top_category parent_category parent_category_name",
-        "price": "price_per_click cpc cost_per_click click_price click_cost cost klickpris",
+        # Beside a price per click, a plain price is the product's.
+        "price": "price_per_click cpc cost_per_click click_price click_cost klickpris price cost",
     },
     required=[("time", "date"), ("ip",)],
 )

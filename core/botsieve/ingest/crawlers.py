@@ -23,6 +23,12 @@ def declared_crawlers(user_agents: pa.Array) -> pa.Table:
     return pa.table([list(names), list(names.values())], schema=schema)
 
 
+def name_crawlers(user_agents: pa.Array) -> pa.Array:
+    """The crawler that each of the distinct user agents names, or null."""
+    declared = declared_crawlers(user_agents)
+    return declared["crawler"].take(pc.index_in(user_agents, declared["user_agent"]))
+
+
 @cache
 def _patterns() -> list[str]:
     patterns = [crawler["pattern"] for crawler in crawleruseragents.CRAWLER_USER_AGENTS_DATA]

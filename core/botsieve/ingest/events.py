@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
 import duckdb
 import numpy as np
@@ -13,10 +14,20 @@ from botsieve.ingest.addresses import visitor_addresses
 from botsieve.ingest.coordinates import read_points
 from botsieve.ingest.options import TableName
 from botsieve.ingest.readers.batches import Batch, Unreadable
+from botsieve.ingest.secret_values import Secrets
 from botsieve.ingest.settings import ImportSettings
 from botsieve.ingest.tables import Rows, TableFile
 from botsieve.ingest.urls import ASSET_TYPES, Urls, split_request_lines
-from botsieve.ingest.vectors import Column, map_distinct, may_contain, only
+from botsieve.ingest.vectors import (
+    Column,
+    coded,
+    first_of,
+    map_distinct,
+    may_contain,
+    only,
+    plain,
+    recode,
+)
 
 ID_COLUMN = {"clicks": "click_id", "requests": "request_id"}
 
@@ -52,14 +63,17 @@ class _Reading:
 
 
 def read_events(
-    file: TableFile, batch: Batch, table: TableName, settings: ImportSettings
+    file: TableFile, batch: Batch, table: TableName, settings: ImportSettings, secrets: Secrets
 ) -> Events:
     rows = file.rows(batch)
     shared = _shared_columns(file, rows, settings)
+    content = [shared[name] for name in ("time", "ip", "user_id", "url", "user_agent")]
+    shared["url"] = secrets.hide(shared["url"])
     if table == "clicks":
         own = _click_columns(file, rows, shared["url"], settings)
     else:
         own = _request_columns(rows, shared, settings)
+        own.columns["referrer"] = recode(rows.coded("referrer"), secrets.hide)
     columns = shared | own.columns
     faults = _faults(rows, columns, table)
     blank, header = rows.are_padding(columns["time"].is_null())
@@ -73,17 +87,20 @@ def read_events(
     faulty = left & np.asarray(faults.is_valid())
 
     given_ids = rows[ID_COLUMN[table]]
-    content = [shared[name] for name in ("time", "ip", "user_id", "url", "user_agent")]
     columns |= {
         "label": only(pc.not_equal(columns["label"], values.UNKNOWN_LABEL), columns["label"]),
         "given_id": given_ids,
         "digest": _digests(content + own.content) if given_ids.null_count else rows["digest"],
         "line": pa.array(batch.lines),
     }
+    kept, sound = pa.table(columns), left & ~faulty
     return Events(
         batch,
-        pa.table(columns).filter(left & ~faulty),
-        [*batch.unreadable, *_rejections(batch, faults, faulty)],
+        kept if sound.all() else kept.filter(sound),
+        [
+            Unreadable(row.line, secrets.hide_in(row.cause), secrets.hide_in(row.text))
+            for row in [*batch.unreadable, *_rejections(batch, faults, faulty)]
+        ],
         +skipped,
         sum(map(_replaced_characters, rows.values.values())),
         [name for name in batch.cells.column_names if name not in rows.columns.values()],
@@ -92,64 +109,74 @@ def read_events(
 
 def _shared_columns(file: TableFile, rows: Rows, settings: ImportSettings) -> dict[str, Column]:
     method, url = split_request_lines(rows["request"])
-    with_query = pc.binary_join_element_wise(
-        rows["url"], pc.utf8_ltrim(rows["query_string"], "?"), "?"
-    )
-    with_query = only(pc.invert(pc.match_substring(rows["url"], "?")), with_query)
     proxies = [str(network) for network in settings.trusted_proxies]
     return {
         "time": file.times(rows, "time").cast(pa.timestamp("us")),
         "ip": visitor_addresses(rows["ip"], rows["forwarded_for"], proxies),
         "user_id": rows["user_id"],
-        "url": pc.coalesce(url, with_query, rows["url"]),
-        "method": pc.ascii_upper(pc.coalesce(rows["method"], method)),
-        "user_agent": rows["user_agent"],
-        "label": map_distinct(rows["label"], values.label, pa.int8()),
-        "asn": map_distinct(rows["asn"], values.as_number, pa.int64()),
-        "host": rows["host"],
-        "range": rows["range"],
-        "country": map_distinct(rows["country"], values.country_code),
-        "hosting": map_distinct(rows["hosting"], values.flag, pa.bool_()),
-        "simulated": map_distinct(rows["simulated"], values.flag, pa.bool_()).fill_null(False),
+        "url": first_of(url, lambda: _with_query(rows["url"], rows["query_string"])),
+        "method": recode(first_of(rows.coded("method"), lambda: method), pc.ascii_upper),
+        "user_agent": rows.coded("user_agent"),
+        "label": map_distinct(rows.coded("label"), values.label, pa.int8()),
+        "asn": map_distinct(rows.coded("asn"), values.as_number, pa.int64()),
+        "host": rows.coded("host"),
+        "range": rows.coded("range"),
+        "country": map_distinct(rows.coded("country"), values.country_code),
+        "hosting": map_distinct(rows.coded("hosting"), values.flag, pa.bool_()),
+        "simulated": map_distinct(rows.coded("simulated"), values.flag, pa.bool_()).fill_null(
+            False
+        ),
     }
+
+
+def _with_query(urls: Column, queries: Column) -> Column:
+    if queries.null_count == len(queries):
+        return urls
+    joined = pc.binary_join_element_wise(urls, pc.utf8_ltrim(queries, "?"), "?")
+    return pc.coalesce(only(pc.invert(pc.match_substring(urls, "?")), joined), urls)
 
 
 def _click_columns(file: TableFile, rows: Rows, url: Column, settings: ImportSettings) -> _Reading:
     price = file.amounts(rows, "price")
-    columns = {field: rows[field] for field in _TARGET_FIELDS}
+    columns = {field: rows.coded(field) for field in _TARGET_FIELDS}
     columns["price"] = only(pc.greater_equal(price, 0), price)
-    content = [pc.coalesce(rows[f"{target}_id"], rows[f"{target}_name"]) for target in _TARGETS]
+    for target in _TARGETS:
+        name = partial(rows.coded, f"{target}_name")
+        columns[f"{target}_id"] = first_of(columns[f"{target}_id"], name)
+    content = [columns[f"{target}_id"] for target in (*_TARGETS, "offer")]
     skips = {}
     # A table that names its stores or products lists clicks. Anything else is a server's log.
     if url.null_count < len(url) and not rows.columns.keys() & set(_TARGET_FIELDS):
         urls = Urls(url)
         targets, fitting = urls.targets(settings.url_patterns)
+        targets = {target: coded(column) for target, column in targets.items()}
         columns |= {f"{target}_id": column for target, column in targets.items()}
         columns |= {f"{target}_name": targets[target] for target in _TARGETS}
-        is_asset = pc.is_in(urls.request_types(), pa.array(ASSET_TYPES))
+        is_asset = pc.is_in(plain(urls.request_types()), pa.array(ASSET_TYPES))
         if settings.url_patterns:
             is_asset = pc.and_not(is_asset, fitting)
         skips["images, scripts and other assets"] = is_asset
         if settings.url_patterns and settings.only_matching_urls:
             skips["pages that fit no URL pattern"] = pc.invert(fitting)
-    return _Reading(columns, [*content, rows["offer_id"]], skips)
+    return _Reading(columns, content, skips)
 
 
 def _request_columns(rows: Rows, shared: dict[str, Column], settings: ImportSettings) -> _Reading:
     urls = Urls(shared["url"])
     columns = {
-        "user_id": pc.coalesce(rows["user_id"], shared["ip"]),
-        "status": map_distinct(rows["status"], values.status_code, pa.int16()),
-        "request_type": pc.coalesce(rows["request_type"], urls.request_types()),
-        "action": pc.coalesce(rows["action"], urls.actions(settings.action_names)),
-        "topic": pc.coalesce(
-            rows["topic"], urls.parameter(settings.topic_parameters), urls.sections()
+        "user_id": first_of(rows["user_id"], lambda: shared["ip"]),
+        "status": map_distinct(rows.coded("status"), values.status_code, pa.int16()),
+        "request_type": first_of(rows.coded("request_type"), urls.request_types),
+        "action": first_of(rows.coded("action"), lambda: urls.actions(settings.action_names)),
+        "topic": first_of(
+            rows.coded("topic"),
+            lambda: first_of(urls.parameter(settings.topic_parameters), urls.sections),
         ),
-        "place_id": pc.coalesce(
-            rows["place_id"], urls.parameter(settings.place_id_parameters), urls.place_ids()
+        "place_id": first_of(
+            rows.coded("place_id"),
+            lambda: first_of(urls.parameter(settings.place_id_parameters), urls.place_ids),
         ),
         "params": urls.parameters(),
-        "referrer": rows["referrer"],
     }
     content = [shared["method"], columns["status"], rows["action"], rows["place_id"]]
     for whose in ("", "place_"):
@@ -175,14 +202,15 @@ def _faults(rows: Rows, columns: dict[str, Column], table: TableName) -> Column:
     add(rows["time"].is_null(), "The time is missing")
     for field, cause in _CHECKED.items():
         if field in columns:
-            add(pc.and_(rows[field].is_valid(), columns[field].is_null()), cause, field)
+            add(pc.and_(rows.is_filled(field), columns[field].is_null()), cause, field)
     if table == "clicks":
         add(columns["ip"].is_null(), "The address is missing")
     else:
         add(columns["user_id"].is_null(), "There is neither a user nor an address")
     for field in (ID_COLUMN[table], "user_id", "store_id"):
-        rounded = pc.match_substring_regex(rows[field], _ROUNDED_ID)
-        add(rounded, "A spreadsheet has rounded the id; export it as text", field)
+        if may_contain(rows[field], "+"):
+            rounded = pc.match_substring_regex(rows[field], _ROUNDED_ID)
+            add(rounded, "A spreadsheet has rounded the id; export it as text", field)
     return pc.coalesce(*faults, pa.nulls(len(rows), pa.string()))
 
 
@@ -207,6 +235,6 @@ def _digests(content: list[Column]) -> Column:
 
 
 def _replaced_characters(texts: Column) -> int:
-    if not may_contain(texts, "\ufffd"):
+    if not may_contain(getattr(texts, "dictionary", texts), "\ufffd"):
         return 0
-    return int(pc.sum(pc.count_substring(texts, "\ufffd")).as_py() or 0)
+    return int(pc.sum(pc.count_substring(plain(texts), "\ufffd")).as_py() or 0)

@@ -1,36 +1,45 @@
 """From what the user typed to files, and from a file to blocks of whole lines."""
 
+import codecs
 import glob
-import io
+import itertools
+import re
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
 import charset_normalizer
+import numpy as np
 import pyarrow as pa
 
 from botsieve.errors import BotsieveError
 from botsieve.ingest import limits
 
-BLOCK_CHARACTERS = 16_000_000
+BLOCK_BYTES = 16_000_000
 _HEAD_BYTES = 1_000_000
-_CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"BZh9": "bz2"}
+_CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"BZh": "bz2"}
 _CLUTTER = (".", "~$", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
 class Block:
-    """Whole lines, each ending in a line feed."""
+    """Whole lines of valid UTF-8, each ending in a line feed."""
 
-    text: str
+    content: bytes
     first_line: int
     share_read: float
 
+    @cached_property
+    def line_count(self) -> int:
+        return int(np.count_nonzero(np.frombuffer(self.content, np.uint8) == ord("\n")))
+
     def lines(self) -> list[str]:
         # Not splitlines(), which also breaks at form feeds and Unicode separators.
-        return self.text.split("\n")[:-1]
+        return self.content.decode().split("\n")[:-1]
 
 
 def find_files(paths: Iterable[str | Path]) -> list[Path]:
@@ -75,8 +84,10 @@ def _unpacked(path: Path) -> Iterator[tuple[BinaryIO, pa.NativeFile]]:
         raw.seek(0)
         codec = next((name for start, name in _CODECS.items() if magic.startswith(start)), None)
         try:
-            yield pa.input_stream(raw, compression=codec), raw
+            yield pa.CompressedInputStream(raw, codec) if codec else raw, raw
         except OSError as error:
+            if error.errno:  # the system's own trouble, such as a full disk
+                raise
             raise BotsieveError(
                 f"{path.name} is cut short or damaged ({error}). Copy or download it again."
             ) from error
@@ -88,14 +99,25 @@ def read_head(path: Path, size: int = _HEAD_BYTES) -> bytes:
         return stream.read(size)
 
 
+@contextmanager
+def open_whole(path: Path) -> Iterator[BinaryIO]:
+    """The file's content for a reader that jumps about in it, unpacked first if need be."""
+    with _unpacked(path) as (stream, raw), tempfile.TemporaryFile() as copy, path.open("rb") as own:
+        if stream is not raw:
+            copy.writelines(_chunks(path, stream, BLOCK_BYTES))
+            copy.seek(0)
+        yield own if stream is raw else copy
+
+
 def detect_encoding(head: bytes) -> str:
     """Tell UTF-8, UTF-16 and Windows-1252 apart from the start of a file."""
-    # The sample must end on a whole character, in one-byte and two-byte encodings alike.
-    while len(head) > _HEAD_BYTES // 2 and head[-1] >= 0x80:
-        head = head[:-2]
+    # A few stray bytes, or a sample that ends in mid-letter, leave a file UTF-8.
+    letters = re.findall(r"[^\x00-\x7f]", head.decode(errors="replace"))
+    if 2 * letters.count("\ufffd") < len(letters):
+        return "utf_8"
     match = charset_normalizer.from_bytes(
         head,
-        cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"],
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
         threshold=10,
         preemptive_behaviour=False,
     ).best()
@@ -103,45 +125,75 @@ def detect_encoding(head: bytes) -> str:
 
 
 def read_blocks(path: Path, encoding: str, size: int | None = None) -> Iterator[Block]:
-    """The file's text in blocks of about `size` characters. Bad bytes become U+FFFD."""
-    packed_bytes = max(path.stat().st_size, 1)
+    """The file's text in blocks of about `size` bytes. Bad bytes become U+FFFD."""
+    line, rest = 1, b""
+    with _unpacked(path) as (stream, raw):
+        chunks = _as_utf8(_chunks(path, stream, size or BLOCK_BYTES), encoding, path)
+        for chunk in itertools.chain(chunks, [None]):
+            content = rest + (b"\n" if chunk is None else chunk)
+            # A carriage return at the very end may be the first half of a line break.
+            end = max(content.rfind(b"\n"), content.rfind(b"\r", 0, -1)) + 1
+            content, rest = content[:end], content[end:]
+            block = Block(_tidied(content), line, min(raw.tell() / max(raw.size(), 1), 1))
+            _refuse_long_lines(block, len(rest), path)
+            if content and (chunk is not None or content != b"\n"):
+                yield block
+                line += block.line_count
+
+
+def _chunks(path: Path, stream: BinaryIO, size: int) -> Iterator[bytes]:
     allowed = min(
         limits.MAX_UNPACKED_BYTES,
-        limits.COMPRESSION_ALLOWANCE_BYTES + limits.MAX_COMPRESSION_RATIO * packed_bytes,
+        limits.COMPRESSION_ALLOWANCE_BYTES + limits.MAX_COMPRESSION_RATIO * path.stat().st_size,
     )
-    line, total = 1, 0
-    with _unpacked(path) as (stream, raw):
-        try:
-            decoded = io.TextIOWrapper(stream, encoding=encoding, errors="replace")
-            while text := decoded.read(size or BLOCK_CHARACTERS):
-                text += decoded.readline(limits.MAX_LINE_CHARACTERS + 1)
-                total += len(text)
-                if total > allowed:
-                    raise BotsieveError(
-                        f"{path.name} unpacks to more than {allowed // 10**6:,} MB, the limit for "
-                        "a file of its size. Unpack it or split it, and import the result."
-                    )
-                # Joining files leaves byte-order marks in the middle too.
-                text = text.replace("\ufeff", "")
-                block = Block(text + "\n" * (text[-1:] != "\n"), line, raw.tell() / packed_bytes)
-                _refuse_long_lines(block, path)
-                yield block
-                line += block.text.count("\n")
-        except (LookupError, UnicodeError) as error:
+    total = 0
+    while chunk := stream.read(size):
+        total += len(chunk)
+        if total > allowed:
             raise BotsieveError(
-                f"Cannot read {path.name} as {encoding} ({error}). "
-                "Usual encodings are utf-8, windows-1252 and utf-16."
-            ) from error
-
-
-def _refuse_long_lines(block: Block, path: Path) -> None:
-    start = 0
-    while start < len(block.text):
-        end = block.text.rfind("\n", start, start + limits.MAX_LINE_CHARACTERS + 1)
-        if end < 0:
-            line = block.first_line + block.text.count("\n", 0, start)
-            raise BotsieveError(
-                f"Line {line:,} of {path.name} is longer than {limits.MAX_LINE_CHARACTERS:,} "
-                "characters. Check that this is a log or a table with one row a line."
+                f"{path.name} unpacks to more than {allowed // 10**6:,} MB, the limit for "
+                "a file of its size. Unpack it or split it, and import the result."
             )
+        yield chunk
+
+
+def _as_utf8(chunks: Iterator[bytes], encoding: str, path: Path) -> Iterator[bytes]:
+    try:
+        "".encode(encoding)  # refuses the codecs that are not for text, such as hex
+        if codecs.lookup(encoding).name == "utf-8":
+            yield from chunks
+        else:
+            yield from map(str.encode, codecs.iterdecode(chunks, encoding, "replace"))
+    except (LookupError, ValueError) as error:
+        raise BotsieveError(
+            f"Cannot read {path.name} as {encoding} ({error}). "
+            "Usual encodings are utf-8, windows-1252 and utf-16."
+        ) from error
+
+
+def _tidied(content: bytes) -> bytes:
+    """Each step first looks for one byte, which is many times faster than replacing nothing."""
+    if b"\r" in content:
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if codecs.BOM_UTF8[:1] in content:  # joining files leaves such marks in the middle too
+        content = content.replace(codecs.BOM_UTF8, b"")
+    if b"\0" in content:  # what is left of a log that was emptied while its server wrote
+        content = re.sub(rb"(?m)^\0{4,}", b"", content)
+    try:
+        ends = pa.py_buffer(np.array([0, len(content)], np.int32))
+        pa.StringArray.from_buffers(1, ends, pa.py_buffer(content)).validate(full=True)
+    except pa.ArrowInvalid:
+        return content.decode(errors="replace").encode()
+    return content
+
+
+def _refuse_long_lines(block: Block, unfinished: int, path: Path) -> None:
+    start = 0
+    while (end := block.content.rfind(b"\n", start, start + limits.MAX_LINE_BYTES + 1)) >= 0:
         start = end + 1
+    if start < len(block.content) or unfinished > limits.MAX_LINE_BYTES:
+        line = block.first_line + block.content.count(b"\n", 0, start)
+        raise BotsieveError(
+            f"Line {line:,} of {path.name} is longer than {limits.MAX_LINE_BYTES:,} bytes. "
+            "Check that this is a log or a table with one row a line."
+        )

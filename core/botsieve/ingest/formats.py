@@ -1,5 +1,6 @@
 """Tell a file's format from its content, and read it."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +15,7 @@ from botsieve.ingest.readers.json_lines import read_json_lines
 from botsieve.ingest.readers.parquet import read_parquet
 from botsieve.ingest.readers.workbooks import read_workbook
 
-_SAMPLE_CHARACTERS = 100_000
+_SAMPLE_BYTES = 100_000
 _SAMPLE_LINES = 50
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TextReader = Callable[[Iterator[Block]], Iterator[Batch]]
@@ -47,8 +48,8 @@ def open_source(path: Path, recognises: Recogniser, encoding: str | None = None)
         return Source(path, "workbook", None, partial(read_workbook, path, recognises))
 
     codec = encoding or detect_encoding(head)
-    sample = next(read_blocks(path, codec, _SAMPLE_CHARACTERS), Block("", 1, 1.0))
-    lines = [line for line in sample.lines() if line.strip()][:_SAMPLE_LINES]
+    every_line = (line for b in read_blocks(path, codec, _SAMPLE_BYTES) for line in b.lines())
+    lines = list(itertools.islice(filter(str.strip, every_line), _SAMPLE_LINES))
     if not lines:
         # Log rotation leaves empty files, which must not stop a folder's import.
         return Source(path, "empty", None, lambda: iter(()))
@@ -63,7 +64,7 @@ def _text_format(path: Path, lines: list[str], recognises: Recogniser) -> tuple[
             f"{path.name} is one JSON document. Save it as JSON Lines, with one object a line."
         )
     if 2 * sum(line.lstrip().startswith("{") for line in lines) >= len(lines):
-        return "JSON Lines", read_json_lines
+        return "JSON Lines", partial(read_json_lines, recognises=recognises)
     if access_logs.is_w3c(lines):
         return "W3C log", access_logs.read_w3c
     if access_logs.fits(access_logs.LOAD_BALANCER, lines):

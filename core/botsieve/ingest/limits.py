@@ -1,6 +1,6 @@
 """Bounds on one file, far above real use. Past them an import stops at once."""
 
-MAX_LINE_CHARACTERS = 1_000_000
+MAX_LINE_BYTES = 1_000_000
 MAX_COLUMNS = 1_000
 MAX_UNPACKED_BYTES = 200 * 10**9
 # Logs shrink 10 to 30 times. The allowance lets a small, very repetitive file through.

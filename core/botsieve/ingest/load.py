@@ -1,25 +1,34 @@
 """Import files as clicks or requests: all of them or none, and safe to repeat."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from duckdb import DuckDBPyConnection
+import pyarrow as pa
 
 from botsieve.errors import BotsieveError
 from botsieve.ingest import merging, storing
 from botsieve.ingest.files import find_files
+from botsieve.ingest.fresh import FreshRows
 from botsieve.ingest.history import past_imports
 from botsieve.ingest.mappings import open_table, remember_mapping
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.report import ImportReport
-from botsieve.ingest.scratch import open_scratch
-from botsieve.ingest.settings import ImportSettings
-from botsieve.ingest.staging import Staged, stage_files
+from botsieve.ingest.scratch import Scratch, open_scratch, open_trial
+from botsieve.ingest.staging import stage_files
+from botsieve.ingest.tables import TableFile
 from botsieve.progress import Progress, portion, silent
 from botsieve.workspace import Snapshot, Workspace
 from botsieve.workspace.period import first_day
 
-__all__ = ["ImportOptions", "ImportReport", "import_clicks", "import_files", "import_requests"]
+__all__ = [
+    "ImportOptions",
+    "ImportReport",
+    "import_clicks",
+    "import_files",
+    "import_requests",
+    "read_files",
+]
 
 _AS_RECOGNISED = ImportOptions()
 
@@ -54,21 +63,16 @@ def import_files(
     *,
     progress: Progress = silent,
 ) -> ImportReport:
-    _check_months(options)
+    workspace.require(f"import {table}")
     progress(0, "Waiting for other imports")
     with open_scratch(workspace, table) as scratch:
         snapshot = scratch.snapshot
         files = [open_table(snapshot, table, path, options) for path in find_files(paths)]
-        settings = snapshot.settings(ImportSettings)
-        staged = stage_files(files, table, settings, scratch, portion(progress, 0, 0.5))
-
-        progress(0.5, "Looking for rows that are here already")
-        simulated = _is_simulated(scratch.database, snapshot)
-        merged = merging.merge(scratch, options)
-        report = _report(snapshot, table, staged, merged, simulated)
+        fresh, report = _read(scratch, files, options, portion(progress, 0, 0.65))
+        _refuse_mixing(snapshot, report)
         _refuse_second_reading(snapshot, report)
 
-        added, replaced = storing.store(scratch, report, portion(progress, 0.6, 1))
+        added, replaced = storing.store(scratch, fresh, report, portion(progress, 0.65, 1))
         with workspace.write(f"import {table}") as transaction:
             transaction.list_parts(added, replacing=replaced)
             transaction.insert(
@@ -77,13 +81,67 @@ def import_files(
                 table_name=table,
                 imported_at=transaction.at,
                 imported_by=transaction.actor,
-                simulated=simulated,
+                simulated=report.simulated,
                 report=report.model_dump_json(),
             )
             for file in files if options.mapping else ():
                 remember_mapping(transaction, table, file)
             transaction.summary = ". ".join(str(report).splitlines()[:2])
     return report
+
+
+@dataclass(frozen=True)
+class Reading:
+    rows: pa.Table
+    """In order of time, with the columns and ids that an import would give them."""
+    rejected: pa.Table
+    """The file, line, cause and text of each row that could not be used."""
+    report: ImportReport
+    """Its `import_id` is the one that the next import will get."""
+
+
+def read_files(
+    workspace: Workspace,
+    table: TableName,
+    paths: Sequence[str | Path],
+    options: ImportOptions = _AS_RECOGNISED,
+) -> Reading:
+    """Read files into memory as an import would, and store nothing.
+
+    The workspace lends its settings and mappings. Rows that it holds already are not left out.
+    """
+    with open_trial(workspace, table) as scratch:
+        snapshot, database = scratch.snapshot, scratch.database
+        files = [open_table(snapshot, table, path, options) for path in find_files(paths)]
+        fresh, report = _read(scratch, files, options, silent)
+        empty = snapshot.arrow(f"FROM layout.{table}")
+        stretches = (fresh.of(*stretch).select(empty.column_names) for stretch in fresh.stretches())
+        typed = [
+            database.from_arrow(rows).to_arrow_table().cast(empty.schema) for rows in stretches
+        ]
+        rejected = database.sql("FROM rejected ORDER BY file, line").to_arrow_table()
+        return Reading(pa.concat_tables(typed) if typed else empty, rejected, report)
+
+
+def _read(
+    scratch: Scratch, files: Sequence[TableFile], options: ImportOptions, progress: Progress
+) -> tuple[FreshRows, ImportReport]:
+    _check_months(options)
+    staged = stage_files(files, scratch, portion(progress, 0, 0.9))
+    progress(0.9, "Looking for rows that are here already")
+    merged = merging.merge(scratch, options)
+    report = ImportReport(
+        import_id=scratch.snapshot.value("SELECT coalesce(max(import_id), 0) + 1 FROM imports"),
+        table=scratch.table,
+        files=staged.files,
+        simulated=_is_simulated(scratch),
+        read=sum(file.rows for file in staged.files),
+        skips=staged.skips,
+        replaced_characters=staged.replaced_characters,
+        remarks=staged.remarks,
+        **vars(merged),
+    )
+    return FreshRows(scratch, staged, report), report
 
 
 def _check_months(options: ImportOptions) -> None:
@@ -93,38 +151,24 @@ def _check_months(options: ImportOptions) -> None:
         raise BotsieveError(f"{both[0]} is named as both reviewed and unreviewed. Choose one.")
 
 
-def _is_simulated(database: DuckDBPyConnection, snapshot: Snapshot) -> bool:
-    kinds = {kind for (kind,) in database.sql("SELECT DISTINCT simulated FROM staged").fetchall()}
+def _is_simulated(scratch: Scratch) -> bool:
+    kinds = scratch.database.sql("SELECT DISTINCT simulated FROM quarters").fetchall()
     if len(kinds) > 1:
         raise BotsieveError(
             "Some of these rows are simulated and some are not. They never share a workspace: "
             "import them apart, each into its own."
         )
-    simulated = True in kinds
+    return (True,) in kinds
+
+
+def _refuse_mixing(snapshot: Snapshot, report: ImportReport) -> None:
     has_data = snapshot.count("clicks") or snapshot.count("requests")
-    if kinds and has_data and simulated != snapshot.simulated:
-        here, coming = ("your own", "simulated") if simulated else ("simulated", "your own")
+    if has_data and report.loaded + report.duplicates and report.simulated != snapshot.simulated:
+        here, coming = ("your own", "simulated") if report.simulated else ("simulated", "your own")
         raise BotsieveError(
             f"This workspace holds {here} data, and these rows are {coming}. The two never mix: "
             "import them into another workspace."
         )
-    return simulated
-
-
-def _report(
-    snapshot: Snapshot, table: TableName, staged: Staged, merged: merging.Merged, simulated: bool
-) -> ImportReport:
-    return ImportReport(
-        import_id=snapshot.value("SELECT coalesce(max(import_id), 0) + 1 FROM imports"),
-        table=table,
-        files=staged.files,
-        simulated=simulated,
-        read=sum(file.rows for file in staged.files),
-        skips=staged.skips,
-        replaced_characters=staged.replaced_characters,
-        remarks=staged.remarks,
-        **vars(merged),
-    )
 
 
 def _refuse_second_reading(snapshot: Snapshot, report: ImportReport) -> None:

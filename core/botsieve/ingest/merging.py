@@ -1,10 +1,9 @@
 """Set staged rows against the stored ones: which are new, which repeat, and which bring a label.
 
 The steps run in a scratch database, and each leaves a table for the next. All the tables
-but `incoming` hold only the exceptions, so they are nearly empty in an ordinary import.
+but `quarters` hold only the exceptions, so they are nearly empty in an ordinary import.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -21,6 +20,7 @@ _CONTENT = {
     "clicks": "time ip user_id store_id product_id offer_id category_id price url",
     "requests": "time ip user_id url method status lat lon",
 }
+_NAMED_BY_ID = ("store_id", "product_id", "category_id")
 
 
 @dataclass(frozen=True)
@@ -39,29 +39,25 @@ class Merged:
 
 
 def merge(scratch: Scratch, options: ImportOptions) -> Merged:
-    """From `staged`, `unread` and `stored`, make `fresh`, `rejected` and `relabelled`."""
+    """Compare `staged` with `stored`, and gather all that was refused in the view `rejected`."""
     database = scratch.database
     _assign_ids(database)
     _find_repeats(database, scratch.table)
-    months = {month: scratch.snapshot.period(month) for month in _months(scratch, "staged")}
+    _count_quarters(database)
+    months = {month: scratch.snapshot.period(month) for month in _months(scratch, "true")}
     unreviewed = _settle_labels(database, months, options)
     database.execute(
         """
-        CREATE VIEW fresh AS
-        SELECT incoming.* REPLACE (coalesce(relabelled.label, incoming.label) AS label)
-        FROM incoming ANTI JOIN repeats USING (position)
-            LEFT JOIN relabelled ON position = first_position;
-
         CREATE VIEW rejected AS
         FROM unread
         UNION ALL
-        SELECT file, line, 'The id belongs to another row: its ' || conflict || ' differs', id
-        FROM repeats WHERE conflict IS NOT NULL;
+        SELECT file, line, 'The id belongs to another row, whose ' || conflict || ' differs', id
+        FROM repeats WHERE conflict IS NOT NULL
         """
     )
     [(loaded, first, last, duplicates, taken, spam_kept)] = database.execute(
         """
-        WITH new AS (SELECT count(*), min(time), max(time) FROM fresh),
+        WITH new AS (SELECT coalesce(sum(fresh), 0), min(first), max(last) FROM quarters),
         same AS (
             SELECT count(*),
                 (SELECT count(*) FROM relabelled WHERE part IS NOT NULL),
@@ -77,19 +73,38 @@ def merge(scratch: Scratch, options: ImportOptions) -> Merged:
         GROUP BY kind ORDER BY rows DESC, kind
         """
     ).fetchall()
-    new_months = _months(scratch, "fresh")
+    new_months = _months(scratch, "fresh > 0")
     return Merged(
         loaded, duplicates, dict(causes), first, last, new_months, taken, spam_kept, unreviewed
     )
 
 
-def _months(scratch: Scratch, view: str) -> list[str]:
-    # Every zone's months begin on a quarter of an hour in UTC.
-    quarters = scratch.database.execute(
-        f"SELECT DISTINCT make_timestamp(epoch_us(time) // 900_000_000 * 900_000_000) FROM {view}"
-    ).fetchall()
+def _count_quarters(database: DuckDBPyConnection) -> None:
+    """Make the table `quarters`. Every zone's months begin on a quarter of an hour in UTC."""
+    database.execute(
+        """
+        CREATE TABLE quarters AS
+        WITH rows AS (
+            SELECT time, label, simulated, repeats.position IS NULL AS is_new
+            FROM (SELECT time, label, simulated, position FROM staged)
+                LEFT JOIN (SELECT position, conflict FROM repeats) AS repeats USING (position)
+            WHERE conflict IS NULL
+        )
+        SELECT make_timestamp(epoch_us(time) // 900_000_000 * 900_000_000) AS start, simulated,
+            count(*) FILTER (is_new) AS fresh,
+            min(time) FILTER (is_new) AS first,
+            max(time) FILTER (is_new) AS last,
+            min(label) AS lowest_label,
+            max(label) AS highest_label
+        FROM rows GROUP BY ALL
+        """
+    )
+
+
+def _months(scratch: Scratch, condition: str) -> list[str]:
+    quarters = scratch.database.execute(f"SELECT start FROM quarters WHERE {condition}").fetchall()
     zone = scratch.snapshot.site.time_zone
-    return sorted({f"{local_time(quarter, zone):%Y-%m}" for (quarter,) in quarters})
+    return sorted({f"{local_time(start, zone):%Y-%m}" for (start,) in quarters})
 
 
 def _assign_ids(database: DuckDBPyConnection) -> None:
@@ -101,14 +116,13 @@ def _assign_ids(database: DuckDBPyConnection) -> None:
     database.execute(
         """
         CREATE TABLE occurrences AS
-        WITH twins AS (
-            SELECT file_number, digest FROM staged WHERE given_id IS NULL
-            GROUP BY ALL HAVING count(*) > 1
+        -- Grouping hashes is much cheaper than grouping the text of every row.
+        WITH suspects AS (
+            SELECT hash(digest) FROM staged WHERE given_id IS NULL GROUP BY ALL HAVING count(*) > 1
         )
         SELECT position,
             row_number() OVER (PARTITION BY file_number, digest ORDER BY position) AS occurrence
-        FROM staged SEMI JOIN twins USING (file_number, digest)
-        WHERE given_id IS NULL
+        FROM staged WHERE given_id IS NULL AND hash(digest) IN (FROM suspects)
         QUALIFY occurrence > 1;
 
         CREATE VIEW incoming AS
@@ -121,28 +135,42 @@ def _assign_ids(database: DuckDBPyConnection) -> None:
 def _find_repeats(database: DuckDBPyConnection, table: TableName) -> None:
     """Make the table `repeats`: incoming rows whose id is stored, or came earlier in the import."""
     content = _CONTENT[table].split()
-    columns = ", ".join(content)
+    names = {name: name.replace("_id", "_name") for name in content if name in _NAMED_BY_ID}
+    columns = ", ".join([*content, *names.values()])
+    # A file that has only a store's name uses that as its id.
     differing = ", ".join(
         f"CASE WHEN later.{name} IS NOT NULL AND later.{name} IS DISTINCT FROM first.{name} "
-        f"THEN '{name}' END"
+        f"AND later.{name} IS DISTINCT FROM first.{names.get(name, name)} THEN '{name}' END"
         for name in content
     )
+    # These bounds let DuckDB pass over the stored files that cannot hold any of the ids.
+    [bounds] = database.execute(
+        """
+        SELECT min(given_id), max(given_id),
+            min(time) FILTER (given_id IS NULL), max(time) FILTER (given_id IS NULL)
+        FROM staged
+        """
+    ).fetchall()
     database.execute(
         f"""
         CREATE TABLE firsts AS
-        WITH known AS (
-            SELECT {ID_COLUMN[table]} AS id, -1 AS position
-            FROM stored SEMI JOIN incoming ON incoming.id = stored.{ID_COLUMN[table]}
+        WITH near AS (
+            SELECT {ID_COLUMN[table]} AS id FROM stored WHERE {ID_COLUMN[table]} BETWEEN $1 AND $2
+            UNION ALL
+            SELECT {ID_COLUMN[table]} FROM stored WHERE time BETWEEN $3 AND $4
         ),
-        -- Grouping hashes is much cheaper than grouping the ids of every row.
-        suspects AS (SELECT hash(id) AS mark FROM incoming GROUP BY ALL HAVING count(*) > 1),
+        known AS (SELECT id, -1 AS position FROM near SEMI JOIN incoming USING (id)),
+        suspects AS (SELECT hash(id) FROM incoming GROUP BY ALL HAVING count(*) > 1),
         doubled AS (
             SELECT id, min(position) AS position FROM incoming
             WHERE hash(id) IN (FROM suspects) GROUP BY id HAVING count(*) > 1
         )
         SELECT id, min(position) AS position FROM (FROM known UNION ALL FROM doubled) GROUP BY id
-        """
+        """,
+        bounds,
     )
+    # Said as a constant, this spares an ordinary import a pass over every column.
+    [(any_repeats,)] = database.execute("SELECT count(*) > 0 FROM firsts").fetchall()
     database.execute(
         f"""
         CREATE TABLE repeats AS
@@ -157,7 +185,7 @@ def _find_repeats(database: DuckDBPyConnection, table: TableName) -> None:
             first.position AS first_position, first.part, first.label AS first_label,
             CASE WHEN later.given_id IS NOT NULL THEN coalesce({differing}) END AS conflict
         FROM incoming AS later JOIN first USING (id)
-        WHERE later.position > first.position
+        WHERE later.position > first.position AND {any_repeats}
         """
     )
 
@@ -175,10 +203,17 @@ def _settle_labels(
     unreviewed = []
     database.execute("CREATE TABLE unreviewed (start TIMESTAMP, stop TIMESTAMP, said BOOLEAN)")
     for month, period in months.items():
-        labels = _labels_in(database, "staged", period)
+        [(has_zeros, has_spam)] = database.execute(
+            """
+            SELECT min(lowest_label) = 0,
+                max(highest_label) = 1
+                    OR EXISTS (FROM stored WHERE time >= $start AND time < $end AND label = 1)
+            FROM quarters WHERE start >= $start AND start < $end
+            """,
+            period.bounds,
+        ).fetchall()
         said = month in options.unreviewed
-        no_spam = 1 not in labels and month not in options.reviewed
-        if 0 in labels and (said or (no_spam and 1 not in _labels_in(database, "stored", period))):
+        if has_zeros and (said or not (has_spam or month in options.reviewed)):
             unreviewed.append(month)
             database.execute(
                 "INSERT INTO unreviewed VALUES (?, ?, ?)", [period.start, period.end, said]
@@ -202,8 +237,3 @@ def _settle_labels(
         """
     )
     return unreviewed
-
-
-def _labels_in(database: DuckDBPyConnection, view: str, period: Period) -> Sequence[int]:
-    query = f"SELECT DISTINCT label FROM {view} WHERE time >= $start AND time < $end"
-    return [label for (label,) in database.execute(query, period.bounds).fetchall()]

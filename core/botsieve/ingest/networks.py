@@ -1,183 +1,105 @@
 """Who runs an address's network, and where. Every look-up is offline."""
 
 import ipaddress
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from functools import cache
+import socket
+import threading
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import iptocc
-import maxminddb
 import numpy as np
-import plevin
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from botsieve.errors import BotsieveError
 from botsieve.ingest.addresses import IPV4, dotted, ipv4_numbers
-from botsieve.ingest.vectors import map_distinct, only
+from botsieve.ingest.network_data import Starts, bundled_source, mmdb_source
+from botsieve.ingest.vectors import Column, coded, first_of, only, plain
 
 Subnet = ipaddress.IPv4Network | ipaddress.IPv6Network
 
-# Content delivery networks are left out: they carry people too, as iCloud Private Relay.
-_DATA_CENTRES = frozenset({"hosting", "content", "search_engine_spider"})
 # Nothing smaller is routed on the internet, so one look-up serves a whole block.
 _BLOCK_PREFIX = {4: 24, 6: 48}
+_START_BITS = {4: 32, 6: 64}
+_ASKING = threading.Lock()
 
 
-class Network(NamedTuple):
-    asn: int | None = None
-    host: str | None = None
-    prefix: int | None = None
-    country: str | None = None
-    hosting: bool | None = None
+class Networks:
+    """Host names and addresses in the placeholder ranges have no network."""
 
+    def __init__(self, placeholders: Sequence[Subnet] = (), mmdb_files: Sequence[Path] = ()):
+        self._placeholders = placeholders
+        self._source = mmdb_source(mmdb_files) if mmdb_files else bundled_source()
 
-NetworkSource = Callable[[int, int], Network]
-"""From an address, as a number, and its IP version to what is known of its network."""
+    def fill_in(self, rows: pa.Table) -> pa.Table:
+        """Fill the gaps in asn, host, range, hosting and country from each row's `ip`.
 
-_UNKNOWN = Network()
-_TYPES = (pa.int64(), pa.string(), pa.int64(), pa.string(), pa.bool_())
+        The log's own values win. Where its ASN is not ours, neither is the rest of our answer.
+        """
+        addresses = coded(rows["ip"])
+        found = self.look_up(addresses.dictionary)
+        contradicted = pc.not_equal(rows["asn"], found["asn"].take(addresses.indices))
+        agreed = only(pc.invert(contradicted.fill_null(False)), addresses.indices)
 
+        def answer(name: str) -> Column:
+            column = coded(found[name]) if found[name].type == pa.string() else found[name]
+            ours = column.take(addresses.indices if name == "country" else agreed)
+            return first_of(rows[name], lambda: ours)
 
-def look_up(
-    addresses: pa.Array, placeholders: Sequence[Subnet] = (), mmdb_files: Sequence[Path] = ()
-) -> pa.Table:
-    """The ip, asn, host, range, country and hosting of distinct, canonical addresses.
+        for name in found.column_names:
+            rows = rows.set_column(rows.column_names.index(name), name, answer(name))
+        return rows
 
-    Host names and addresses in the placeholder ranges get no row.
-    """
-    with _open_source(mmdb_files) as source:
-        found = pa.concat_tables(
-            [
-                _look_up_ipv4(addresses, placeholders, source),
-                _look_up_ipv6(addresses, placeholders, source),
-            ]
-        )
-    registered = pa.array(iptocc.country_code(found["ip"].to_pylist()), pa.string())
-    country = pc.coalesce(found["country"], registered)
-    return found.drop_columns(["country", "prefix"]).append_column("country", country)
+    def look_up(self, addresses: pa.Array) -> pa.Table:
+        """The asn, host, range, hosting and country of each canonical address."""
+        kinds = {
+            4: pc.match_substring_regex(addresses, IPV4),
+            6: pc.match_substring(addresses, ":"),
+        }
+        answers = []
+        answer_of = np.full(len(addresses), -1)
+        for version, is_kind in kinds.items():
+            rows = np.flatnonzero(is_kind)
+            starts, real = self._starts(addresses.take(rows), version)
+            shift = np.uint64(_START_BITS[version] - _BLOCK_PREFIX[version])
+            blocks, block_of = np.unique(starts[real] >> shift << shift, return_inverse=True)
+            answer_of[rows[real]] = block_of + sum(map(len, answers))
+            answers.append(self._ask(blocks, version))
+        known = answer_of >= 0
+        table = pa.concat_tables(answers).combine_chunks()
+        found = table.take(pa.array(answer_of, mask=~known))
 
+        def registered() -> Column:
+            codes = iptocc.country_code(pc.if_else(known, addresses, "0.0.0.0").to_pylist())
+            return only(known, pa.array(codes, pa.string()))
 
-def _look_up_ipv4(
-    addresses: pa.Array, placeholders: Sequence[Subnet], source: NetworkSource
-) -> pa.Table:
-    addresses = addresses.filter(pc.match_substring_regex(addresses, IPV4))
-    numbers = ipv4_numbers(addresses)
-    real = np.ones(len(numbers), bool)
-    for subnet in placeholders:
-        if subnet.version == 4:
-            real &= (numbers < int(subnet[0])) | (numbers > int(subnet[-1]))
-    blocks, block_of = np.unique(numbers[real] & ~0xFF, return_inverse=True)
-    found = _ask(source, blocks.tolist(), 4)
-    host_bits = pc.subtract(32, found["prefix"])
-    starts = dotted(pc.shift_left(pc.shift_right(pa.array(blocks), host_bits), host_bits))
-    ranges = pc.binary_join_element_wise(starts, found["prefix"].cast(pa.string()), "/")
-    found = found.append_column("range", ranges).take(block_of)
-    return found.append_column("ip", addresses.filter(real))
+        country = plain(first_of(found["country"], registered))
+        return found.drop_columns("country").append_column("country", country)
 
+    def _starts(self, addresses: pa.Array, version: int) -> tuple[Starts, np.ndarray]:
+        """The addresses as numbers, and which of them are no placeholders."""
+        if version == 4:
+            starts = ipv4_numbers(addresses).astype(np.uint64)
+        else:
+            packed = b"".join(socket.inet_pton(socket.AF_INET6, a) for a in addresses.to_pylist())
+            starts = np.frombuffer(packed, ">u8")[::2].astype(np.uint64)
+        real = np.ones(len(starts), bool)
+        for subnet in self._placeholders:
+            if subnet.version == version:
+                first, last = (int(subnet[end]) >> 64 * (version == 6) for end in (0, -1))
+                real &= (starts < first) | (starts > last)
+        return starts, real
 
-def _look_up_ipv6(
-    addresses: pa.Array, placeholders: Sequence[Subnet], source: NetworkSource
-) -> pa.Table:
-    def block(text: str) -> int | None:
-        address = ipaddress.IPv6Address(text)
-        return None if any(address in subnet for subnet in placeholders) else int(address) >> 80
-
-    numbers = map_distinct(only(pc.match_substring(addresses, ":"), addresses), block, pa.int64())
-    blocks, block_of = np.unique(numbers.drop_null().to_numpy(), return_inverse=True)
-    starts = [number << 80 for number in blocks.tolist()]
-    found = _ask(source, starts, 6)
-    ranges = [
-        prefix and str(ipaddress.IPv6Network((start, prefix), strict=False))
-        for start, prefix in zip(starts, found["prefix"].to_pylist(), strict=True)
-    ]
-    found = found.append_column("range", pa.array(ranges, pa.string())).take(block_of)
-    return found.append_column("ip", addresses.filter(numbers.is_valid()))
-
-
-def _ask(source: NetworkSource, starts: list[int], version: int) -> pa.Table:
-    answers = [source(start, version) for start in starts]
-    columns = {
-        name: pa.array([answer[index] for answer in answers], _TYPES[index])
-        for index, name in enumerate(Network._fields)
-    }
-    widest = pc.min_element_wise(columns["prefix"], _BLOCK_PREFIX[version], skip_nulls=False)
-    return pa.table(columns | {"prefix": widest})
-
-
-@contextmanager
-def _open_source(mmdb_files: Sequence[Path]) -> Iterator[NetworkSource]:
-    with ExitStack() as stack:
-        readers = []
-        for file in mmdb_files:
-            try:
-                readers.append(stack.enter_context(maxminddb.open_database(file)))
-            except (OSError, ValueError, maxminddb.InvalidDatabaseError) as error:
-                raise BotsieveError(
-                    f"Cannot open the network database {file} ({error}). Check the import settings."
-                ) from error
-        yield _mmdb_source(readers) if readers else _bundled_source()
-
-
-def _bundled_source() -> NetworkSource:
-    """Reads only the columns that we need, which is many times faster than `plevin.lookup`."""
-    file = plevin.Plevin().file
-    sections = file.sections
-    spines = {
-        version: [
-            sections[f"spine.v{version}{part}"] for part in ("", ".network", ".prefix", ".abuse")
-        ]
-        for version in (4, 6)
-    }
-
-    @cache
-    def describe(link: int, prefix: int, use: int) -> Network:
-        asn, host, category = operator(link)
-        kind = (use and file.rows["abuse", use - 1].get("user_type")) or category
-        return Network(asn, host, prefix or None, None, kind in _DATA_CENTRES)
-
-    @cache
-    def operator(link: int) -> tuple[int | None, str | None, str]:
-        row = sections["link.network.operator"][link - 1]
-        company = row and sections["col.operator.company"][row - 1]
-        name = sections["strings"][company or sections["col.network.handle"][link - 1]]
-        category = row and sections["col.operator.category"][row - 1]
-        asn = sections["col.network.asn"][link - 1]
-        return asn or None, name or None, file.reads["operator.category"](category)
-
-    def find(number: int, version: int) -> Network:
-        index, links, prefixes, uses = spines[version]
-        row = index.row(number)
-        link = 0 if row is None else links[row]
-        return describe(link, prefixes[row], uses[row]) if link else _UNKNOWN
-
-    return find
-
-
-def _mmdb_source(readers: Sequence[maxminddb.Reader]) -> NetworkSource:
-    """Knows the layouts of MaxMind, DB-IP and IPinfo."""
-
-    def find(number: int, version: int) -> Network:
-        address = ipaddress.IPv4Address(number) if version == 4 else ipaddress.IPv6Address(number)
-        record: dict[str, Any] = {}
-        prefix = None
-        for reader in readers:
-            if version <= reader.metadata().ip_version:
-                found, length = reader.get_with_prefix_len(address)
-                if isinstance(found, dict):
-                    record = found | record
-                    if found.keys() & {"autonomous_system_number", "asn"}:
-                        prefix = prefix or length
-        asn = str(record.get("autonomous_system_number") or record.get("asn")).removeprefix("AS")
-        country = record.get("country_code") or record.get("country")
-        return Network(
-            int(asn) if asn.isdecimal() else None,
-            record.get("autonomous_system_organization") or record.get("as_name"),
-            prefix,
-            country.get("iso_code") if isinstance(country, dict) else country,
-            record.get("is_hosting_provider"),
-        )
-
-    return find
+    def _ask(self, blocks: Starts, version: int) -> pa.Table:
+        with _ASKING:
+            found = self._source(blocks, version)
+        prefixes = pc.min_element_wise(found["prefix"], _BLOCK_PREFIX[version], skip_nulls=False)
+        host_bits = (_START_BITS[version] - prefixes.fill_null(1).to_numpy()).astype(np.uint64)
+        starts, start_of = np.unique(blocks >> host_bits << host_bits, return_inverse=True)
+        if version == 4:
+            texts = dotted(pa.array(starts, pa.int64()))
+        else:
+            texts = pa.array(
+                [str(ipaddress.IPv6Address(s << 64)) for s in starts.tolist()], "string"
+            )
+        ranges = pc.binary_join_element_wise(texts.take(start_of), prefixes.cast(pa.string()), "/")
+        return found.drop_columns("prefix").append_column("range", ranges)

@@ -9,7 +9,7 @@ from typing import Literal
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from botsieve.ingest.vectors import Column, map_distinct, only
+from botsieve.ingest.vectors import Column, coded, map_distinct, only
 
 DecimalMark = Literal["point", "comma"]
 
@@ -27,7 +27,13 @@ def parse_amounts(texts: Column, decimal_mark: Callable[[str], DecimalMark]) -> 
 
     `decimal_mark` is asked, with the text, only for the likes of 1,234 and 1.234.
     """
-    return map_distinct(texts, lambda text: _amount(text, decimal_mark), AMOUNT)
+    encoded = coded(texts)
+    distinct = encoded.dictionary
+    is_usual = pc.match_substring_regex(distinct, r"^\d{1,11}(\.\d\d?|\.\d{4,6})?$")
+    others = map_distinct(
+        only(pc.invert(is_usual), distinct), lambda text: _amount(text, decimal_mark), AMOUNT
+    )
+    return pc.coalesce(only(is_usual, distinct).cast(AMOUNT), others).take(encoded.indices)
 
 
 def find_decimal_mark(columns: Iterable[Column]) -> DecimalMark | None:

@@ -10,8 +10,9 @@ import duckdb
 
 from botsieve.ingest.options import TableName
 from botsieve.workspace import Snapshot, Workspace
+from botsieve.workspace.swap import scratch_folder
 
-_MEMORY_LIMIT = "2GB"
+_MEMORY_LIMIT = "1500MB"
 
 
 @dataclass(frozen=True)
@@ -28,28 +29,43 @@ class Scratch:
 def open_scratch(workspace: Workspace, table: TableName) -> Iterator[Scratch]:
     """Imports take turns, so that two of them never both find the same row new."""
     folder = workspace.path / "importing"
-    config: dict[str, str | bool | int | float | list[str]] = {
-        "autoinstall_known_extensions": False,
-        "memory_limit": _MEMORY_LIMIT,
-        "temp_directory": str(folder / "spill"),
-    }
     with workspace.turn("import"):
         shutil.rmtree(folder, ignore_errors=True)  # left by an import that was killed
         folder.mkdir(exist_ok=True)
         try:
-            with duckdb.connect(config=config) as database:
-                database.execute("SET enable_progress_bar = false")
-                snapshot = workspace.read()
-                _stored_rows(database, workspace, snapshot, table).create_view("stored")
-                yield Scratch(workspace, snapshot, table, folder, database)
+            with _scratch_in(folder, workspace, table, with_stored=True) as scratch:
+                yield scratch
         finally:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _stored_rows(
-    database: duckdb.DuckDBPyConnection, workspace: Workspace, snapshot: Snapshot, table: str
-) -> duckdb.DuckDBPyRelation:
-    files = [str(workspace.path / part.path) for part in snapshot.parts(table)]
-    if not files:
-        return database.from_arrow(snapshot.arrow(f"SELECT *, 0 AS part FROM layout.{table}"))
-    return database.read_parquet(files, hive_partitioning=False).select("*, file_index AS part")
+@contextmanager
+def open_trial(workspace: Workspace, table: TableName) -> Iterator[Scratch]:
+    """For rows that will not be stored. It waits for nobody, and its view `stored` is empty."""
+    with (
+        scratch_folder(workspace.path) as folder,
+        _scratch_in(folder, workspace, table, with_stored=False) as scratch,
+    ):
+        yield scratch
+
+
+@contextmanager
+def _scratch_in(
+    folder: Path, workspace: Workspace, table: TableName, *, with_stored: bool
+) -> Iterator[Scratch]:
+    with duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "memory_limit": _MEMORY_LIMIT,
+            "temp_directory": str(folder / "spill"),
+        }
+    ) as database:
+        database.execute("SET enable_progress_bar = false")
+        snapshot = workspace.read()
+        if with_stored and (parts := snapshot.parts(table)):
+            files = [str(workspace.path / part.path) for part in parts]
+            stored = database.read_parquet(files, hive_partitioning=False)
+            stored.select("*, file_index AS part").create_view("stored")
+        else:
+            database.register("stored", snapshot.arrow(f"SELECT *, 0 AS part FROM layout.{table}"))
+        yield Scratch(workspace, snapshot, table, folder, database)

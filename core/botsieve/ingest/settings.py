@@ -71,6 +71,24 @@ class ImportSettings(Section):
         description="Regular expressions for a request's path and query, each with the action's "
         "name. Other requests are named by their path, with ids folded.",
     )
+    secret_parameters: list[str] = Field(
+        default=[
+            *(
+                "token",
+                "access_token",
+                "id_token",
+                "refresh_token",
+                "auth",
+                "auth_token",
+                "api_key",
+            ),
+            *("secret", "client_secret", "password", "passwd", "pwd", "signature", "sig"),
+            *("session", "session_id", "jsessionid", "phpsessid", "email", "phone"),
+        ],
+        title="Secret parameters",
+        description="URL parameters whose values are stored only as keyed hashes. Case and "
+        "punctuation do not count.",
+    )
     lat_parameters: list[str] = _parameter_names(
         "User's latitude", "lat", "latitude", "user_lat", "my_lat"
     )

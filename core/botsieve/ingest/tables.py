@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from datetime import tzinfo
+from functools import cached_property, partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -17,14 +18,26 @@ from botsieve.ingest.formats import open_source
 from botsieve.ingest.numbers import DecimalMark, find_decimal_mark, parse_amounts
 from botsieve.ingest.options import ImportOptions
 from botsieve.ingest.readers.batches import Batch
-from botsieve.ingest.times import DayOrder, find_day_order, needs_day_order, parse_times, time_zone
-from botsieve.ingest.vectors import Column, only
+from botsieve.ingest.times import (
+    DayOrder,
+    find_day_order,
+    needs_day_order,
+    parse_times,
+    time_zone,
+    zone_in_name,
+)
+from botsieve.ingest.vectors import Column, coded, may_contain, only, plain, recode, whole
 
 _EMPTY = pa.array(["", "-", "NULL", "null", "\\N", "#N/A", "N/A", "n/a", "NaN", "nan", "<NA>"])
 # These are names too: NA is Namibia, and a store may be called None.
 _EMPTY_UNLESS_NAME = pa.array([*_EMPTY.to_pylist(), "NA", "None", "none", "NaT"])
 _CLOCK = r"^\d{1,2}[:.]\d\d([:.]\d\d([.,]\d+)?)?($|[\sA-Za-z+-])"
 _UTC = ZoneInfo("UTC")
+_CODED = pa.dictionary(pa.int32(), pa.string())
+_SELDOM_REPEAT = {
+    *("time", "date", "click_id", "request_id", "ip", "user_id", "url", "request", "query_string"),
+    *("lat", "lon", "place_lat", "place_lon"),
+}
 
 
 @dataclass(frozen=True)
@@ -39,7 +52,13 @@ class Rows:
         return len(self.batch.lines)
 
     def __getitem__(self, field: str) -> Column:
-        return self.values[field] if field in self.values else pa.nulls(len(self), pa.string())
+        return plain(self.values[field]) if field in self.values else pa.nulls(len(self), "string")
+
+    def coded(self, field: str) -> pa.DictionaryArray:
+        return coded(self.values[field]) if field in self.values else pa.nulls(len(self), _CODED)
+
+    def is_filled(self, field: str) -> Column:
+        return self.values.get(field, pa.nulls(len(self))).is_valid()
 
     def are_padding(self, suspects: Column) -> tuple[Column, Column]:
         """Which of the suspect rows are blank, and which repeat the header."""
@@ -60,7 +79,15 @@ class Rows:
 class TableFile:
     """Whether 03/04 is in March, or 1,234 is near one, is settled once for the whole file."""
 
-    def __init__(self, path: Path, fields: Fields, options: ImportOptions, zone: str) -> None:
+    def __init__(
+        self,
+        path: Path,
+        fields: Fields,
+        options: ImportOptions,
+        zone: str,
+        dates: Collection[str] = ("time",),
+    ) -> None:
+        self._dates = dates
         self.fields = fields
         self.options = options
         self.zone = time_zone(options.zone or zone)
@@ -81,10 +108,8 @@ class TableFile:
         columns = self.fields.match(batch.cells.column_names, self.options.mapping)
         values = {}
         for field, column in columns.items():
-            text = pc.utf8_trim_whitespace(batch.cells[column].combine_chunks())
-            is_name = field == "country" or field.endswith("name")
-            empty = pc.is_in(text, _EMPTY if is_name else _EMPTY_UNLESS_NAME)
-            values[field] = only(pc.invert(empty), text) if empty.true_count else text
+            cells, tidy = batch.cells[column], partial(_tidied, field)
+            values[field] = tidy(whole(cells)) if field in _SELDOM_REPEAT else recode(cells, tidy)
         if "date" in values and "time" in self.fields.aliases:
             values["time"] = _with_date(values.pop("date"), values.get("time"))
         return Rows(batch, columns, values)
@@ -104,19 +129,21 @@ class TableFile:
                 f"Rename the column, or map it (--map {missing[0][0]}=COLUMN)."
             )
 
-    def times(self, rows: Rows, field: str, zone: ZoneInfo | None = None) -> Column:
+    def times(self, rows: Rows, field: str, zone: tzinfo | None = None) -> Column:
         def day_order() -> DayOrder:
             if order := self.options.day_order or self._day_order:
                 return order
             index = pc.index(needs_day_order(rows[field]), True).as_py()
             raise BotsieveError(
                 f"In {self.source.path.name}, {rows[field][index]} on line "
-                f"{rows.batch.lines[index]:,} may have the day or the month first, and no date in "
-                "the file shows which. Give the day order (--day-order day-first or month-first)."
+                f"{rows.batch.lines[index]:,} can be read in more than one way, and the file's "
+                "dates do not settle which. Give the day order (--day-order day-first, "
+                "month-first or year-first)."
             )
 
-        named_utc = says_utc(rows.columns.get(field) or rows.columns.get("date", ""))
-        return parse_times(rows[field], zone or (_UTC if named_utc else self.zone), day_order)
+        names = " ".join(rows.columns.get(name, "") for name in (field, "date"))
+        named = _UTC if says_utc(names) else zone_in_name(names)
+        return parse_times(rows[field], zone or named or self.zone, day_order)
 
     def amounts(self, rows: Rows, field: str) -> Column:
         def decimal_mark(text: str) -> DecimalMark:
@@ -133,16 +160,28 @@ class TableFile:
                 "Give the decimal mark (--decimal-mark comma or point)."
             )
 
-        return parse_amounts(rows[field], decimal_mark)
+        return parse_amounts(rows.coded(field), decimal_mark)
 
     @cached_property
     def _day_order(self) -> DayOrder | None:
         return find_day_order(
-            pa.concat_arrays(list(rows.values.values())) for rows in self._reread() if rows.values
+            pa.concat_arrays([rows[field] for field in self._dates]) for rows in self._reread()
         )
 
     def _reread(self) -> Iterator[Rows]:
         return map(self.rows, self.source.batches())
+
+
+def _tidied(field: str, texts: pa.Array) -> pa.Array:
+    texts = pc.utf8_trim_whitespace(texts)
+    is_name = field == "country" or field.endswith("name")
+    empty = pc.is_in(texts, _EMPTY if is_name else _EMPTY_UNLESS_NAME)
+    if empty.true_count:
+        texts = only(pc.invert(empty), texts)
+    # pandas writes the ids of a column with gaps as 12.0.
+    if field.endswith("_id") and may_contain(texts, "."):
+        texts = pc.replace_substring_regex(texts, r"^(\d+)\.0$", r"\1")
+    return texts
 
 
 def _with_date(dates: Column, times: Column | None) -> Column:
@@ -167,7 +206,7 @@ def read_table(
     The frame is indexed by line and has every field, with None for an empty cell. Values are
     text, except for `dates` (datetime.date) and `amounts` (Decimal).
     """
-    file = TableFile(path, fields, options or ImportOptions(), "UTC")
+    file = TableFile(path, fields, options or ImportOptions(), "UTC", dates)
     records: dict[str, list[object]] = {field: [] for field in fields.aliases}
     lines = []
     for batch in file.source.batches():

@@ -8,8 +8,8 @@ the change. That is the rule of iCalendar (RFC 5545) and of Python's `zoneinfo`.
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import date, datetime, timedelta
-from functools import lru_cache
+from datetime import date, datetime, timedelta, timezone, tzinfo
+from functools import cache, lru_cache
 from typing import Literal
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 from botsieve.errors import BotsieveError
 from botsieve.ingest.vectors import Column, map_distinct, only
 
-DayOrder = Literal["day-first", "month-first"]
+DayOrder = Literal["day-first", "month-first", "year-first"]
 
 UTC_TIME = pa.timestamp("us", "UTC")
 _EPOCH = datetime(1970, 1, 1)
@@ -35,6 +35,8 @@ _PARTS = (
     r"^(?P<day>.{6,}?)(?:[\sT:,_]+(?:kl\.? |at )?(?P<clock>\d{1,2}[:.]\d\d(?:[:.]\d\d)?|\d{6})"
     r"(?:[.,](?P<fraction>\d{1,6})\d*)?(?P<suffix>[\sA-Za-z+-].*)?)?$"
 )
+# C and Java put the clock before the year: Mon Nov  3 15:04:05 CET 2025.
+_CTIME = r"^(\w{3} \w{3} +\d+) ([\d:.]+(?: \S+)?) (\d{4})$"
 _NUMERIC_DAY = (
     r"^(?P<first>\d{1,2})(?P<mark>[-/. ]) ?(?P<second>\d{1,2})[-/. ] ?(?P<year>\d{4}|\d\d)"
 )
@@ -61,24 +63,52 @@ _OFFSET_HOURS = {
     "PST": -8,
     "PDT": -7,
 }
+_REGIONS = {
+    **dict.fromkeys(["cet", "cest"], "Europe/Paris"),
+    **dict.fromkeys(["est", "edt"], "America/New_York"),
+    **dict.fromkeys(["pst", "pdt"], "America/Los_Angeles"),
+    "eet": "Europe/Athens",
+    "jst": "Asia/Tokyo",
+}
 
 
 def time_zone(name: str) -> ZoneInfo:
-    known = {zone.lower(): zone for zone in available_timezones()}
-    if name.strip().lower() not in known:
+    if name.strip().lower() not in _zones():
         raise BotsieveError(
             f"{name} is not a time zone. Use a name such as Europe/Stockholm or UTC."
         )
-    return ZoneInfo(known[name.strip().lower()])
+    return ZoneInfo(_zones()[name.strip().lower()])
 
 
-def parse_times(texts: Column, zone: ZoneInfo, day_order: Callable[[], DayOrder]) -> Column:
+def zone_in_name(column: str) -> tzinfo | None:
+    """The zone of "Time (Europe/London)", "Time (GMT+2)" or time_pst."""
+    for word in re.findall(r"[a-z]+/[a-z_/-]+", column.lower()):
+        if word in _zones():
+            return ZoneInfo(_zones()[word])
+    if found := re.search(r"(?:utc|gmt) ?[+-][0-9:]+", column.lower()):
+        offset_us = _offset_us(found[0])
+        return None if offset_us is None else timezone(timedelta(microseconds=offset_us))
+    # Over a whole column, CET or PST stands for the region's clock, summer time included.
+    words = re.findall(r"[a-z]+", column.lower())
+    return next((ZoneInfo(_REGIONS[word]) for word in words if word in _REGIONS), None)
+
+
+@cache
+def _zones() -> dict[str, str]:
+    return {zone.lower(): zone for zone in available_timezones()}
+
+
+def parse_times(texts: Column, zone: tzinfo, day_order: Callable[[], DayOrder]) -> Column:
     """UTC instants, null where the text is no time.
 
     `day_order` is asked only if a date such as 03/04/2025 turns up.
     """
     instants = _parse_iso(texts, zone)
     if instants is None:
+        # A float with ten digits or more still has its seconds.
+        texts = pc.replace_substring_regex(
+            texts, r"^(\d)\.(\d{9})(\d*)[eE]\+?(0?9|12)$", r"\1\2.\30"
+        )
         numeric = pc.match_substring_regex(texts, r"^\d{5}([.,]\d+)?$|^\d{9,}([.,]\d+)?$")
         instants = pc.coalesce(
             _parse_numbers(only(numeric, texts), zone),
@@ -89,13 +119,18 @@ def parse_times(texts: Column, zone: ZoneInfo, day_order: Callable[[], DayOrder]
 
 
 def find_day_order(columns: Iterable[Column]) -> DayOrder | None:
-    """The order shown by the first stretch of dates with a day above 12, if there is one."""
+    """The order shown by the first stretch of dates with a day above 12, if they agree.
+
+    25-03-04 shows nothing: it is how Swedes write 4 March 2025.
+    """
     for texts in columns:
-        days = pc.unique(pc.extract_regex(texts, _NUMERIC_DAY).drop_null()).to_pylist()
-        day_first = sum(int(day["second"]) <= 12 < int(day["first"]) <= 31 for day in days)
-        month_first = sum(int(day["first"]) <= 12 < int(day["second"]) <= 31 for day in days)
-        if day_first != month_first:
-            return "day-first" if day_first > month_first else "month-first"
+        starts = pc.unique(pc.utf8_slice_codeunits(texts, 0, len("31. 12. 2025")))
+        days = pc.extract_regex(starts, _NUMERIC_DAY).drop_null().to_pylist()
+        days = [day for day in days if day["mark"] != "-" or len(day["year"]) == 4]
+        day_first = any(int(day["second"]) <= 12 < int(day["first"]) <= 31 for day in days)
+        month_first = any(int(day["first"]) <= 12 < int(day["second"]) <= 31 for day in days)
+        if day_first or month_first:
+            return None if day_first == month_first else "day-first" if day_first else "month-first"
     return None
 
 
@@ -103,7 +138,7 @@ def needs_day_order(texts: Column) -> Column:
     return pc.match_substring_regex(texts, _NUMERIC_DAY)
 
 
-def _parse_iso(texts: Column, zone: ZoneInfo) -> Column | None:
+def _parse_iso(texts: Column, zone: tzinfo) -> Column | None:
     """The usual case: the whole column is ISO 8601, all of it with offsets or all without."""
     # A failing cast is slow, as it builds an error for each value. Try a few first.
     sample = texts.drop_null()[:10]
@@ -115,7 +150,7 @@ def _parse_iso(texts: Column, zone: ZoneInfo) -> Column | None:
     return None
 
 
-def _wall_to_utc(wall: Column, zone: ZoneInfo) -> Column:
+def _wall_to_utc(wall: Column, zone: tzinfo) -> Column:
     def offset_us(quarter: int) -> int | None:
         if not 0 < quarter * _QUARTER_HOUR_US < _LATEST_US:
             return None
@@ -125,7 +160,7 @@ def _wall_to_utc(wall: Column, zone: ZoneInfo) -> Column:
     return pc.subtract(wall, map_distinct(pc.divide(wall, _QUARTER_HOUR_US), offset_us, pa.int64()))
 
 
-def _parse_numbers(texts: Column, zone: ZoneInfo) -> Column:
+def _parse_numbers(texts: Column, zone: tzinfo) -> Column:
     """Epoch times in any usual unit, Excel's day numbers, and 20250304101500."""
     parts = pc.extract_regex(texts, r"^(?P<whole>\d+)[.,]?(?P<fraction>\d*)$")
     whole, fraction = pc.struct_field(parts, "whole"), pc.struct_field(parts, "fraction")
@@ -145,15 +180,16 @@ def _parse_numbers(texts: Column, zone: ZoneInfo) -> Column:
 
 
 def _number_as_wall_us(text: str) -> int | None:
-    if re.fullmatch(r"[34567]\d{4}[.,]\d+", text):
+    if re.fullmatch(r"[34567]\d{4}([.,]\d+)?", text):
         days = float(text.replace(",", ".")) - _EXCEL_DAYS_AT_EPOCH
         return round(days * 86_400) * _SECOND_US
     day, clock = _day_us(text[:8], None), _clock_us(text[8:])
     return None if day is None or clock is None or len(text) != 14 else day + clock
 
 
-def _parse_written(texts: Column, zone: ZoneInfo, day_order: Callable[[], DayOrder]) -> Column:
-    parts = pc.extract_regex(pc.replace_substring(texts, "\u202f", " "), _PARTS)
+def _parse_written(texts: Column, zone: tzinfo, day_order: Callable[[], DayOrder]) -> Column:
+    texts = pc.replace_substring(texts, "\u202f", " ")
+    parts = pc.extract_regex(pc.replace_substring_regex(texts, _CTIME, r"\1 \3 \2"), _PARTS)
     day, clock, fraction, suffix = (pc.struct_field(parts, index) for index in range(4))
     order = day_order() if pc.any(needs_day_order(pc.unique(day))).as_py() else None
     clock_us = map_distinct(clock, _clock_us, pa.int64())
@@ -187,7 +223,7 @@ def _day_us(text: str, order: DayOrder | None) -> int | None:
         month = str(months[0])
     elif len(numbers) != 3 or words:
         return None
-    elif len(numbers[0]) == 4:
+    elif len(numbers[0]) == 4 or order == "year-first":
         year, month, day = numbers
     elif order == "day-first":
         day, month, year = numbers
@@ -230,4 +266,4 @@ def _zone_name(suffix: str) -> str | None:
     if not found or found["sign"]:
         return None
     name = found["name"] or ""
-    return name if not name or ("/" in name and name in available_timezones()) else None
+    return name if not name or ("/" in name and _zones().get(name.lower()) == name) else None

@@ -1,7 +1,7 @@
 """What a URL says: what kind of thing was fetched, the action, the targets and the parameters."""
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from urllib.parse import unquote, unquote_plus
 
 import numpy as np
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from botsieve.ingest.columns import name_key
 from botsieve.ingest.settings import URL_TARGETS
-from botsieve.ingest.vectors import Column, map_distinct, may_contain, only
+from botsieve.ingest.vectors import Column, coded, first_of, map_distinct, may_contain, only
 
 ASSET_TYPES = {
     "image": r"\.(png|jpe?g|gif|svg|webp|avif|ico|bmp|tiff?)$",
@@ -59,21 +59,21 @@ class Urls:
         kinds = _first_fit(
             pc.ascii_lower(self._paths.dictionary), _by_pattern(ASSET_TYPES | _OTHER_TYPES)
         )
-        return kinds.fill_null("page").take(self._paths.indices)
+        return self._by_row(kinds.fill_null("page"))
 
     def actions(self, names: Mapping[str, str]) -> Column:
         """The name of the first pattern that fits, or else the path with its ids folded."""
-        return pc.coalesce(_first_fit(self._local, names), self._folded.take(self._paths.indices))
+        return first_of(_first_fit(self._local, names), lambda: self._by_row(self._folded))
 
     def sections(self) -> Column:
         """The first telling segment of the path."""
-        return _group(self._folded, _TOPIC).fill_null("/").take(self._paths.indices)
+        return self._by_row(_group(self._folded, _TOPIC).fill_null("/"))
 
     def place_ids(self) -> Column:
         pattern = (
             r"/(?:place|poi|venue|shop|store|restaurant|hotel)s?/(?:[a-z]+/)?(?P<id>[^/]*\d[^/]*)"
         )
-        return _group(self._paths.dictionary, pattern).take(self._paths.indices)
+        return self._by_row(_group(self._paths.dictionary, pattern))
 
     def targets(self, patterns: Sequence[str]) -> tuple[dict[str, Column], Column]:
         """Each click's `URL_TARGETS`, and whether any pattern fits its URL."""
@@ -113,6 +113,9 @@ class Urls:
         position[rows[found[::-1]]] = found[::-1]
         return values.take(pa.array(position, mask=position < 0))
 
+    def _by_row(self, by_path: Column) -> Column:
+        return coded(by_path).take(self._paths.indices)
+
     @cached_property
     def _pairs(self) -> tuple[np.ndarray, Column, Column]:
         """For every parameter: its row, its key and its value."""
@@ -145,13 +148,15 @@ class Urls:
             named = _group(paths, rf"/(?:{words})/(?P<value>[^/]+)")
             from_path = map_distinct(pc.coalesce(named, stand_ins[target]), unquote)
             keys = [word + ending for word in words.split("|") for ending in ("", "id")]
-            targets[target] = pc.coalesce(self.parameter(keys), from_path.take(self._paths.indices))
+            targets[target] = first_of(self.parameter(keys), partial(self._by_row, from_path))
         return targets
 
 
 def split_request_lines(lines: Column) -> tuple[Column, Column]:
     """The method and the URL of "GET /a HTTP/1.1". Both are null for "-" and for noise."""
-    parts = pc.extract_regex(lines, r"^(?P<method>[A-Z_-]+) +(?P<url>[^ ].*?)(?: HTTP/[\d.]+)?$")
+    parts = pc.extract_regex(
+        lines, r"^(?P<method>[A-Z][A-Z_-]*) +(?P<url>[^ ].*?)(?: HTTP/[\d.]+)?$"
+    )
     bare = only(pc.starts_with(lines, "/"), lines)
     return pc.struct_field(parts, 0), pc.coalesce(pc.struct_field(parts, 1), bare)
 

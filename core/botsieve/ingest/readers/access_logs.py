@@ -15,7 +15,7 @@ from botsieve.ingest.vectors import map_distinct
 _QUOTED = r'(?:[^"\\]|\\.)*'
 # The virtual host is optional; some sites log the forwarded-for list as the address.
 COMBINED = (
-    r"^\s*(?:\S*[^\s,] )??(?P<ip>[^\s,]+(?:, ?[^\s,]+)*) \S+ (?P<user_id>\S+) +"
+    r"^\s*(?:\S*[^\s,] )??(?P<ip>[^\s,]+(?:, ?[^\s,]+)*) [\w-]+ (?P<user_id>\S.*?) +"
     rf'\[(?P<time>[^\]]+)\] "(?P<request>{_QUOTED})" (?P<status>\d{{3}}|-) (?:\d+|-)'
     rf'(?: "(?P<referrer>{_QUOTED})" "(?P<user_agent>{_QUOTED})"'
     r'(?: "(?P<forwarded_for>[^"]*)")?(?:\s.*)?|\s+[^"\s].*|\s*)$'
@@ -41,6 +41,12 @@ _W3C_NAMES = {
     # The W3C format is in UTC by definition.
     "date": "utc_date",
     "time": "utc_time",
+}
+# CloudFront escapes every field once more, and its older logs escape the user agent twice.
+_CLOUDFRONT_DECODERS: dict[str, Callable[[str], str]] = {
+    **dict.fromkeys(["url", "query_string", "referrer"], lambda text: text.replace("%25", "%")),
+    "forwarded_for": unquote,
+    "user_agent": lambda text: unquote(unquote(text)),
 }
 
 
@@ -68,7 +74,7 @@ def read_log(blocks: Iterable[Block], pattern: str) -> Iterator[Batch]:
         ]
         cells = pa.Table.from_struct_array(matches.drop_null())
         columns = dict(zip(cells.column_names, cells.columns, strict=True))
-        if "\\" in block.text:
+        if b"\\" in block.content:
             for name in {"request", "referrer", "user_agent"} & columns.keys():
                 columns[name] = map_distinct(columns[name], _unescape)
         # Apache writes an empty user name as two quotation marks.
@@ -115,17 +121,11 @@ def _w3c_batch(fields: list[str], section: list[tuple[int, str]], share_read: fl
             cause = f"The row does not fit #Fields: {len(cells)} fields, not {len(fields)}"
             unreadable.append(Unreadable(number, cause, line))
     table = text_table(column_names(_W3C_NAMES.get(field, field) for field in fields), rows)
-    if "user_agent" in table.column_names:
-        decode: Callable[[str], str] = (
-            _cloudfront_agent if "x-edge-location" in fields else _iis_agent
-        )
-        position = table.column_names.index("user_agent")
-        table = table.set_column(position, "user_agent", map_distinct(table[position], decode))
+    decoders = _CLOUDFRONT_DECODERS if "x-edge-location" in fields else {"user_agent": _iis_agent}
+    for position, name in enumerate(table.column_names):
+        if name in decoders:
+            table = table.set_column(position, name, map_distinct(table[name], decoders[name]))
     return Batch(table, np.array(numbers, np.int64), share_read, unreadable)
-
-
-def _cloudfront_agent(text: str) -> str:
-    return unquote(unquote(text))
 
 
 def _iis_agent(text: str) -> str:

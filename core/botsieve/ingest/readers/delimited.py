@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from botsieve.ingest import limits
@@ -20,14 +21,14 @@ from botsieve.ingest.readers.headers import ROWS_SEARCHED, Header, find_header
 _DELIMITERS = ",;\t|"
 _MAX_LINES_IN_ROW = 200
 
-csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_CHARACTERS + 1))
+csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES + 1))
 
 
 def read_delimited(blocks: Iterable[Block], recognises: Recogniser) -> Iterator[Batch]:
     blocks = iter(blocks)
     first = next(blocks)
     delimiter, header, header_lines = _find_layout(first, recognises)
-    body = "".join(first.text.split("\n", header_lines)[header_lines:])
+    body = first.content.split(b"\n", header_lines)[-1]
     first = Block(body, first.first_line + header_lines, first.share_read)
 
     # A quoted cell may run over a block's end. Its lines then wait for the next block.
@@ -47,7 +48,7 @@ def read_delimited(blocks: Iterable[Block], recognises: Recogniser) -> Iterator[
 
 def _find_layout(block: Block, recognises: Recogniser) -> tuple[str, Header, int]:
     """The delimiter, the header, and the number of lines before the data."""
-    lines = block.text.split("\n", ROWS_SEARCHED)[:-1]
+    lines = [line.decode() for line in block.content.split(b"\n", ROWS_SEARCHED)[:-1]]
     layouts = []
     for delimiter in _DELIMITERS:
         rows, ends = [], [0]
@@ -63,24 +64,24 @@ def _find_layout(block: Block, recognises: Recogniser) -> tuple[str, Header, int
 
 
 def _read_regular(block: Block, delimiter: str, header: Header) -> Batch | None:
-    text = block.text
-    last_line = text[text.rfind("\n", 0, -1) + 1 : -1]
-    if _split_line(last_line, delimiter) is None or ('"' in text and f'{delimiter} "' in text):
+    content = block.content
+    last_line = content[content.rfind(b"\n", 0, -1) + 1 : -1].decode()
+    if _split_line(last_line, delimiter) is None:
         return None
     try:
         cells = pyarrow.csv.read_csv(
-            pa.py_buffer(text.encode()),
-            pyarrow.csv.ReadOptions(column_names=header.names, block_size=2**30),
-            pyarrow.csv.ParseOptions(
-                delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False
-            ),
+            pa.py_buffer(content),
+            pyarrow.csv.ReadOptions(column_names=header.names, use_threads=False, block_size=2**21),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(header.names, pa.string()), check_utf8=False
             ),
         )
     except pa.ArrowInvalid:
         return None
-    if len(cells) != text.count("\n"):
+    # Arrow takes a quotation mark after a space for part of the text.
+    padded = (pc.any(pc.starts_with(column, ' "')).as_py() for column in cells.columns)
+    if len(cells) != block.line_count or (b'"' in content and any(padded)):
         return None
     return Batch(cells, block.first_line + np.arange(len(cells)), block.share_read)
 

@@ -10,19 +10,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from botsieve.ingest.files import Block
-from botsieve.ingest.readers.batches import Batch, Unreadable, column_names
+from botsieve.ingest.readers.batches import Batch, Recogniser, Unreadable, column_names
 
 _MAX_DEPTH = 3
+_MOST_KEYS = 200
 
 
-def read_json_lines(blocks: Iterable[Block]) -> Iterator[Batch]:
+def read_json_lines(blocks: Iterable[Block], recognises: Recogniser) -> Iterator[Batch]:
     """Nested keys become dotted names, such as request.headers.User-Agent."""
     with duckdb.connect() as connection:
         for block in blocks:
-            yield _read_block(connection, block)
+            yield _read_block(connection, block, recognises)
 
 
-def _read_block(connection: duckdb.DuckDBPyConnection, block: Block) -> Batch:
+def _read_block(
+    connection: duckdb.DuckDBPyConnection, block: Block, recognises: Recogniser
+) -> Batch:
     lines = block.lines()
     connection.register("lines", pa.table({"line": pa.array(lines, pa.string())}))
     checked = connection.sql(
@@ -40,6 +43,8 @@ def _read_block(connection: duckdb.DuckDBPyConnection, block: Block) -> Batch:
         "SELECT json_group_structure(line::JSON) FROM objects"
     ).fetchall()
     pointers = dict(_leaves(json.loads(structure or "{}"), (), ""))
+    if len(pointers) > _MOST_KEYS:  # a server logs whatever headers its visitors make up
+        pointers = {pointer: name for pointer, name in pointers.items() if recognises(name)}
     names = column_names(pointers.values())
     cells = pa.table({})
     if pointers:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from botsieve.errors import BotsieveError
+from botsieve.ingest.files import open_whole
 from botsieve.ingest.readers.batches import Batch, column_names
 
 _BATCH_ROWS = 200_000
@@ -18,7 +19,7 @@ _BATCH_ROWS = 200_000
 def read_parquet(path: Path) -> Iterator[Batch]:
     """A row's number, counted from 1, stands in for its line."""
     try:
-        with pq.ParquetFile(path) as file:
+        with open_whole(path) as content, pq.ParquetFile(content) as file:
             names = column_names(file.schema_arrow.names)
             done = 0
             for rows in file.iter_batches(_BATCH_ROWS):

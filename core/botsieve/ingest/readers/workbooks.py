@@ -4,12 +4,14 @@ import zipfile
 from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
 
 from botsieve.errors import BotsieveError
 from botsieve.ingest import limits
+from botsieve.ingest.files import open_whole
 from botsieve.ingest.readers.batches import Batch, Recogniser, text_table
 from botsieve.ingest.readers.headers import ROWS_SEARCHED, find_header
 
@@ -41,22 +43,28 @@ def read_workbook(path: Path, recognises: Recogniser) -> Iterator[Batch]:
 
 def _read_sheets(path: Path) -> Iterator[tuple[str, list[list[str]]]]:
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                if sum(part.file_size for part in archive.infolist()) > limits.MAX_WORKBOOK_BYTES:
-                    raise BotsieveError(
-                        f"It unpacks to more than {limits.MAX_WORKBOOK_BYTES // 10**6:,} MB, "
-                        "the limit for a workbook. Save it as CSV."
-                    )
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
-            for name in workbook.sheet_names:
-                rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-                yield name, [[_as_text(cell) for cell in row] for row in rows]
+        with open_whole(path) as file:
+            _refuse_if_too_large(file)
+            with CalamineWorkbook.from_filelike(file) as workbook:
+                for name in workbook.sheet_names:
+                    rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                    yield name, [[_as_text(cell) for cell in row] for row in rows]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise BotsieveError(
             f"It cannot be opened as a workbook ({error}). If it is a zip archive, unpack it; "
             "if it has a password, save a copy without one."
         ) from error
+
+
+def _refuse_if_too_large(file: BinaryIO) -> None:
+    if zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as archive:
+            if sum(part.file_size for part in archive.infolist()) > limits.MAX_WORKBOOK_BYTES:
+                raise BotsieveError(
+                    f"It unpacks to more than {limits.MAX_WORKBOOK_BYTES // 10**6:,} MB, "
+                    "the limit for a workbook. Save it as CSV."
+                )
+    file.seek(0)
 
 
 def _as_text(cell: object) -> str:

@@ -1,0 +1,134 @@
+"""The two sources of what is known about networks: the bundled data, and MMDB files."""
+
+import ipaddress
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import maxminddb
+import numpy as np
+import plevin
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from botsieve.errors import BotsieveError
+
+Starts = NDArray[np.uint64]
+"""Addresses in rising order: IPv4 whole, and IPv6 as its first 64 bits."""
+NetworkSource = Callable[[Starts, int], pa.Table]
+"""From addresses and their IP version to a row of `Network` for each. Not for two threads."""
+
+# Content delivery networks are left out: they carry people too, as iCloud Private Relay.
+_DATA_CENTRES = frozenset({"hosting", "content", "search_engine_spider"})
+
+
+class Network(NamedTuple):
+    asn: int | None = None
+    host: str | None = None
+    prefix: int | None = None
+    country: str | None = None
+    hosting: bool | None = None
+
+
+_TYPES = (pa.int64(), pa.string(), pa.int64(), pa.string(), pa.bool_())
+
+
+def _as_table(networks: Sequence[Network]) -> pa.Table:
+    columns = list(zip(*networks, strict=True)) or [() for _ in _TYPES]
+    return pa.table(list(map(pa.array, columns, _TYPES)), names=Network._fields)
+
+
+@cache
+def bundled_source() -> NetworkSource:
+    """Searches plevin's sorted table of ranges, which `plevin.lookup` walks an address at a time.
+
+    A stretch of the table is unpacked when an address first falls in it.
+    """
+    file = plevin.Plevin().file
+    sections = file.sections
+
+    @cache
+    def stretch(version: int, number: int) -> tuple[Starts, NDArray[np.int64]]:
+        """Where each range starts, and its network, use and prefix packed into one number."""
+        index = sections[f"spine.v{version}"]
+        rows = range(number * index.per_block, min((number + 1) * index.per_block, index.count))
+        starts = [
+            s for row in rows[:: index.per_group] for s in index.values(row // index.per_group)
+        ]
+        if version == 6:
+            starts = [min(-(-start >> 64), 2**64 - 1) for start in starts]
+        packed = np.zeros(len(rows), np.int64)
+        for part, shift in {"network": 32, "abuse": 8, "prefix": 0}.items():
+            column = sections[f"spine.v{version}.{part}"]
+            blocks = (column.whole(row // column.per_block) for row in rows[:: column.per_block])
+            packed |= np.concatenate(list(map(np.asarray, blocks))).astype(np.int64) << shift
+        return np.array(starts, np.uint64), packed
+
+    @cache
+    def describe(link: int, use: int) -> Network:
+        if not link:
+            return Network()
+        row = sections["link.network.operator"][link - 1]
+        company = row and sections["col.operator.company"][row - 1]
+        name = sections["strings"][company or sections["col.network.handle"][link - 1]]
+        category = row and sections["col.operator.category"][row - 1]
+        kind = use and file.rows["abuse", use - 1].get("user_type")
+        hosting = (kind or file.reads["operator.category"](category)) in _DATA_CENTRES
+        return Network(sections["col.network.asn"][link - 1] or None, name or None, hosting=hosting)
+
+    def find(addresses: Starts, version: int) -> pa.Table:
+        heads = [key >> 64 * (version == 6) for key in sections[f"spine.v{version}"].keys]
+        edges = [*np.searchsorted(addresses, np.array(heads, np.uint64)), len(addresses)]
+        found = np.zeros(len(addresses), np.int64)
+        for number in np.flatnonzero(np.diff(edges)).tolist():
+            starts, packed = stretch(version, number)
+            here = slice(edges[number], edges[number + 1])
+            found[here] = packed[(np.searchsorted(starts, addresses[here], "right") - 1).clip(0)]
+        kinds, kind_of = np.unique(found >> 8, return_inverse=True)
+        networks = _as_table([describe(*divmod(kind, 2**24)) for kind in kinds.tolist()])
+        prefixes = pa.array(found & 0xFF, mask=(found & 0xFF == 0) | (found >> 32 == 0))
+        return networks.take(kind_of).set_column(2, "prefix", prefixes)
+
+    return find
+
+
+def mmdb_source(files: Sequence[Path]) -> NetworkSource:
+    """Knows the layouts of MaxMind, DB-IP and IPinfo. The first file to know a field gives it."""
+    readers = list(map(_open_mmdb, files))
+
+    @lru_cache(maxsize=2**20)
+    def describe(start: int, version: int) -> Network:
+        address = (
+            ipaddress.IPv4Address(start) if version == 4 else ipaddress.IPv6Address(start << 64)
+        )
+        record: dict[str, Any] = {}
+        prefix = None
+        for reader, newest_version in readers:
+            if version <= newest_version:
+                found, length = reader.get_with_prefix_len(address)
+                if isinstance(found, dict):
+                    record = found | record
+                    if found.keys() & {"autonomous_system_number", "asn"}:
+                        prefix = prefix or length
+        asn = str(record.get("autonomous_system_number") or record.get("asn")).removeprefix("AS")
+        country = record.get("country_code") or record.get("country")
+        return Network(
+            int(asn) if asn.isdecimal() else None,
+            record.get("autonomous_system_organization") or record.get("as_name"),
+            prefix,
+            country.get("iso_code") if isinstance(country, dict) else country,
+            record.get("is_hosting_provider"),
+        )
+
+    return lambda starts, version: _as_table([describe(s, version) for s in starts.tolist()])
+
+
+def _open_mmdb(file: Path) -> tuple[maxminddb.Reader, int]:
+    try:
+        reader = maxminddb.open_database(file.expanduser())
+    except (OSError, ValueError, maxminddb.InvalidDatabaseError) as error:
+        raise BotsieveError(
+            f"Cannot open the network database {file} ({error}). Check the import settings."
+        ) from error
+    return reader, reader.metadata().ip_version
