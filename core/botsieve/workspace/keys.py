@@ -32,7 +32,7 @@ class Key:
         return self._hash(f"erased {self.pseudonym(identity)}")
 
     @property
-    def key_id(self) -> str:
+    def fingerprint(self) -> str:
         return hashlib.blake2b(self.secret, digest_size=10).hexdigest()
 
     def _hash(self, text: str) -> str:
@@ -42,7 +42,7 @@ class Key:
 def workspace_key(root: Path) -> Key:
     known = key_id(root)
     key = _read(root)
-    if key.key_id != known:
+    if not known.endswith(key.fingerprint):
         raise BotsieveError(
             f"{_file(root)} is not the key of this workspace. Name the right file in "
             "BOTSIEVE_KEY_FILE."
@@ -51,7 +51,7 @@ def workspace_key(root: Path) -> Key:
 
 
 def key_id(root: Path) -> str:
-    """Tells nothing of the key, and is the same in the workspace and all its backups."""
+    """Shared by a workspace and its backups alone. It checks the key without telling it."""
     if not (root / "key-id").exists():
         with FileLock(root / "locks" / "key"):
             if not (root / "key-id").exists():
@@ -64,7 +64,7 @@ def _make(root: Path) -> None:
         with written_whole(_file(root)) as file:
             file.write_text(secrets.token_hex(32), encoding="ascii")
     with written_whole(root / "key-id") as file:
-        file.write_text(_read(root).key_id, encoding="ascii")
+        file.write_text(f"{secrets.token_hex(8)}-{_read(root).fingerprint}", encoding="ascii")
 
 
 def _read(root: Path) -> Key:

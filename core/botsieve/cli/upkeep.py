@@ -1,0 +1,77 @@
+"""Commands that look after the workspace: backup, restore, erase and retention."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from botsieve.cli.context import open_workspace, progress_bar
+
+commands = typer.Typer()
+
+
+@commands.command()
+def backup(
+    context: typer.Context,
+    output: Annotated[
+        Path, typer.Argument(help="The ZIP file to write, or a folder to write a dated one in.")
+    ],
+) -> None:
+    """Write the whole workspace to one file. Others can go on working."""
+    from botsieve.upkeep.backup import backup
+
+    with progress_bar() as progress:
+        done = backup(open_workspace(context), output, progress=progress)
+    typer.echo(done)
+
+
+@commands.command()
+def restore(
+    context: typer.Context,
+    source: Annotated[Path, typer.Argument(help="A backup, or the folder of a safety copy.")],
+    replace: Annotated[
+        bool,
+        typer.Option(
+            "--replace", help="Replace a workspace that is in use, keeping a safety copy."
+        ),
+    ] = False,
+) -> None:
+    """Bring a backup back, and erase again whoever was erased after it was made."""
+    from botsieve.upkeep.backup import restore
+
+    with progress_bar() as progress:
+        done = restore(open_workspace(context), source, replace=replace, progress=progress)
+    typer.echo(done)
+
+
+@commands.command()
+def erase(
+    context: typer.Context,
+    ip: Annotated[
+        list[str] | None, typer.Option("--ip", metavar="IP", help="An address. May be repeated.")
+    ] = None,
+    user: Annotated[
+        list[str] | None, typer.Option("--user", metavar="ID", help="A user's id. May be repeated.")
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first at a terminal.")] = False,
+) -> None:
+    """Remove a person from every table and file. Clicks keep their ids and amounts."""
+    from botsieve.upkeep.erasure import erase, typed_names
+
+    names = typed_names(ip or (), user or ())
+    if sys.stdin.isatty() and not yes:
+        typer.confirm(f"Erase {', '.join(sorted(names))}? It cannot be undone.", abort=True)
+    with progress_bar() as progress:
+        done = erase(open_workspace(context), ips=ip or (), user_ids=user or (), progress=progress)
+    typer.echo(done)
+
+
+@commands.command()
+def retention(context: typer.Context) -> None:
+    """Erase everyone from the months that are older than privacy.keep_months."""
+    from botsieve.upkeep.erasure import apply_retention
+
+    with progress_bar() as progress:
+        done = apply_retention(open_workspace(context), progress=progress)
+    typer.echo(done)

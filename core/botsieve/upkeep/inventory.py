@@ -1,0 +1,143 @@
+"""Where personal data can be: what each text column holds, and what each file is for.
+
+A text column that is not named here is treated as prose, and a test fails until it is.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from botsieve.workspace.copies import CHANGING, SAFETY_COPIES, UNCHANGING
+from botsieve.workspace.queries import Queries
+from botsieve.workspace.swap import SCRATCH
+
+
+class Holds(Enum):
+    IDENTITY = auto()
+    """An address or a user id. In the person's rows a random name stands in for it."""
+    DETAIL = auto()
+    """What the person sent or did. Emptied in their rows; in others they are struck from it."""
+    LOGGED = auto()
+    """A log's text that is kept in the person's rows, with their name struck from it."""
+    TARGET = auto()
+    """A store or product. It may equal a user's id by chance, so only a URL's path is searched."""
+    PROSE = auto()
+    """Text that a person or Botsieve wrote. The person is struck from it."""
+    DOCUMENT = auto()
+    """JSON, whose texts are prose."""
+    NOTHING_PERSONAL = auto()
+    """Ids, Botsieve's own words, and the names of staff."""
+
+
+# A column's name holds for every table, unless it is also given as table.column.
+_COLUMNS = {
+    Holds.IDENTITY: "ip user_id",
+    Holds.DETAIL: "url referrer params user_agent case_id top_reason",
+    Holds.LOGGED: "host range requests.action requests.topic finding_id",
+    Holds.TARGET: """
+        store_id store_name product_id product_name offer_id category_id category_name
+        top_category_id top_category_name place_id
+    """,
+    Holds.PROSE: """
+        reason reopen_reason note summary decisions.subject evidence header
+        rejected_rows.file rejected_rows.cause rejected_rows.text
+    """,
+    Holds.DOCUMENT: "decisions.evidence report mapping card comparison checklist",
+    Holds.NOTHING_PERSONAL: """
+        click_id request_id label_changes.id challenge_id model_id rival_id
+        actor decided_by added_by made_by imported_by closed_by reopened_by entered_by created_by
+        people.email tokens.name tokens.digest role
+        action cause causes chosen_as country crawler currency kind list method pattern
+        request_type scope status subject verdict
+        month carried_in settled table_name parts.path parts.tag section settings.value
+        list_entries.value
+    """,
+}
+_HOLDS = {name: holds for holds, names in _COLUMNS.items() for name in names.split()}
+
+_DELETED = ("requests", "user_scores", "rejected_rows", "closed_blocks", "list_entries")
+"""Tables whose rows mean nothing without the person, and that no bill rests on."""
+
+_LISTED_SOURCE = r"""
+    CASE
+        WHEN scope IN ('address', 'user') THEN value
+        WHEN regexp_matches(value, '(\.\d+/32|/128)$') THEN split_part(value, '/', 1)
+    END
+"""
+
+_PASSING_FILES = (
+    "importing",
+    "uploads",
+    "checkpoints",
+    SAFETY_COPIES,
+    f"{SCRATCH}*",
+    "spill-*/*",
+    "tmp????????",
+)
+SEARCHED_FILES = ("models/*/*.json", "jobs/*.json", "jobs/*.new", "jobs/*.log")
+_OTHER_FILES = (*CHANGING, *UNCHANGING, "jobs", "locks", "revision*", "sample", "spill-*")
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    bulk: bool
+    columns: dict[str, str]
+    """Names and types."""
+
+    @property
+    def texts(self) -> dict[str, Holds]:
+        return {column: self.declared(column) or Holds.PROSE for column in self.text_columns}
+
+    @property
+    def text_columns(self) -> list[str]:
+        kinds = ("VARCHAR", "JSON", "BLOB")
+        return [name for name, kind in self.columns.items() if any(k in kind for k in kinds)]
+
+    def declared(self, column: str) -> Holds | None:
+        return _HOLDS.get(f"{self.name}.{column}") or _HOLDS.get(column)
+
+    @property
+    def identities(self) -> list[str]:
+        """SQL for each address or user id that says whose a row is."""
+        if self.name == "list_entries":
+            return [_LISTED_SOURCE]
+        return [column for column, holds in self.texts.items() if holds is Holds.IDENTITY]
+
+    @property
+    def age(self) -> str | None:
+        """SQL for the time from which a row's age is counted, if its age can make it go."""
+        if self.name == "list_entries":
+            return "removed_at"
+        if not self.identities and not self.deletes:
+            return None
+        if "period_start" in self.columns:
+            return "period_start + INTERVAL 6 DAY"
+        return "time" if "time" in self.columns else None
+
+    @property
+    def deletes(self) -> bool:
+        return self.name in _DELETED
+
+
+def tables(catalogue: Queries) -> list[Table]:
+    found = catalogue.rows(
+        """
+        SELECT table_name, schema_name = 'layout',
+            list(column_name ORDER BY column_index), list(data_type ORDER BY column_index)
+        FROM duckdb_columns() SEMI JOIN duckdb_tables() USING (table_oid)
+        WHERE database_name = current_database() GROUP BY ALL ORDER BY table_name
+        """
+    )
+    return [Table(name, bulk, dict(zip(*columns, strict=True))) for name, bulk, *columns in found]
+
+
+def passing_files(root: Path) -> list[Path]:
+    """Working files and copies, which an erasure deletes unread."""
+    return [path for pattern in _PASSING_FILES for path in root.glob(pattern)]
+
+
+def foreign_files(root: Path) -> list[str]:
+    """What lies in the workspace's folder without being Botsieve's."""
+    own = {path for pattern in (*_OTHER_FILES, *_PASSING_FILES) for path in root.glob(pattern)}
+    return sorted(path.name for path in root.iterdir() if path not in own)

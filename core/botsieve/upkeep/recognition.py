@@ -1,0 +1,38 @@
+"""Find again, among all that a workspace holds, the names that keyed digests were made from."""
+
+import re
+from collections.abc import Collection
+
+from botsieve.ingest.addresses import canonical_address
+from botsieve.upkeep.inventory import Holds, Table, tables
+from botsieve.workspace import Snapshot
+from botsieve.workspace.keys import workspace_key
+
+_BETWEEN_WORDS = r"""[\s/?&=#;,"'“”()<>\[\]{}|\\]+"""
+_LIKE_ADDRESS = re.compile(r"-?\d{8,10}|[\d.:]+\.\d+(:\d+)?|[\da-f]*:[\da-f]*:[\da-f:.]*", re.I)
+
+
+def recognise(snapshot: Snapshot, digests: Collection[str]) -> set[str]:
+    key, wanted, names = workspace_key(snapshot.root), set(digests), set[str]()
+    words = " UNION ALL ".join(query for table in tables(snapshot) for query in _words(table))
+    with snapshot.cursor() as cursor:
+        found = cursor.execute(
+            f"SELECT DISTINCT word FROM ({words}) WHERE word <> ''", {"between": _BETWEEN_WORDS}
+        )
+        while wanted and (batch := found.fetchmany(10_000)):
+            for (word,) in batch:
+                address = canonical_address(word) if _LIKE_ADDRESS.fullmatch(word) else None
+                names |= {name for name in {word, address or word} if key.digest(name) in wanted}
+    return names
+
+
+def _words(table: Table) -> list[str]:
+    """Queries for the identities, and for each word of any text that could name one."""
+    return [f"SELECT DISTINCT {name} AS word FROM {table.name}" for name in table.identities] + [
+        f"""
+        SELECT rtrim(unnest(regexp_split_to_array(text, $between)), '.:!') AS word
+        FROM (SELECT DISTINCT "{column}"::VARCHAR AS text FROM {table.name})
+        """
+        for column, holds in table.texts.items()
+        if holds in (Holds.PROSE, Holds.DOCUMENT, Holds.DETAIL)
+    ]
