@@ -9,8 +9,10 @@ from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
+from starlette.routing import Mount
 
 from botsieve.api.guard import Guard, check_listening
+from botsieve.api.server import PREFIX, create_api
 from botsieve.errors import BotsieveError
 from botsieve.workspace import Workspace
 from botsieve.workspace.roles import NotAllowed
@@ -116,6 +118,7 @@ except BotsieveError as error:
 
 app = st.App(
     console,
+    routes=[Mount(PREFIX, create_api(Workspace, sign_in_setup()))],
     middleware=[Middleware(Guard, sign_in_setup())],
     on_script_error=_as_message,
     lifespan=_open_browser,

@@ -1,6 +1,7 @@
 """Long work runs in a process of its own, so that it outlives the page that started it."""
 
 import pkgutil
+import re
 import subprocess
 import sys
 import threading
@@ -24,6 +25,8 @@ from botsieve.workspace.roles import Role, action_of_job
 _STARTING = timedelta(seconds=60)
 _REPORT_EVERY_S = 0.3
 
+State = Literal["starting", "running", "done", "failed"]
+
 
 class Job(BaseModel):
     job_id: str
@@ -33,7 +36,7 @@ class Job(BaseModel):
     started_at: datetime
     function: str
     arguments: dict[str, Any]
-    state: Literal["starting", "running", "done", "failed"] = "starting"
+    state: State = "starting"
     share: float = 0
     message: str = "Starting"
     """What is going on; in the end the result as text, or the cause of the failure."""
@@ -74,7 +77,7 @@ def start_job(workspace: Workspace, title: str, function: str, /, **arguments: A
 
 
 def read_job(workspace: Workspace, job_id: str) -> Job:
-    if not (job_id.isalnum() and _file(workspace, job_id).exists()):
+    if not (re.fullmatch("[0-9a-f]{32}", job_id) and _file(workspace, job_id).exists()):
         raise BotsieveError(f"There is no job {job_id!r}.")
     job = _load(workspace, job_id)
     due = job.state == "running" or (job.active and now() - job.started_at > _STARTING)

@@ -1,0 +1,101 @@
+"""Post a file, get its scores. Nothing is stored, so the answer comes whole and not in pages."""
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Generic
+
+from fastapi import APIRouter, Query, UploadFile
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field, TypeAdapter
+
+from botsieve.api.callers import Caller
+from botsieve.api.forms import Folder, Options
+from botsieve.api.importing import RejectedRow
+from botsieve.api.paging import Instant, Item
+from botsieve.ingest.uploads import save_as
+from botsieve.models.clicks.trial import score_click_files
+from botsieve.models.trials import Trial
+from botsieve.models.users.trial import score_request_files
+from botsieve.review.decisions import Verdict
+
+routes = APIRouter()
+
+ModelId = Annotated[str | None, Query(description="A model's id. Default: the active model.")]
+
+_MOST_REJECTED_ROWS = 1000
+_ROWS_A_CHUNK = 20_000
+
+
+class ClickScore(BaseModel):
+    click_id: str
+    time: Instant
+    ip: str
+    score: float
+    verdict: Verdict
+
+
+class WeekScore(BaseModel):
+    user_id: str
+    period_start: date
+    score: float
+    verdict: Verdict
+
+
+class Scores(BaseModel, Generic[Item]):
+    model_id: str
+    threshold: float
+    starter: bool = Field(description="The model has seen only simulated data.")
+    simulated: bool = Field(description="The file holds simulated data.")
+    read: int
+    duplicates: int = Field(description="Rows that repeat an earlier row of the same request.")
+    skipped: int
+    rejected: int
+    rejected_rows: list[RejectedRow] = Field(description=f"The first {_MOST_REJECTED_ROWS:,}.")
+    items: list[Item]
+
+
+@routes.post("/score/clicks", response_model=Scores[ClickScore])
+def score_clicks(
+    workspace: Caller,
+    folder: Folder,
+    file: list[UploadFile],
+    model: ModelId = None,
+    options: Options = None,
+) -> StreamingResponse:
+    """Each click's score and verdict. Its windows take in the stored clicks."""
+    trial = score_click_files(workspace, _saved(file, folder), options, model_id=model)
+    return StreamingResponse(_as_json(trial, ClickScore), media_type="application/json")
+
+
+@routes.post("/score/requests", response_model=Scores[WeekScore])
+def score_requests(
+    workspace: Caller,
+    folder: Folder,
+    file: list[UploadFile],
+    model: ModelId = None,
+    options: Options = None,
+) -> StreamingResponse:
+    """A score and a verdict for each user and week. A week takes in the stored requests."""
+    trial = score_request_files(workspace, _saved(file, folder), options, model_id=model)
+    return StreamingResponse(_as_json(trial, WeekScore), media_type="application/json")
+
+
+def _saved(uploads: list[UploadFile], folder: Path) -> list[Path]:
+    return [save_as(folder / str(n), f.filename or "", f.file) for n, f in enumerate(uploads)]
+
+
+def _as_json(trial: Trial, item: type[BaseModel]) -> Iterator[bytes]:
+    """`Scores`, a chunk of items at a time: as objects, a month of them would take gigabytes."""
+    report = trial.reading.report
+    empty = Scores[Any].model_validate(
+        dict(trial.card)
+        | report.model_dump()
+        | {"rejected_rows": trial.reading.rejected[:_MOST_REJECTED_ROWS].to_pylist(), "items": []}
+    )
+    yield empty.model_dump_json().removesuffix("]}").encode()
+    items = TypeAdapter(list[item])  # type: ignore[valid-type]
+    for start in range(0, len(trial.scores), _ROWS_A_CHUNK):
+        chunk = items.validate_python(trial.scores.slice(start, _ROWS_A_CHUNK).to_pylist())
+        yield b"," * bool(start) + items.dump_json(chunk)[1:-1]
+    yield b"]}"
