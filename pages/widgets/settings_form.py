@@ -15,7 +15,8 @@ def settings_form(section: type[Section]) -> None:
     stored = workspace.read().settings(section).model_dump(mode="json")
     with st.form(f"settings {section.section}", border=False):
         entered = {name: _field(section, name, value) for name, value in stored.items()}
-        if st.form_submit_button("Save", icon=":material/save:"):
+        barred = not workspace.may("change settings")
+        if st.form_submit_button("Save", icon=":material/save:", disabled=barred):
             change_settings(workspace, section.section, entered)
             st.toast("Saved.", icon=":material/check:")
 

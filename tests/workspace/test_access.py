@@ -9,6 +9,7 @@ from botsieve.ingest.load import import_clicks
 from botsieve.ingest.server_paths import server_files
 from botsieve.review.decisions import decide_clicks
 from botsieve.settings import change_settings
+from botsieve.upkeep.backup import backup, restore
 from botsieve.workspace import Workspace
 from botsieve.workspace.access import people, role_of, set_role
 from botsieve.workspace.jobs import read_job, recent_jobs, start_job
@@ -39,6 +40,8 @@ def test_every_action_and_job_in_the_source_has_its_role():
                     written.add(
                         "".join(p.value if isinstance(p, ast.Constant) else table for p in parts)
                     )
+            case ast.Call(ast.Attribute(attr="require" | "may"), [ast.Constant(str(action))]):
+                written.add(action)
             case ast.Constant(str(text)) if text.startswith("botsieve.") and ":" in text:
                 if text.rpartition(":")[2].islower():
                     jobs.add(action_of_job(text))
@@ -139,6 +142,21 @@ def test_a_token_is_kept_only_as_a_digest_and_can_be_revoked(workspace, botsieve
     create_token(workspace, "cron", "viewer")
     assert find_token(workspace.read(), secret) is None
     assert [token.role for token in tokens(workspace.read())] == ["analyst", "viewer"]
+
+
+def test_a_restore_lets_nobody_back_in(workspace, tmp_path):
+    secret = create_token(workspace, "cron", "admin")
+    set_role(workspace, "left@example.com", "admin")
+    backup(workspace, tmp_path / "backup.zip")
+    revoke_token(workspace, "cron")
+    set_role(workspace, "left@example.com", None)
+    set_role(workspace, "joined@example.com", "viewer")
+
+    restore(workspace, tmp_path / "backup.zip", replace=True)
+    assert find_token(workspace.read(), secret) is None
+    assert people(workspace.read()) == {"joined@example.com": "viewer"}
+    restore(elsewhere := Workspace(tmp_path / "new"), tmp_path / "backup.zip")
+    assert people(elsewhere.read()) == {"left@example.com": "admin"}
 
 
 @pytest.fixture

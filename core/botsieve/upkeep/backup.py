@@ -15,6 +15,7 @@ from botsieve.review.decisions import counted
 from botsieve.upkeep.erasure import carry_out
 from botsieve.upkeep.quiet import all_turns
 from botsieve.workspace import Snapshot, Workspace, catalogue
+from botsieve.workspace.access import keep_access
 from botsieve.workspace.copies import CHANGING, UNCHANGING, copy_stored, keep_safety_copy
 from botsieve.workspace.disk import needing_room, written_whole
 from botsieve.workspace.keys import key_id
@@ -85,6 +86,7 @@ def restore(
         restored = Workspace(swap.new, workspace.actor)
         lines = [f"Restored {_contents(_checked(restored, source))} from {source.name}."]
         with restored.write("restore") as change:
+            keep_access(workspace.read(), change)
             change.summary = lines[0]
         if missed := _missed_erasures(swap.new, [root, origin], source):
             erased = carry_out(restored, missed, portion(progress, 0.5, 1))

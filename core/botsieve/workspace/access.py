@@ -10,6 +10,7 @@ from botsieve.workspace.folder import Workspace
 from botsieve.workspace.queries import Queries
 from botsieve.workspace.roles import Role, known_role
 from botsieve.workspace.settings import Section
+from botsieve.workspace.transaction import Transaction
 
 
 class AccessSettings(Section):
@@ -56,3 +57,11 @@ def set_role(workspace: Workspace, email: str, role: Role | None) -> str:
             raise BotsieveError(f"{email} has no role here. `botsieve people list` shows who has.")
         change.summary = f"Gave {email} the {role} role" if role else f"Took away {email}'s role"
     return f"{change.summary}."
+
+
+def keep_access(present: Queries, restored: Transaction) -> None:
+    """A restore must not let back in who has been shut out since the backup."""
+    if present.value("SELECT count(*) FROM audit WHERE action IN ('change role', 'create token')"):
+        for table in "people", "tokens":
+            restored.execute(f"DELETE FROM {table}")
+            restored.execute(f"INSERT INTO {table} FROM kept", kept=present.arrow(f"FROM {table}"))
