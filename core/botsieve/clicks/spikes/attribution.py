@@ -1,66 +1,19 @@
-"""Judge a surge by who came, and name the visits that account for it."""
-
-from dataclasses import dataclass
+"""Name the visits that account for an attack."""
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtr
 
-from botsieve.clicks.spikes.lenses import Test, comparing, standing
+from botsieve.clicks.spikes.judging import too_few
+from botsieve.clicks.spikes.lenses import Test, anyone, comparing, standing
 from botsieve.clicks.spikes.mixture import Aspect, attack_chances
+from botsieve.clicks.spikes.scan import Window
+from botsieve.clicks.spikes.scene import Scene
 from botsieve.clicks.spikes.surges import Surge
-from botsieve.clicks.spikes.visits import Flags, Floats, Standing
+from botsieve.clicks.spikes.visits import Flags, Floats, Standing, between
 
-_OWN_PRIOR_VISITS = 30
-_SITE_PRIOR_VISITS = 200
 _EXAMPLES = 15_000
-_LEEWAY = 0.85
-"""People may bring this much of their usual kin without being suspected."""
-_KIN_CHANCE = 1e-3
-_RARE_KIN = 0.05
-
-
-@dataclass(frozen=True)
-class Scene:
-    """One store, and what its ordinary traffic is measured on."""
-
-    visits: pd.DataFrame
-    calm: Flags
-    """The visits outside all of the store's suspect windows."""
-    others: pd.DataFrame
-    """A sample of the other stores' visits."""
-    others_by_hour: pd.Series
-    """The number of all their visits, for every hour of the search."""
-
-    def usual_share(self, part: Test, whole: Test, start: int, end: int) -> float:
-        """The share of `part` in `whole` on the store's calm days, moved as the site has moved."""
-        theirs, pool = part(self.others), whole(self.others)
-        then = pool & _between(self.others, start, end)
-        ours = self.calm & whole(self.visits)
-        hits = part(self.visits)[ours].sum()
-        site = (theirs[pool].sum() + (hits + 0.5) / (ours.sum() + 1)) / (pool.sum() + 1)
-        site_then = (theirs[then].sum() + _SITE_PRIOR_VISITS * site) / (
-            then.sum() + _SITE_PRIOR_VISITS
-        )
-        own = (hits + _OWN_PRIOR_VISITS * site) / (ours.sum() + _OWN_PRIOR_VISITS)
-        odds = _odds(own) * _odds(site_then) / _odds(site)
-        return odds / (1 + odds)
-
-
-def lacks_kin(scene: Scene, surge: Surge) -> bool:
-    """Whether every kind of visitor that people would have brought along has stayed away."""
-    inside = scene.visits[surge.covers(scene.visits)]
-    hits = int(surge.lens.hit(inside).sum())
-    for kin in surge.lens.kin:
-
-        def family(visits: pd.DataFrame, kin: Test = kin) -> Flags:
-            return kin(visits) | surge.lens.hit(visits)
-
-        usual = scene.usual_share(kin, family, surge.window.start, surge.window.end)
-        came = int(kin(inside).sum())
-        if usual > _RARE_KIN and bdtr(came, came + hits, usual * _LEEWAY) > _KIN_CHANCE:
-            return False
-    return True
+_MOST_UNSEEN = 10
+"""An attack is taken to be at most this many times the excess that gave it away."""
 
 
 def attribute(scene: Scene, surge: Surge, taken: Flags) -> Floats:
@@ -68,12 +21,15 @@ def attribute(scene: Scene, surge: Surge, taken: Flags) -> Floats:
     visits, window = scene.visits, surge.window
     margin_h = 2 + (window.end - window.start) // 3
     start, end = window.start - margin_h, window.end + margin_h
-    near = _between(visits, start, end) & ~taken
+    near = between(visits, start, end) & ~taken
     suspect = standing(*_suspect_standings(scene, surge))
     is_suspect = suspect(visits)
     rows, control = near & is_suspect, near & ~is_suspect
 
-    ordinary = _ordinary_visits(scene, suspect, int(control.sum()), start, end)
+    ordinary = max(
+        _ordinary_visits(scene, window, suspect, int(control.sum()), start, end),
+        rows.sum() - _MOST_UNSEEN * (window.hits - window.expected),
+    )
     suspects = visits[rows]
     blamed = surge.covers(suspects) & surge.lens.hit(suspects)
     chances = np.zeros(len(visits))
@@ -101,18 +57,19 @@ def _suspect_standings(scene: Scene, surge: Surge) -> list[Standing]:
     for kind in {Standing.REGULAR, Standing.KNOWN_ADDRESS} - set(kinds):
         whole = standing(Standing.REGULAR_COMPARING, Standing.NEWCOMER_COMPARING, kind)
         usual = scene.usual_share(comparing, whole, surge.window.start, surge.window.end)
-        if bdtr(compared, int(whole(inside).sum()), usual * _LEEWAY) < _KIN_CHANCE:
+        if too_few(compared, int(whole(inside).sum()), usual):
             kinds.append(kind)
     return kinds
 
 
-def _ordinary_visits(scene: Scene, suspect: Test, control: int, start: int, end: int) -> float:
+def _ordinary_visits(
+    scene: Scene, window: Window, suspect: Test, control: int, start: int, end: int
+) -> float:
     """How many suspects are people: told by the other visitors, or lacking those by the norm."""
-    share = scene.usual_share(suspect, standing(*Standing), start, end)
-    site = scene.others_by_hour
-    then = (site.index >= start) & (site.index < end)
-    outside = ~_between(scene.visits, start, end)
-    norm = max(outside.sum() * site[then].sum() / (site[~then].sum() + 1), control, 1)
+    share = scene.usual_share(suspect, anyone, start, end)
+    outside = ~between(scene.visits, window.start, window.end)
+    rate = outside.sum() / (scene.site.sum() - scene.bustle(window.start, window.end) + 1e-9)
+    norm = max(rate * scene.bustle(start, end), control, 1)
     return float(share * (control + 2) / (1 - share + 2 / norm))
 
 
@@ -120,10 +77,9 @@ def _when(
     scene: Scene, surge: Surge, suspects: pd.DataFrame, control: pd.DataFrame, start: int, end: int
 ) -> Aspect:
     """People follow the site's hours, and the store's own ups and downs as its control shows."""
-    site = scene.others_by_hour.loc[start : end - 1]
-    hours = site.index.to_numpy()
+    hours = np.arange(max(start, 0), min(end, len(scene.site)))
     seen = np.bincount(control["hour"] - hours[0], minlength=len(hours))
-    due = site.to_numpy() + 0.5
+    due = scene.site[hours] + 1e-3
     due = due * max(len(control), 1) / due.sum()
     for width_h, prior in ((24, 10), (3, 20)):
         block = hours // width_h - hours[0] // width_h
@@ -155,7 +111,7 @@ def _what(suspects: pd.DataFrame, control: pd.DataFrame, earlier: pd.DataFrame) 
 def _who(scene: Scene, suspect: Test, suspects: pd.DataFrame, start: int, end: int) -> list[Aspect]:
     """People of the suspects' standing: the store's own, and the site's nearest in time."""
     own = _nearest(scene.visits[scene.calm & suspect(scene.visits)], start, end)
-    own = own[~_between(own, start, end)]
+    own = own[~between(own, start, end)]
     site = _nearest(scene.others[suspect(scene.others)], start, end)
     people = pd.concat([own, site])
     own_weight = len(own) / (len(own) + 1_000)
@@ -181,12 +137,3 @@ def _who(scene: Scene, suspect: Test, suspects: pd.DataFrame, start: int, end: i
 def _nearest(visits: pd.DataFrame, start: int, end: int) -> pd.DataFrame:
     distance = np.abs(visits["hour"].to_numpy() - (start + end) // 2)
     return visits.iloc[np.argsort(distance, kind="stable")[:_EXAMPLES]]
-
-
-def _between(visits: pd.DataFrame, start: int, end: int) -> Flags:
-    hours = visits["hour"].to_numpy()
-    return (hours >= start) & (hours < end)
-
-
-def _odds(share: float) -> float:
-    return float(share / (1 - share))

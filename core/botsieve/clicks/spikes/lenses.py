@@ -10,10 +10,18 @@ from botsieve.clicks.spikes.visits import Flags, Standing
 
 Test = Callable[[pd.DataFrame], Flags]
 
+OUTSIDERS = (Standing.KNOWN_ADDRESS, Standing.STRANGER)
+_LONERS = (Standing.REGULAR, *OUTSIDERS)
+
 
 def standing(*kinds: Standing) -> Test:
     chosen = np.uint8(sum(1 << kind for kind in kinds))
     return lambda visits: (chosen >> visits["standing"].to_numpy().view(np.uint8) & 1).view(bool)
+
+
+anyone = standing(*Standing)
+comparing = standing(Standing.REGULAR_COMPARING, Standing.NEWCOMER_COMPARING)
+_alone = standing(*_LONERS)
 
 
 def _both(first: Test, second: Test) -> Test:
@@ -24,23 +32,17 @@ def _at_night(visits: pd.DataFrame) -> Flags:
     return visits["hour"].to_numpy() % 24 < 6
 
 
-def _insistent(visits: pd.DataFrame) -> Flags:
-    return (visits["varied"] & (visits["days"] > 1)).to_numpy()
+def _returning(visits: pd.DataFrame) -> Flags:
+    return visits["varied"].to_numpy() & (visits["days"].to_numpy() > 1)
 
 
-def _heavy(visits: pd.DataFrame) -> Flags:
-    return (visits["all_clicks"] >= np.where(visits["days"] > 1, 6, 10)).to_numpy()
-
-
-_OUTSIDERS = (Standing.KNOWN_ADDRESS, Standing.STRANGER)
-_LONERS = (Standing.REGULAR, *_OUTSIDERS)
-comparing = standing(Standing.REGULAR_COMPARING, Standing.NEWCOMER_COMPARING)
-_alone = standing(*_LONERS)
+def _busy(visits: pd.DataFrame) -> Flags:
+    return visits["clicks"].to_numpy() >= 3
 
 
 @dataclass(frozen=True)
 class Lens:
-    """A kind of visit whose share of a store's traffic a sale leaves as it is."""
+    """The share of `hit` among `trial`, in each store or in each slice of it."""
 
     who: str
     """Completes "visits ..."."""
@@ -50,43 +52,49 @@ class Lens:
     """Kinds of visit that come along if the hits are people. Each must be missing in an attack."""
     suspects: tuple[Standing, ...]
     lift: float
+    """How many times their norm the hits must be."""
     by: str | None = None
     """The column that cuts the store into slices."""
+    within: bool = False
+    """Whether the trials are the slice's own, as where a sale can favour it, or the store's."""
     step_h: int = 1
+    longest_h: int = 32 * 24
+    promotable: bool = False
+    """Whether a campaign that wins new customers can raise the share."""
 
 
-def _of_outsiders(who: str, kinds: tuple[Standing, ...], hit: Test | None = None) -> Lens:
+def _of_outsiders(who: str, kinds: tuple[Standing, ...], trait: Test | None = None) -> Lens:
     """A campaign brings newcomers who compare, and a newsletter regulars who do not."""
     known = [kind for kind in _LONERS if kind not in kinds]
     kin = (standing(Standing.NEWCOMER_COMPARING), standing(*known))
-    hits = _both(standing(*kinds), hit) if hit else standing(*kinds)
-    return Lens(who, hits, standing(*Standing), kin, kinds, lift=1.25)
+    hit = _both(standing(*kinds), trait) if trait else standing(*kinds)
+    return Lens(who, hit, anyone, kin, kinds, lift=2 if trait else 1.25, promotable=not trait)
 
 
-def _of_loners(who: str, trait: Test = _alone, by: str | None = None, step_h: int = 1) -> Lens:
+def _of_loners(who: str, trait: Test | None = None, by: str | None = None) -> Lens:
     """People from one place, or at an odd hour, still compare stores."""
-    return Lens(
-        who, _both(_alone, trait), _alone, (_both(comparing, trait),), _LONERS, 3, by, step_h
-    )
+    hit, kin = (_both(_alone, trait), _both(comparing, trait)) if trait else (_alone, comparing)
+    return Lens(f"{who} that went to no other store", hit, _alone, (kin,), _LONERS, lift=3, by=by)
 
 
-def _anyone(visits: pd.DataFrame) -> Flags:
-    return np.ones(len(visits), bool)
-
-
-_NEVER_ELSEWHERE = (
-    _of_outsiders("by visitors who never clicked another store", _OUTSIDERS),
+_ALSO_BY_CATEGORY = (
+    _of_outsiders("by visitors who never clicked another store", OUTSIDERS),
     _of_outsiders("from addresses that never clicked another store", (Standing.STRANGER,)),
     _of_outsiders(
-        "by visitors who kept returning but never clicked another store", _OUTSIDERS, _insistent
+        "by visitors who returned but never clicked another store", OUTSIDERS, _returning
     ),
+    replace(_of_loners("at night", _at_night), step_h=24),
 )
 LENSES = (
-    *_NEVER_ELSEWHERE,
-    *(replace(lens, by="category") for lens in _NEVER_ELSEWHERE),
-    _of_loners("from one country that went to no other store", _anyone, by="country"),
-    _of_loners("from one network that went to no other store", _anyone, by="network"),
-    _of_loners("with one kind of browser that went to no other store", _anyone, by="agent"),
-    _of_loners("at night that went to no other store", _at_night, step_h=24),
-    _of_loners("by heavy clickers who went to no other store", _heavy),
+    *_ALSO_BY_CATEGORY,
+    *(
+        replace(lens, who=f"in one category {lens.who}", by="category", within=True)
+        for lens in _ALSO_BY_CATEGORY
+    ),
+    _of_outsiders("of three clicks or more by visitors to no other store", OUTSIDERS, _busy),
+    _of_loners("from one country", by="country"),
+    _of_loners("from one network", by="network"),
+    _of_loners("with one kind of browser", by="agent"),
+    # Sales favour categories too, but less steeply.
+    replace(_of_loners("in one category", by="category"), lift=15, longest_h=18, promotable=True),
 )

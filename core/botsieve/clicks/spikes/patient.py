@@ -7,13 +7,14 @@ import pandas as pd
 
 from botsieve.clicks.settings import SpikeSettings
 from botsieve.clicks.spikes.findings import Finding
-from botsieve.clicks.spikes.visits import VisitLog
+from botsieve.clicks.spikes.visits import Flags, Ints, VisitLog, between, store_rows
 
 _STRAYING = 0.2
 """A loyal visitor makes at most this many clicks elsewhere for each on the store."""
 _BUSY_STRAYING = 0.67
 """The same for one who is `_BUSY_DAY` times a day on the store, which no price watcher is."""
 _BUSY_DAY = 4
+_STANDING_OUT = 3
 _MARGIN_H = 72
 
 
@@ -22,65 +23,87 @@ def patient_sources(
 ) -> Iterator[Finding]:
     """Follow a source as one visitor, as one address, and as one browser on one network."""
     loyal = _loyal(visits)
-    if loyal.empty:
+    if not loyal.any():
         return
     # Where many keep to one store, as a blog's readers do, it takes more to stand out.
-    visitors = np.bincount(loyal["all_clicks"], 1 / loyal["days"]).cumsum()
-    keen = max(int(np.searchsorted(visitors, 0.99 * visitors[-1])), 3)
-    fewest = max(limits.patient_clicks, 3 * keen)
-    at_address = np.bincount(visits["address"], visits["clicks"])[loyal["address"]]
-    candidates = loyal[(at_address >= fewest) | (loyal["all_clicks"] >= 3)]
-    candidates = candidates.assign(
-        at_address=at_address[(at_address >= fewest) | (loyal["all_clicks"] >= 3)],
-        keen=candidates["all_clicks"] >= 3 * keen,
-        day=candidates["hour"] // 24,
+    all_clicks, clicks = visits["all_clicks"].to_numpy(), visits["clicks"].to_numpy()
+    visitors = np.bincount(all_clicks[loyal], 1 / visits["days"].to_numpy()[loyal]).cumsum()
+    usual = max(int(np.searchsorted(visitors, 0.99 * visitors[-1])), 3)
+    fewest, keen = (
+        max(limits.patient_clicks, _STANDING_OUT * usual),
+        all_clicks >= _STANDING_OUT * usual,
     )
-    taken = pd.Series(False, candidates.index)
-    for source in _sources(candidates, fewest, limits.patient_days):
-        if len(own := source[~taken[source.index]]) * 2 <= len(source):
+
+    address = visits["address"].to_numpy()
+    at_address = np.bincount(address, clicks)
+    devoted = np.bincount(address[loyal], clicks[loyal], len(at_address))
+    busy = (devoted >= fewest) & (at_address <= (1 + _BUSY_STRAYING) * devoted)
+    rows = np.flatnonzero(loyal & (keen | busy[address]))
+    candidates = visits.iloc[rows].assign(
+        at_address=np.where(busy[address[rows]], at_address[address[rows]], 0),
+        keen=keen[rows],
+        day=lambda chosen: chosen["hour"] // 24,
+    )
+
+    stores, taken = store_rows(candidates), np.zeros(len(rows), bool)
+    for members in _sources(candidates, fewest, limits.patient_days):
+        if taken[members].mean() >= 0.5:
             continue
-        store = candidates[(candidates["store"] == own["store"].iloc[0]) & ~taken]
-        found = store[store.index.isin(own.index) | _aliases(own, store, fewest)]
-        taken[found.index] = True
-        yield _finding(log, found, keen)
+        members = members[~taken[members]]
+        source = candidates.iloc[members]
+        span = stores[int(source["store"].iloc[0])]
+        aliases = _aliases(source, candidates.iloc[span], fewest, limits.patient_days)
+        found = np.union1d(members, span.start + np.flatnonzero(aliases & ~taken[span]))
+        taken[found] = True
+        yield _finding(log, candidates.iloc[found], usual)
 
 
-def _loyal(visits: pd.DataFrame) -> pd.DataFrame:
+def _loyal(visits: pd.DataFrame) -> Flags:
     clicks, elsewhere = visits["all_clicks"].to_numpy(), visits["elsewhere"].to_numpy()
     busy = clicks >= _BUSY_DAY * visits["days"].to_numpy()
     straying = np.where(busy, np.float32(_BUSY_STRAYING), np.float32(_STRAYING))
-    return visits[elsewhere <= straying * clicks]
+    return np.asarray(elsewhere <= straying * clicks)
 
 
-def _sources(candidates: pd.DataFrame, fewest: float, days: int) -> Iterator[pd.DataFrame]:
+def _sources(candidates: pd.DataFrame, fewest: int, days: int) -> Iterator[Ints]:
+    """Yield the positions of each source's visits: the surest kinds first, then the largest."""
+    numbered = candidates.astype({"clicks": int}).reset_index(drop=True)
     ways = (
-        (candidates[candidates["all_clicks"] >= fewest], ["visitor"]),
-        (candidates[candidates["at_address"] >= fewest], ["address"]),
-        (candidates[candidates["keen"]], ["agent", "network"]),
+        (numbered["all_clicks"] >= fewest, ["visitor"]),
+        (numbered["at_address"] > 0, ["address"]),
+        (numbered["keen"], ["agent", "network"]),
     )
-    for pool, keys in ways:
-        groups = pool.astype({"clicks": int}).groupby(["store", *keys])
+    for chosen, keys in ways:
+        pool = numbered[chosen]
+        groups = pool.groupby(["store", *keys])
         sizes = groups.agg(
             clicks=("clicks", "sum"), days=("day", "nunique"), whole=("at_address", "max")
-        )
+        ).reset_index(drop=True)
         enough = (sizes["clicks"] >= fewest) & (sizes["days"] >= days)
         if keys == ["address"]:
-            enough &= sizes["whole"] <= (1 + _BUSY_STRAYING) * sizes["clicks"]
-        for key in sizes[enough].sort_values("clicks", ascending=False, kind="stable").index:
-            yield groups.get_group(key)
+            straying = np.where(
+                sizes["clicks"] >= _BUSY_DAY * sizes["days"], _BUSY_STRAYING, _STRAYING
+            )
+            enough &= sizes["whole"] <= (1 + straying) * sizes["clicks"]
+        group = groups.ngroup().to_numpy()
+        for number in sizes[enough].sort_values("clicks", ascending=False, kind="stable").index:
+            yield pool.index.to_numpy()[group == number]
 
 
-def _aliases(source: pd.DataFrame, store: pd.DataFrame, fewest: float) -> "pd.Series[bool]":
+def _aliases(source: pd.DataFrame, store: pd.DataFrame, fewest: int, days: int) -> Flags:
     """The same hand on a renewed address or a phone: at the same time, on the same categories."""
-    hours = source["hour"]
-    alike = store["hour"].between(hours.min() - _MARGIN_H, hours.max() + _MARGIN_H)
-    alike &= store["category"].isin(source["category"])
-    same_browser = store["agent"].isin(source["agent"]) & store["network"].isin(source["network"])
-    same_line = store["address"].isin(source["address"]) & same_browser
-    return same_line | (alike & store["keen"] & ((store["all_clicks"] < fewest) | same_browser))
+
+    def shares(column: str) -> Flags:
+        return np.isin(store[column].to_numpy(), source[column].to_numpy())
+
+    hours = source["hour"].to_numpy()
+    alike = between(store, hours.min() - _MARGIN_H, hours.max() + _MARGIN_H) & shares("category")
+    slight = (store["all_clicks"].to_numpy() < fewest) | (store["days"].to_numpy() < days)
+    same_browser = shares("agent") & shares("network")
+    return np.asarray(alike & store["keen"].to_numpy() & (slight | same_browser))
 
 
-def _finding(log: VisitLog, visits: pd.DataFrame, keen: float) -> Finding:
+def _finding(log: VisitLog, visits: pd.DataFrame, usual: int) -> Finding:
     store = log.stores.loc[visits["store"].iloc[0]]
     elsewhere = int(visits.drop_duplicates("visitor")["elsewhere"].sum())
     addresses = visits["address"].nunique()
@@ -94,7 +117,7 @@ def _finding(log: VisitLog, visits: pd.DataFrame, keen: float) -> Finding:
         f"{visits['day'].nunique()} days "
         f"from {log.day_of(visits['hour'].min())} to {log.day_of(visits['hour'].max())}, and "
         f"other stores {elsewhere:,} times meanwhile. Of those who keep to one store, 99 in 100 "
-        f"make at most {keen:,.0f} clicks."
+        f"make at most {usual:,} clicks."
     )
     busiest = visits.loc[visits["all_clicks"].idxmax(), "visitor"]
     return Finding("patient_source", store["store_id"], str(busiest), visits, evidence)

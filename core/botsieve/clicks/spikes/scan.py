@@ -14,10 +14,9 @@ from numba import njit
 from botsieve.clicks.spikes.visits import Floats, Ints
 
 FEWEST_HITS = 12
-_LONGEST_H = 32 * 24
 _PRIOR_HITS = 5.0
 """How many hits of its own a series needs before its norm counts as much as the site's."""
-_FALSE_ALARMS = 0.1
+_FALSE_ALARMS = 0.02
 """The bound on chance findings in one family of series, if every hour were a test of its own."""
 _MOST_WINDOWS = 6
 
@@ -72,14 +71,13 @@ def bar(tests: int) -> float:
 
 
 def windows(
-    series: Series, *, drift: float, bar: float, lift: float, step_h: int, span_h: int
+    series: Series, *, drift: float, bar: float, lift: float, step_h: int, longest_h: int
 ) -> Iterator[Window]:
     """Yield the windows that reach the bar and `lift` times the norm, the strongest first.
 
     Each is taken out before the next is sought, so one attack does not hide another in its norm.
     """
     hits, trials = series.hits, series.trials
-    longest_h = max(step_h, min(_LONGEST_H, span_h * 3 // 4))
     for _ in range(_MOST_WINDOWS):
         start, end, expected, score = _strongest(
             hits, trials, series.site_share, drift, lift, step_h, longest_h, bar / 2
@@ -149,7 +147,8 @@ def _better(
     hit_out, tried_out, due_out = sums[-1, 0] - hit, sums[-1, 1] - tried, sums[-1, 2] - due
     odds = due / max(tried - due, 1e-9) * _norm(hit_out, due_out)
     odds /= _norm(tried_out - hit_out, tried_out - due_out)
-    if hit < FEWEST_HITS or hit <= lift * odds * (tried - hit):
+    expected = odds * (tried - hit + 1)
+    if hit < FEWEST_HITS or hit <= lift * expected:
         return best
     share = odds / (1 + odds)
     score = hit * np.log(hit / (tried * share))
@@ -157,7 +156,7 @@ def _better(
         score += (tried - hit) * np.log((tried - hit) / (tried * (1 - share)))
     doubt = drift**2 + 1 / (hit_out + _PRIOR_HITS)
     score /= 1 + doubt * share * (tried - hit)
-    return (start, end, odds * (tried - hit), score) if score > best[3] else best
+    return (start, end, expected, score) if score > best[3] else best
 
 
 @njit(cache=True, nogil=True, inline="always")

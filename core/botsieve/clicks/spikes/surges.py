@@ -11,7 +11,7 @@ from numba import njit
 from botsieve.clicks.spikes import scan
 from botsieve.clicks.spikes.lenses import LENSES, Lens
 from botsieve.clicks.spikes.scan import Series, Window
-from botsieve.clicks.spikes.visits import Flags, Floats, Ints, store_rows
+from botsieve.clicks.spikes.visits import Flags, Floats, Ints, between, store_rows
 
 _LEAST_DRIFT = 0.03
 _SITE_PRIOR_VISITS = 200
@@ -27,11 +27,13 @@ class Surge:
     """Of the column by which the lens cuts the store into slices."""
     window: Window
 
+    def in_slice(self, visits: pd.DataFrame) -> Flags:
+        by = self.lens.by
+        return np.asarray(visits[by].to_numpy() == self.value) if by else np.ones(len(visits), bool)
+
     def covers(self, visits: pd.DataFrame) -> Flags:
         """Which of the store's visits lie in the window and the slice."""
-        hours, by = visits["hour"].to_numpy(), self.lens.by
-        inside = (hours >= self.window.start) & (hours < self.window.end)
-        return inside & (visits[by].to_numpy() == self.value) if by else inside
+        return between(visits, self.window.start, self.window.end) & self.in_slice(visits)
 
 
 def find_surges(visits: pd.DataFrame) -> list[Surge]:
@@ -52,12 +54,18 @@ class _Site:
     def surges(self, lens: Lens) -> list[Surge]:
         family = dict(self._family(lens))
         drift = scan.drift(list(family.values()), _LEAST_DRIFT)
-        bar = scan.bar(len(family) * self.span_h // lens.step_h)
+        bar = scan.bar(len(family) * self.span_h)
+        longest_h = max(lens.step_h, min(lens.longest_h, self.span_h * 3 // 4))
         return [
             Surge(store, lens, value, window)
             for (store, value), series in family.items()
             for window in scan.windows(
-                series, drift=drift, bar=bar, lift=lens.lift, step_h=lens.step_h, span_h=self.span_h
+                series,
+                drift=drift,
+                bar=bar,
+                lift=lens.lift,
+                step_h=lens.step_h,
+                longest_h=longest_h,
             )
         ]
 
@@ -66,15 +74,14 @@ class _Site:
         hit, trial = lens.hit(self.visits), lens.trial(self.visits)
         whole = np.zeros(len(hit), np.uint16)
         values = self.visits[lens.by].to_numpy() if lens.by else whole
-        # A sale can favour a category, so there the trials are the category's own.
-        pools = values if lens.by == "category" else whole
+        pools = values if lens.within else whole
         site_hits, site_trials = self._by_day(values, hit), self._by_day(pools, trial)
         for store, rows in self.rows.items():
             hours, hits, tried = self.hours[rows], hit[rows], trial[rows]
             own = dict(_slices(pools[rows][tried], hours[tried]))
             trials: dict[int, tuple[Floats, Floats]] = {}
             for value, at in _slices(values[rows][hits], hours[hits]):
-                pool = value if lens.by == "category" else 0
+                pool = value if lens.within else 0
                 if pool not in trials:
                     hourly = np.bincount(own[pool], minlength=self.days * 24).astype(float)
                     trials[pool] = hourly, site_trials[pool] - hourly.reshape(-1, 24).sum(axis=1)

@@ -6,13 +6,15 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from botsieve.clicks.spikes.attribution import Scene, attribute, lacks_kin
+from botsieve.clicks.spikes.attribution import attribute
 from botsieve.clicks.spikes.findings import Finding
-from botsieve.clicks.spikes.scan import FEWEST_HITS, Window
+from botsieve.clicks.spikes.judging import is_attack
+from botsieve.clicks.spikes.scan import FEWEST_HITS
+from botsieve.clicks.spikes.scene import Scene, rest_of_site
 from botsieve.clicks.spikes.surges import Surge, find_surges
 from botsieve.clicks.spikes.visits import Floats, VisitLog, store_rows
 
-_SITE_SAMPLE = 200_000
+_SITE_SAMPLE = 120_000
 
 
 def swarms(
@@ -24,7 +26,7 @@ def swarms(
     surges = sorted(find_surges(visits), key=lambda surge: surge.store)
     rows = store_rows(visits)
     sample = visits.iloc[:: 1 + len(visits) // _SITE_SAMPLE]
-    site = np.bincount(visits["hour"])
+    site = np.bincount(visits["hour"]).astype(float)
     for store, group in groupby(surges, key=lambda surge: surge.store):
         found, own = list(group), visits.iloc[rows[store]]
         due = [s for s in found if s.window.start < hours.stop and s.window.end > hours.start]
@@ -34,7 +36,7 @@ def swarms(
             own,
             calm=~np.any([surge.covers(own) for surge in found], axis=0),
             others=sample[sample["store"] != store],
-            others_by_hour=pd.Series(site - np.bincount(own["hour"], minlength=len(site))),
+            site=rest_of_site(site, own),
         )
         yield from _on_store(log, scene, due, certainty)
 
@@ -49,7 +51,7 @@ def _on_store(
         hits = surge.covers(scene.visits) & surge.lens.hit(scene.visits)
         if judged[hits].sum() > (window.hits - window.expected) / 2:
             continue
-        if not (_is_a_crowd(scene.visits[hits], window) and lacks_kin(scene, surge)):
+        if not is_attack(scene, surge):
             continue
         chances = attribute(scene, surge, taken)
         judged = np.maximum(judged, chances)
@@ -59,19 +61,12 @@ def _on_store(
             yield _finding(log, scene.visits[blamed], chances[blamed], surge)
 
 
-def _is_a_crowd(hits: pd.DataFrame, window: Window) -> bool:
-    """Whether the excess is more than a few visitors who come every day."""
-    fair = hits["visitor"].value_counts().clip(upper=3).sum()
-    return bool(fair - window.expected >= min(FEWEST_HITS, (window.hits - window.expected) * 0.75))
-
-
 def _finding(log: VisitLog, visits: pd.DataFrame, chances: Floats, surge: Surge) -> Finding:
     store, window = log.stores.loc[surge.store], surge.window
     clicks = visits["clicks"].to_numpy()
-    where = " in one category" if surge.lens.by == "category" else ""
     evidence = (
         f"From {log.hour_of(window.start)} to {log.hour_of(window.end)}, {store['name']} had "
-        f"{window.hits:,} visits{where} {surge.lens.who}. "
+        f"{window.hits:,} visits {surge.lens.who}. "
         f"Its own norm and the rest of the site give about {window.expected:,.0f}. A sale would "
         f"also have brought people who compare stores, and regular visitors. "
         f"{clicks.sum():,} clicks from {visits['address'].nunique():,} addresses account for it, "

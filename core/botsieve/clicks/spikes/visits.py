@@ -162,7 +162,12 @@ class VisitLog:
 def store_rows(visits: pd.DataFrame) -> dict[int, slice]:
     stores = visits["store"].to_numpy()
     edges = [0, *(np.flatnonzero(stores[1:] != stores[:-1]) + 1).tolist(), len(stores)]
-    return {int(stores[start]): slice(start, end) for start, end in pairwise(edges)}
+    return {int(stores[start]): slice(start, end) for start, end in pairwise(edges) if end}
+
+
+def between(visits: pd.DataFrame, start: int, end: int) -> Flags:
+    hours = visits["hour"].to_numpy()
+    return (hours >= start) & (hours < end)
 
 
 def without(visits: pd.DataFrame, rows: list[pd.Index]) -> pd.DataFrame:
