@@ -281,7 +281,8 @@ RULING = {"verdict": "spam", "reason": "A bot"}
             404,
             "has no requests",
         ),
-        (f"POST /decisions/{10**30}/undo", {}, 400, "There is no decision"),
+        ("POST /decisions/99/undo", {}, 400, "There is no decision 99"),
+        (f"POST /decisions/{10**50}/undo", {}, 422, "path.decision_id"),
     ],
 )
 def test_errors_are_json_that_names_the_cause(api, call, options, status, cause):

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Annotated, Any
 
 import pandas as pd
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, HTTPException, Path
 from pydantic import BaseModel, ConfigDict, Field
 
 from botsieve.api.callers import Caller
@@ -144,7 +144,9 @@ def decide_on_weeks(workspace: Caller, ruling: UserRuling) -> Outcome:
 
 
 @routes.post("/decisions/{decision_id}/undo")
-def undo_a_decision(workspace: Caller, decision_id: int, reason: str = "") -> dict[str, str]:
+def undo_a_decision(
+    workspace: Caller, decision_id: Annotated[int, Path(ge=1, lt=2**31)], reason: str = ""
+) -> dict[str, str]:
     """Take a decision back. Both stay on record."""
     return {"message": undo(workspace, decision_id, reason)}
 
