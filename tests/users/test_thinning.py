@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import numpy as np
 
 from botsieve.users.thinning import thinned
@@ -12,9 +14,10 @@ def test_a_short_trail_loses_only_what_cannot_be_drawn(workspace):
 def test_100000_points_keep_their_shape_their_stop_and_their_jump(workspace):
     row, column = np.divmod(np.arange(100_000), 400)
     lat, lon = 59 + row * 0.002, 18 + np.where(row % 2, 399 - column, column) * 0.002
-    lon[30_100:30_300] = lon[30_100]
     lat[70_123:] += 3
-    trail = stored_trail(workspace, track(lat, lon))
+    rows = track(lat, lon)
+    rows.loc[30_100:, "time"] += timedelta(minutes=20)
+    trail = stored_trail(workspace, rows)
 
     kept = thinned(trail, trail.requests)
 

@@ -2,10 +2,14 @@
 
 from datetime import date
 
+import duckdb
 import numpy as np
 import pandas as pd
 
+from botsieve.users.features import week_features
+from botsieve.users.geometry import KM_PER_DEGREE
 from botsieve.users.trail import load_trail
+from botsieve.users.weeks import week_period
 from builders import store
 
 WEEK = date(2025, 11, 3)
@@ -35,3 +39,19 @@ def scores(*lines, **columns):
     rows = rows.assign(period_start=pd.to_datetime(rows.pop("monday")).dt.date, requests=10)
     rows["score"] = rows["score"].astype(float)
     return rows.assign(flagged=rows["score"] >= 0.5, **columns)
+
+
+def shaped(points, user="anna", gap_s=30):
+    """A track through complex points: kilometres east + 1j * north of a spot on the equator."""
+    return track(np.imag(points) / KM_PER_DEGREE, 30 + np.real(points) / KM_PER_DEGREE, user, gap_s)
+
+
+def lattice(side=12, spacing_km=0.5, degrees=0):
+    row, column = np.divmod(np.arange(side**2), side)
+    return (column + 1j * row) * spacing_km * np.exp(1j * np.radians(degrees))
+
+
+def features_of(*tables, vocabulary=None):
+    with duckdb.connect() as database:
+        database.register("requests", pd.concat(tables, ignore_index=True))
+        return week_features(database, week_period(WEEK, "UTC"), vocabulary)

@@ -68,7 +68,7 @@ def train_users(
     until: date | None = None,
     model: str = "default",
     labels: Labels = "stored",
-    activate: bool | None = None,
+    activate: bool | None = False,
     progress: Progress = silent,
 ) -> ModelCard:
     """Train on the labelled user weeks, from the requests before `until`, and keep the model.
@@ -86,8 +86,7 @@ def train_users(
         gap=timedelta(0),
         progress=portion(progress, 0.7, 1),
     )
-    store_model(workspace, fitted, activate=activate)
-    return fitted.card
+    return store_model(workspace, fitted, activate=activate)
 
 
 def week_labels(snapshot: Snapshot, week: Period, labels: Labels) -> "pd.Series[bool]":
