@@ -1,6 +1,5 @@
 """Choose files, see how they will be read, correct that, and start the import."""
 
-import tempfile
 from pathlib import Path
 from zoneinfo import available_timezones
 
@@ -14,6 +13,7 @@ from botsieve.ingest.mappings import Preview, preview
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.server_paths import server_files
 from botsieve.ingest.uploads import keep_upload, save_as
+from botsieve.workspace.swap import scratch_folder
 from pages.widgets.jobs import begin
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain, show_error
@@ -41,6 +41,7 @@ _TITLES = {
     "place_lat": "Place's latitude",
     "place_lon": "Place's longitude",
 }
+_NEEDS = {"user_id": "User id or Address", "url": "URL or coordinates"}
 _FROM_FILE = "Told from the file"
 _FIELDS_A_ROW = 5
 
@@ -104,8 +105,8 @@ def _preview(
     _file: UploadedFile | Path, identity: str, table: TableName, encoding: str | None, revision: str
 ) -> Preview:
     workspace = current_workspace()
-    with tempfile.TemporaryDirectory(dir=workspace.path) as folder:
-        path = _file if isinstance(_file, Path) else save_as(Path(folder), _file.name, _file)
+    with scratch_folder(workspace.path) as folder:
+        path = _file if isinstance(_file, Path) else save_as(folder, _file.name, _file)
         return preview(workspace.read(), table, path, ImportOptions(encoding=encoding))
 
 
@@ -139,7 +140,7 @@ def _columns(seen: Preview, table: TableName) -> dict[str, str]:
             if column:
                 chosen[field] = column
     if missing := fields.missing(chosen):
-        wanted = "; ".join(" or ".join(_title(field) for field in group[:3]) for group in missing)
+        wanted = ", ".join(_NEEDS.get(group[0], _title(group[0])) for group in missing)
         notice.warning(f"Choose the column for: {wanted}.", icon=":material/help:")
     return chosen
 

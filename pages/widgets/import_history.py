@@ -7,7 +7,7 @@ import streamlit as st
 
 from botsieve.ingest.history import PastImport, rejected_rows, users_scored_since
 from botsieve.ingest.report import ImportReport
-from botsieve.models.clicks.scoring import stale_months
+from botsieve.models.clicks.basis import stale_months
 from botsieve.review.exports.rejected import rejected_file
 from botsieve.workspace.period import local_time
 from pages.widgets.jobs import begin, follow

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import json
+import unicodedata
 from csv import writer
 from datetime import date, datetime
 from decimal import Decimal
@@ -50,6 +51,8 @@ SAVED = {
     "spaces after commas": CLEAN.replace(",7,", ", 7, "),
     "trailing delimiters": CLEAN.replace("5\n", "5,\n"),
     "ids as floats": CLEAN.replace(",7,", ",7.0,"),
+    "decomposed letters": unicodedata.normalize("NFD", CLEAN),
+    "no-break spaces": CLEAN.replace(", V", ",\xa0V"),
     "Windows-1252": SWEDISH.encode("cp1252"),
     "UTF-16": SWEDISH.replace(";", "\t").encode("utf-16"),
     "gzip": gzip.compress(CLEAN.encode()),
@@ -119,6 +122,12 @@ def test_late_surprises_are_read_and_ids_stay_text(read):
     assert cells(reading, "click_id", "store_name")[-3:] == [(i, "Bok, Papper") for i in ids]
 
 
+def test_a_number_format_does_not_change_an_id(read):
+    ids = ["1794", "1 794", "1,794", "1794.0", "1794,00", "1.794", "0,794"]
+    rows = (f"2025-11-03 10:00:0{n};192.0.2.7;{name}" for n, name in enumerate(ids))
+    assert cells(read(csv("time;ip;ftgid", *rows)), "store_id") == ["1794"] * 5 + ids[5:]
+
+
 def test_an_id_that_a_spreadsheet_rounded_is_rejected(read):
     time = "2025-11-03 10:00"
     rows = [
@@ -186,7 +195,7 @@ def test_a_small_table_is_read_whole_or_not_at_all(save):
     def rates(*lines):
         return read_table(save(csv("From;Rate", *lines)), fields, dates=["day"], amounts=["rate"])
 
-    assert rates("", "24/11/2025;1,50 kr").to_dict("index") == {
+    assert rates("", "24/11/2025;1,50 kr", "Total;1,50").to_dict("index") == {
         3: {"day": date(2025, 11, 24), "rate": Decimal("1.5")}
     }
     with pytest.raises(BotsieveError, match="line 3: soon in the column From is not a date"):

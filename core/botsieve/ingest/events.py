@@ -40,6 +40,7 @@ _CHECKED = {
     "label": "The label is neither spam nor ham",
     "price": "The price is not an amount of zero or more",
 }
+_OPTIONAL = {"lat": "coordinates", "place_lat": "place", "country": "country"}
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,8 @@ class Events:
     kept: pa.Table
     rejected: list[Unreadable]
     skipped: Counter[str]
+    emptied: Counter[str]
+    """For each field that a row can do without, the kept rows whose value was of no use."""
     replaced_characters: int
     unused_columns: list[str]
 
@@ -102,6 +105,7 @@ def read_events(
             for row in [*batch.unreadable, *_rejections(batch, faults, faulty)]
         ],
         +skipped,
+        _emptied(rows, columns, sound),
         sum(map(_replaced_characters, rows.values.values())),
         [name for name in batch.cells.column_names if name not in rows.columns.values()],
     )
@@ -212,6 +216,15 @@ def _faults(rows: Rows, columns: dict[str, Column], table: TableName) -> Column:
             rounded = pc.match_substring_regex(rows[field], _ROUNDED_ID)
             add(rounded, "A spreadsheet has rounded the id; export it as text", field)
     return pc.coalesce(*faults, pa.nulls(len(rows), pa.string()))
+
+
+def _emptied(rows: Rows, columns: dict[str, Column], kept: np.ndarray) -> Counter[str]:
+    emptied: Counter[str] = Counter()
+    for field, title in _OPTIONAL.items():
+        if field in columns and field in rows.values:
+            lost = pc.and_(rows.is_filled(field), columns[field].is_null())
+            emptied[title] += int((np.asarray(lost) & kept).sum())
+    return +emptied
 
 
 def _rejections(batch: Batch, faults: Column, faulty: np.ndarray) -> list[Unreadable]:

@@ -14,7 +14,7 @@ from botsieve.progress import Progress, silent
 from botsieve.workspace import Part, Period, Snapshot, Workspace
 
 _RECORDS = ("rejected_rows", "label_changes")
-_SCORES = {"clicks": ("click_scores", "click_flags"), "requests": ("user_scores",)}
+_SCORES = {"clicks": ("click_scores", "click_flags", "click_values"), "requests": ("user_scores",)}
 
 
 @dataclass(frozen=True)

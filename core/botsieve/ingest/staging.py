@@ -56,6 +56,7 @@ class Staged:
     kept: int = 0
     with_seconds: int = 0
     skips: Counter[str] = field(default_factory=Counter)
+    emptied: Counter[str] = field(default_factory=Counter)
     replaced_characters: int = 0
     remarks: list[str] = field(default_factory=list)
 
@@ -72,6 +73,8 @@ def stage_files(files: Sequence[TableFile], scratch: Scratch, progress: Progress
         share = portion(progress, *(sizes[number : number + 2] / sizes[-1]).tolist())
         _stage_file(staged, file, partial(read, file), share)
     _refuse_if_nothing_was_read(staged)
+    for title, count in staged.emptied.items():
+        staged.remark(f"Loaded without their {title}, which could not be used: {count:,} rows.")
     if not staged.batches:  # the view still needs its columns
         _write(staged, read(files[0], Batch(pa.table({}), np.empty(0, np.int64), 1.0)), "")
     views = {
@@ -183,6 +186,7 @@ def _write(staged: Staged, events: Events, name: str) -> None:
         path = staged.folder / f"rejected-{len(staged.rejected_files)}"
         staged.rejected_files.append(_save(pa.Table.from_pylist(rejected, _REJECTED), path))
     staged.skips += events.skipped
+    staged.emptied += events.emptied
     staged.replaced_characters += events.replaced_characters
     if events.batch.remark:
         staged.remark(f"In {name}, {events.batch.remark}.")

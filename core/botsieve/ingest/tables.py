@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from functools import cached_property, partial
 from pathlib import Path
+from unicodedata import normalize
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -26,12 +27,24 @@ from botsieve.ingest.times import (
     time_zone,
     zone_in_name,
 )
-from botsieve.ingest.vectors import Column, coded, may_contain, only, plain, recode, whole
+from botsieve.ingest.vectors import (
+    Column,
+    coded,
+    map_distinct,
+    may_contain,
+    only,
+    plain,
+    recode,
+    whole,
+)
 
 _EMPTY = pa.array(["", "-", "NULL", "null", "\\N", "#N/A", "N/A", "n/a", "NaN", "nan", "<NA>"])
 # These are names too: NA is Namibia, and a store may be called None.
 _EMPTY_UNLESS_NAME = pa.array([*_EMPTY.to_pylist(), "NA", "None", "none", "NaT"])
 _CLOCK = r"^\d{1,2}[:.]\d\d([:.]\d\d([.,]\d+)?)?($|[\sA-Za-z+-])"
+# 1200 as pandas writes a column with gaps, or as a spreadsheet shows a number: 1200.0, 1 200.
+_FORMATTED_ID = r"^(\d+[.,]00?|[1-9]\d{0,2}([, ]\d{3})+)$"
+_TOTALS = ("total", "totalt", "sum", "summa", "grand total")
 _UTC = ZoneInfo("UTC")
 _CODED = pa.dictionary(pa.int32(), pa.string())
 _SELDOM_REPEAT = {
@@ -178,9 +191,12 @@ def _tidied(field: str, texts: pa.Array) -> pa.Array:
     empty = pc.is_in(texts, _EMPTY if is_name else _EMPTY_UNLESS_NAME)
     if empty.true_count:
         texts = only(pc.invert(empty), texts)
-    # pandas writes the ids of a column with gaps as 12.0.
-    if field.endswith("_id") and may_contain(texts, "."):
-        texts = pc.replace_substring_regex(texts, r"^(\d+)\.0$", r"\1")
+    # A store's name may be its id, so it must be one text however it was typed or saved.
+    if may_contain(texts, "\N{NO-BREAK SPACE}", "\N{COMBINING RING ABOVE}"):
+        texts = map_distinct(texts, lambda text: normalize("NFC", text).replace("\xa0", " "))
+    if field.endswith("_id") and may_contain(texts, ".", ",", " "):
+        formatted = only(pc.match_substring_regex(texts, _FORMATTED_ID), texts)
+        texts = pc.coalesce(pc.replace_substring_regex(formatted, r"[.,]00?$|[, ]", ""), texts)
     return texts
 
 
@@ -204,7 +220,7 @@ def read_table(
     """Read a small table whole, in any format that imports take, or stop at its first fault.
 
     The frame is indexed by line and has every field, with None for an empty cell. Values are
-    text, except for `dates` (datetime.date) and `amounts` (Decimal).
+    text, except for `dates` (datetime.date) and `amounts` (Decimal). A row of totals is left out.
     """
     file = TableFile(path, fields, options or ImportOptions(), "UTC", dates)
     records: dict[str, list[object]] = {field: [] for field in fields.aliases}
@@ -214,7 +230,8 @@ def read_table(
         for row in batch.unreadable:
             raise BotsieveError(f"{path.name}, line {row.line:,}: {row.cause}.")
         rows = file.rows(batch)
-        kept = pc.invert(pc.or_(*rows.are_padding(np.ones(len(rows), bool))))
+        is_total = pc.is_in(pc.utf8_lower(whole(batch.cells[0])), pa.array(_TOTALS))
+        kept = pc.invert(pc.or_(is_total, pc.or_(*rows.are_padding(np.ones(len(rows), bool)))))
         lines += batch.lines[np.flatnonzero(kept)].tolist()
         for field in fields.aliases:
             values = rows[field]

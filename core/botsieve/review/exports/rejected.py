@@ -1,12 +1,10 @@
 """The rows that an import rejected, as a file to mend them from."""
 
-import tempfile
-from pathlib import Path
-
 from botsieve.errors import BotsieveError
 from botsieve.ingest.history import find_import
 from botsieve.review.exports.tables import WRITERS, Caption, query
 from botsieve.workspace import Workspace
+from botsieve.workspace.swap import scratch_folder
 
 
 def rejected_file(workspace: Workspace, import_id: int, suffix: str) -> bytes:
@@ -23,7 +21,7 @@ def rejected_file(workspace: Workspace, import_id: int, suffix: str) -> bytes:
         """,
     )
     caption = Caption("rejected", f"Rows rejected by import {import_id}", report.simulated)
-    with tempfile.TemporaryDirectory(dir=workspace.path) as folder:
-        file = Path(folder) / f"rejected{suffix}"
+    with scratch_folder(workspace.path) as folder:
+        file = folder / f"rejected{suffix}"
         WRITERS[suffix.lower()](rows, file, caption)
         return file.read_bytes()
