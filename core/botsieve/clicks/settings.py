@@ -62,7 +62,7 @@ class SpikeSettings(Section):
     certainty: float = Field(
         default=0.6,
         ge=0.5,
-        lt=1,
+        le=0.99,
         title="Certainty of a swarm's click",
         description="A click is flagged if it is at least this likely to be the swarm's. Raise it "
         "to flag fewer people, and less of each swarm.",
