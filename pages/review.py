@@ -49,6 +49,8 @@ elif view == "Spot check":
 else:
     show_notice()
     decisions = history(workspace, month=month)
+    if decisions.empty:
+        st.info(f"Nothing has been decided in {month} yet.", icon=":material/history:")
     with st.container(width=900):
         listing = st.container()
         page = st.pagination(-(-len(decisions) // 15)) if len(decisions) > 15 else 1

@@ -31,21 +31,6 @@ def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
     def chosen() -> pd.DataFrame:
         return clicks[clicks["case_id"].isin(picker.ticked())]
 
-    picker.draw(
-        queue.assign(
-            causes=queue["causes"].map(cause_names), open_amount=queue["open_amount"].astype(float)
-        ),
-        {
-            "title": "Case",
-            "causes": "Flagged by",
-            "open_clicks": st.column_config.NumberColumn("Clicks", format="localized"),
-            "open_amount": st.column_config.NumberColumn(currency(), format="%.2f"),
-            "score": st.column_config.ProgressColumn("Mean score", format="%.2f", max_value=1),
-            "addresses": "Addresses",
-            "stores": "Stores",
-            "host": "Network",
-        },
-    )
     if len(preview := chosen()):
         stores = f", at {counted(n, 'store')}" if (n := preview["store_id"].nunique()) else ""
         st.markdown(f"**{counted(len(picker.ticked()), 'case')}: {stake(preview)}{stores}.**")
@@ -58,4 +43,20 @@ def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
         chosen=chosen,
         then=lambda _: picker.forget(),
         shortcuts=False,
+    )
+    picker.draw(
+        queue.assign(
+            causes=queue["causes"].map(cause_names),
+            amount=queue["open_amount"].astype(float).where(queue["unpriced"] < queue["clicks"]),
+        ),
+        {
+            "title": "Case",
+            "open_clicks": st.column_config.NumberColumn("Clicks", format="%,d"),
+            "amount": st.column_config.NumberColumn(currency(), format="%,.2f"),
+            "score": st.column_config.ProgressColumn("Mean score", format="%.2f", max_value=1),
+            "addresses": "Addresses",
+            "stores": "Stores",
+            "causes": "Flagged by",
+            "host": "Network",
+        },
     )

@@ -1,5 +1,7 @@
 """One case beside the queue: what is at stake, the evidence, and the decision."""
 
+import textwrap
+
 import pandas as pd
 import streamlit as st
 
@@ -76,7 +78,7 @@ def _case(month: str, case: Case) -> None:
 
     with st.container(gap=None):
         _heading(month, case)
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(horizontal=True, vertical_alignment="top", wrap=False):
             st.markdown(_facts(month, case, whole, clicks), width="stretch")
             as_table = st.toggle("Show the clicks", key="show the clicks")
     rule = case["causes"][0] if len(case["causes"]) == 1 else ""
@@ -94,8 +96,8 @@ def _case(month: str, case: Case) -> None:
     note = st.empty()
     if left_out := len(picker.ticked()):
         note.caption(
-            f":orange[:material/content_cut:] {counted(left_out, 'click')} left out, to stay as "
-            f"they are. Your decision takes {stake(chosen())}."
+            f":orange[:material/content_cut:] {counted(left_out, 'click')} left out. "
+            f"Your decision takes {stake(chosen())}."
         )
     elif as_table:
         note.caption("Tick a click to leave it out of your decision. Click a cell for its reasons.")
@@ -134,11 +136,16 @@ def _facts(month: str, case: Case, whole: pd.DataFrame, clicks: pd.DataFrame) ->
             facts.append(f"{len(values):,} {unit}")
         elif len(values) and values[0] not in case["title"]:
             facts.append(plain(values[0]))
-    others = whole.drop(clicks.index)["status"].value_counts()
-    spared = [f"{count:,} {STATUSES[str(name)].lower()}" for name, count in others.items()]
+    apart = whole.drop(clicks.index)["status"].value_counts()
+    spared = [f"{count:,} {STATUSES[str(name)].lower()}" for name, count in apart.items()]
     if neighbours := unflagged_neighbours(current_workspace(), month, whole):
         place = "this address" if case["addresses"] == 1 else "these addresses"
         spared.append(f"{counted(neighbours, 'unflagged click')} from {place}")
-    return " · ".join(facts) + (
-        f"  \n:small[:gray[Not included: {'; '.join(spared)}.]]" if spared else ""
-    )
+    lines = [" · ".join(facts)]
+    if len(browsers := clicks["user_agent"].value_counts()):
+        others = f" and {counted(len(browsers) - 1, 'other')}" if len(browsers) > 1 else ""
+        commonest = textwrap.shorten(str(browsers.index[0]), 90, placeholder=" …")
+        lines.append(f":small[:gray[Browser: {plain(commonest)}{others}]]")
+    if spared:
+        lines.append(f":small[:gray[Not included: {'; '.join(spared)}.]]")
+    return "  \n".join(lines)

@@ -31,11 +31,6 @@ def show_evidence(
     user_id = middle["user_id"] if pd.notna(middle["user_id"]) else None
 
     left, right = (column.container(gap="xxsmall") for column in st.columns([1.3, 1], gap="medium"))
-    reasons = left.container(gap="xxsmall")
-    with left:
-        st.markdown("**History**")
-        earlier = history(workspace, ips=among["ip"].unique(), user_id=user_id, case_id=case_id)
-        show_history(earlier, limit=2)
     with right:
         st.markdown("**Timeline**")
         calendar = click_calendar(among, month, workspace.read().site.time_zone)
@@ -44,8 +39,11 @@ def show_evidence(
             st.markdown("**Stores hit**")
             bars = store_bars(stores_hit(workspace, among))
             st.plotly_chart(bars, key="stores", config=NO_TOOLBAR)
+        earlier = history(workspace, ips=among["ip"].unique(), user_id=user_id, case_id=case_id)
+        st.markdown("**History**" + " :small[:gray[No decisions so far.]]" * earlier.empty)
+        show_history(earlier, limit=2)
         small_trail(user_id, middle["ip"], around=middle["time"].to_pydatetime())
-    with reasons:  # last, since it takes longest
+    with left:  # last, since it takes longest
         st.markdown("**Reasons**")
         show_reasons(clicks)
 
@@ -65,7 +63,7 @@ def show_reasons(clicks: pd.DataFrame, key: str = "reasons") -> None:
         return
     if sentences and not clicks["causes"].str.contains("model").any():
         st.caption("The model alone would not have flagged this. What it sees:")
-    show_explanation(explanation, key=key, sentences=2 if sentences else 3, compact=True)
+    show_explanation(explanation, key=key, sentences=4 - len(sentences), compact=True)
 
 
 def explained(clicks: pd.DataFrame) -> Explanation | None:

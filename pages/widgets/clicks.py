@@ -112,7 +112,7 @@ def click_table(picker: Picker, clicks: pd.DataFrame) -> None:
         "user_agent": "Browser",
         "click_id": "Click id",
     }
-    picker.draw(rows, {k: v for k, v in columns.items() if k in rows and rows[k].notna().any()})
+    picker.draw(rows, columns)
     if click_id := picker.pointed_at():
         with st.container(border=True, gap="xxsmall"):
             st.markdown(f"**Why click {plain(click_id)} scored as it did**")

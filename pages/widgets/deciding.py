@@ -126,16 +126,15 @@ def report(outcome: Outcome) -> None:
 
 def show_notice() -> None:
     """What came of the last press."""
+    place = st.empty()  # always there, so that a table below it is not drawn anew
     if refusal := st.session_state.pop("refusal", None):
-        st.warning(plain(refusal), icon=":material/warning:")
+        place.warning(plain(refusal), icon=":material/warning:")
     if done := st.session_state.pop("done", None):
         st.toast(plain(done), icon=":material/done_all:")
 
 
 def show_history(decisions: pd.DataFrame, limit: int = 5) -> None:
     """Rows of `review.history.history`, each with its evidence and an undo."""
-    if decisions.empty:
-        st.caption("No decisions so far.")
     for entry in decisions.head(limit).fillna("").to_dict("records"):
         size = counted(
             *((entry["weeks"], "week") if entry["weeks"] else (entry["clicks"], "click"))

@@ -34,7 +34,9 @@ class Picker:
         st.session_state[f"{self._memory} round"] = self._round + 1
 
     def draw(self, rows: pd.DataFrame, columns: Mapping[str, Any], height: int = 360) -> None:
+        """The columns that `rows` lack, or that are empty throughout, are left out."""
         ticked = st.session_state[self._memory] = self.ticked()
+        columns = {k: v for k, v in columns.items() if k in rows and rows[k].notna().any()}
         st.dataframe(
             rows[list(columns)],
             column_config=columns,

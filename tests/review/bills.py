@@ -10,7 +10,8 @@ from botsieve.review.decisions import decide_clicks
 from botsieve.review.exports.export import export
 from botsieve.review.month_end import close_month, prepare_closing
 from botsieve.review.rate_table import import_rates
-from builders import clicks, store
+from builders import clicks
+from review.flagging import scored
 
 NOVEMBER, DECEMBER = "2025-11", "2025-12"
 
@@ -35,13 +36,8 @@ def november(workspace):
 
 def add_scored(workspace, rows, flagged=(), provisional=False):
     suspect = rows["click_id"].isin(list(flagged))
-    scored = rows.assign(score=suspect * 0.8 + 0.1, model_id="m1", provisional=provisional)
-    store(workspace, "clicks", rows)
-    for table, part in {"click_scores": scored, "click_flags": scored[suspect]}.items():
-        months = dict(list(part.assign(cause="model").groupby(part["time"].dt.strftime("%Y-%m"))))
-        staged = [workspace.stage(table, m, p, '{"basis": ""}') for m, p in months.items()]
-        with workspace.write("test") as change:
-            change.list_parts(staged)
+    flags = {"score": suspect * 0.8 + 0.1, "cause": suspect.map({True: "model"})}
+    scored(workspace, rows.assign(**flags, model_id="m1", provisional=provisional))
 
 
 def decide(workspace, ids, verdict="spam", reason="Bot", **options):

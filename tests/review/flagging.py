@@ -4,10 +4,12 @@ import itertools
 
 import pandas as pd
 
+from botsieve.models.clicks.basis import Basis
 from botsieve.review.queue import queued_clicks
-from builders import store
+from botsieve.views.case import local_times
 
 MONTH = "2025-11"
+_OUTDATED = Basis(basis="", last_import=None).model_dump_json()
 _numbers = itertools.count()
 
 
@@ -31,10 +33,17 @@ def visits(count, ip="192.0.2.1", cause="model", *, start="2025-11-03 10:00", **
 def scored(workspace, *stretches):
     """Store the clicks, their scores and their flags. A click given twice has two causes."""
     rows = pd.concat(stretches, ignore_index=True)
-    store(workspace, "clicks", rows.drop_duplicates("click_id"))
-    store(workspace, "click_scores", rows.drop_duplicates("click_id"))
-    if rows["cause"].notna().any():
-        store(workspace, "click_flags", rows.dropna(subset="cause"))
+    clicks = rows.drop_duplicates("click_id")
+    tables = {"clicks": clicks, "click_scores": clicks, "click_flags": rows.dropna(subset="cause")}
+    parts = [
+        workspace.stage(table, f"{month}", part, _OUTDATED)
+        for table, some in tables.items()
+        for month, part in some.groupby(
+            local_times(some["time"], "Europe/Stockholm").dt.to_period("M")
+        )
+    ]
+    with workspace.write("test") as change:  # one write, since each costs a new snapshot
+        change.list_parts(parts)
 
 
 def tally(workspace, column="status", month=MONTH):

@@ -1,7 +1,6 @@
 import pytest
 
 from botsieve.errors import BotsieveError
-from botsieve.review import checklist
 from botsieve.review.decisions import decide_clicks, undo
 from botsieve.review.lists import add_entry
 from botsieve.review.month_end import close_month, prepare_closing
@@ -45,8 +44,7 @@ def test_what_was_cleared_or_undone_is_not_confirmed_again(workspace):
     assert (apply_standing(workspace, MONTH), tally(workspace)) == ([], {"cleared": 2, "open": 3})
 
 
-def test_a_rule_that_no_longer_stands_and_a_closed_month_are_left_alone(workspace, monkeypatch):
-    monkeypatch.setattr(checklist, "stale_months", lambda workspace: [])
+def test_a_rule_that_no_longer_stands_and_a_closed_month_are_left_alone(workspace):
     scored(workspace, visits(2, cause="repeat_click"), visits(2, cause="data_centre"))
     set_standing(workspace, "repeat_click", True)
     set_standing(workspace, "repeat_click", False)

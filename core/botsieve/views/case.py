@@ -24,7 +24,7 @@ def click_calendar(clicks: pd.DataFrame, month: str, zone: str) -> go.Figure:
             y=when.hour,
             text=[f"{n:,} click{'s' * (n > 1)}" for n in side],
             marker={
-                "size": 3 + 9 * (side / max(counts.max(), 6)) ** 0.5,
+                "size": 2 + 5 * (side / max(counts.max(), 6)) ** 0.5,
                 "color": FLAGGED if is_flagged else NEUTRAL,
                 "line": {"width": 0},
             },
