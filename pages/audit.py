@@ -16,7 +16,7 @@ if everything.empty:
 with st.container(horizontal=True, vertical_alignment="bottom"):
     actors = st.multiselect("Who", sorted(set(everything["actor"])), placeholder="Anyone")
     actions = st.multiselect("Action", sorted(set(everything["action"])), placeholder="Any")
-    text = st.text_input("Search", placeholder="An address, a month, a reason")
+    text = st.text_input("Search", placeholder="Any text")
     suffix = pick_format()
     download_button(books, "audit", suffix)
 

@@ -66,7 +66,7 @@ def _case(month: str, case: Case) -> None:
     whole = whole[whole["case_id"] == case_id]
     # While some clicks wait, the case is those. After that, all can be decided anew.
     waiting, billable = whole[whole["status"] == "open"], whole[whole["status"] != "removed"]
-    clicks = next(part for part in (waiting, billable, whole) if len(part))
+    clicks: pd.DataFrame = next(part for part in (waiting, billable, whole) if len(part))
     picker = Picker(f"{month} {case_id}", clicks["click_id"])
 
     def chosen() -> pd.DataFrame:
@@ -77,7 +77,7 @@ def _case(month: str, case: Case) -> None:
         move_on(case_id, outcome)
 
     with st.container(gap=None):
-        _heading(month, case)
+        _heading(month, case, clicks)
         with st.container(horizontal=True, vertical_alignment="top", wrap=False):
             st.markdown(_facts(month, case, whole, clicks), width="stretch")
             as_table = st.toggle("Show the clicks", key="show the clicks")
@@ -107,7 +107,7 @@ def _case(month: str, case: Case) -> None:
         show_evidence(month, clicks, case_id=case_id)
 
 
-def _heading(month: str, case: Case) -> None:
+def _heading(month: str, case: Case, clicks: pd.DataFrame) -> None:
     status, kind, source = case["status"], case["kind"], case["case_id"].partition(":")[2]
     badges = [f":{_COLOURS.get(status, 'gray')}-badge[{STATUSES[status]}]"]
     badges += [f":gray-badge[{CAUSES[cause]}]" for cause in case["causes"]]
@@ -121,6 +121,13 @@ def _heading(month: str, case: Case) -> None:
                 icon=":material/search:",
                 help="Everything from this source in the month, flagged or not.",
                 query_params={"month": month, _SEARCHES[kind]: source},
+            )
+        if kind == "finding":
+            st.page_link(
+                "pages/stores.py",
+                label="The store's traffic",
+                icon=":material/storefront:",
+                query_params={"month": month, "store": clicks["store_id"].iloc[0]},
             )
         if kind in _SCOPES and current_workspace().may("add to list"):
             with st.popover("Allow or deny", icon=":material/list_alt:", type="tertiary"):

@@ -9,7 +9,7 @@ from botsieve.review.cases import stores_hit
 from botsieve.review.decisions import main_evidence
 from botsieve.review.history import history
 from botsieve.review.sources import explanation_of
-from botsieve.views.case import click_calendar, store_bars
+from botsieve.views.case import click_timeline, store_bars
 from pages.widgets.deciding import fingerprint, show_history
 from pages.widgets.reasons import show_explanation
 from pages.widgets.session import current_workspace
@@ -33,8 +33,8 @@ def show_evidence(
     left, right = (column.container(gap="xxsmall") for column in st.columns([1.3, 1], gap="medium"))
     with right:
         st.markdown("**Timeline**")
-        calendar = click_calendar(among, month, workspace.read().site.time_zone)
-        st.plotly_chart(calendar, key="calendar", config=NO_TOOLBAR)
+        timeline = click_timeline(among, month, workspace.read().site.time_zone)
+        st.plotly_chart(timeline, key="timeline", config=NO_TOOLBAR)
         if among["store_id"].notna().any():
             st.markdown("**Stores hit**")
             bars = store_bars(stores_hit(workspace, among))

@@ -101,7 +101,7 @@ def click_table(picker: Picker, clicks: pd.DataFrame) -> None:
         "time": st.column_config.DatetimeColumn("Time", format="D MMM, HH:mm:ss"),
         "ip": "Address",
         "store": "Store",
-        "product": "Product",
+        "product": st.column_config.TextColumn("Product", width=170),
         "amount": st.column_config.NumberColumn(currency(), format="%.2f"),
         "score": st.column_config.NumberColumn("Score", format="%.2f"),
         "causes": "Flagged by",

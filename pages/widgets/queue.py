@@ -33,7 +33,7 @@ def pick_case(month: str, queue: pd.DataFrame) -> Case | None:
         format_func=_SHOWS.__getitem__,
         key="show",
         label_visibility="collapsed",
-        on_change=lambda: st.query_params.pop("case", None),
+        on_change=_leave,
     )
     if (current := _current(month, queue, status)) is None:
         return None
@@ -70,13 +70,17 @@ def _current(month: str, queue: pd.DataFrame, status: str) -> str | None:
     if asked:
         _open(asked)
     else:
-        st.query_params.pop("case", None)
+        _leave()
     return asked
 
 
 def _open(case_id: str) -> None:
     if st.query_params.get("case") != case_id:
         st.query_params["case"] = case_id
+
+
+def _leave() -> None:
+    st.query_params.pop("case", None)
 
 
 def _skipped(month: str) -> set[str]:

@@ -9,7 +9,8 @@ from botsieve.review.cases import (
     unflagged_neighbours,
 )
 from botsieve.review.decisions import decide_clicks
-from botsieve.review.queue import queued_clicks
+from botsieve.review.queue import queued_clicks, suspects
+from review.bills import set_rates
 from review.flagging import MONTH, scored, tally, visits
 
 
@@ -41,6 +42,19 @@ def test_with_no_prices_they_go_by_clicks(workspace):
     queue = cases(workspace, MONTH)
     assert list(queue["clicks"]) == [9, 3]
     assert progress_of(queue, "SEK").text == "25% of 12 clicks decided, 1 case open"
+
+
+def test_a_rate_orders_the_queue_anew_but_a_decision_does_not(workspace):
+    few = visits(3, price=None, store_id="dear")
+    scored(workspace, few, visits(9, "192.0.2.2", price=None))
+    assert list(cases(workspace, MONTH)["clicks"]) == [9, 3]
+    set_rates(workspace, "store_id,rate\ndear,5\ns1,1\n")
+    assert list(cases(workspace, MONTH)["amount"]) == [15, 9]
+
+    worked_out = suspects.cache_info().misses
+    decide_clicks(workspace, few, "spam", "bot")
+    assert list(cases(workspace, MONTH)["open_amount"]) == [0, 9]
+    assert suspects.cache_info().misses == worked_out
 
 
 def test_clicks_imported_as_spam_are_flagged_but_need_no_decision(workspace):

@@ -56,6 +56,16 @@ def test_deciding_again_records_nothing(workspace, shown):
     assert (entries(workspace, "decided_clicks"), entries(workspace, "audit")) == (5, audited)
 
 
+def test_decisions_share_one_file_a_month_also_across_its_end(workspace):
+    clicks = visits(10, start="2025-11-30 22:56")
+    scored(workspace, clicks)
+    for rows in (clicks[:2], clicks[2:7], clicks[7:]):
+        decide_clicks(workspace, rows, "spam", "bot")
+    files = workspace.read().parts("decided_clicks")
+    assert [(file.month, file.rows) for file in files] == [(MONTH, 4), ("2025-12", 6)]
+    assert list(history(workspace, month=MONTH)["months"]) == ["2025-11 to 2025-12", MONTH]
+
+
 def test_an_undo_is_an_entry_that_brings_back_the_earlier_verdict(workspace, shown):
     first = decide_clicks(workspace, shown[:2], "ham", "people").decision_id
     second = decide_clicks(workspace, shown, "spam", "bots after all").decision_id

@@ -16,6 +16,7 @@ def test_a_steady_draw_of_unflagged_clicks_estimates_the_missed_spam(workspace):
 
     decide_clicks(workspace, check.clicks[:1], "spam", "a bot")
     decide_clicks(workspace, check.clicks[1:10], "ham", "people")
+    decide_clicks(workspace, check.clicks[15:], "spam", "found by a search, so out of turn")
     check = spot_check(workspace, MONTH)
     assert list(check.clicks["click_id"]) == drawn
     # Clopper-Pearson for 1 in 10 is 0.25% to 44.5%.

@@ -100,7 +100,9 @@ def _facts(inputs: QueueInputs) -> pd.DataFrame:
     ids = set(table["case_id"])
     titles = [_title(case, ids) for case in found.to_pylist()]
     causes = [[cause for cause in CAUSES if cause in text.split()] for text in table["causes"]]
-    return table.assign(title=pd.Series(titles, dtype="str"), causes=causes).drop(columns="store")
+    return table.assign(title=pd.Series(titles, dtype="str"), causes=pd.Series(causes)).drop(
+        columns="store"
+    )
 
 
 def open_cases(

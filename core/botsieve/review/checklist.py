@@ -8,7 +8,7 @@ from itertools import groupby
 
 import pandas as pd
 
-from botsieve.models.clicks.scoring import stale_months
+from botsieve.models.clicks.basis import stale_months
 from botsieve.review.cases import Stake
 from botsieve.review.closing import bill_digest, closings, digest, is_closed
 from botsieve.review.decisions import counted

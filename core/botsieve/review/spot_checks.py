@@ -30,11 +30,12 @@ class SpotCheck:
 
     @property
     def checked(self) -> int:
-        return int(self.clicks["verdict"].notna().sum())
+        """Counted in the order drawn: verdicts that came out of turn were not given at random."""
+        return int(self.clicks["verdict"].notna().cummin().sum())
 
     @property
     def spam(self) -> int:
-        return int((self.clicks["verdict"] == "spam").sum())
+        return int((self.clicks["verdict"][: self.checked] == "spam").sum())
 
     def missed(self) -> Missed | None:
         """None until a click has been checked."""

@@ -8,24 +8,35 @@ import plotly.graph_objects as go
 from botsieve.views.theme import FLAGGED, NEUTRAL, framed, label
 from botsieve.workspace.period import first_day
 
+_SIDES = {False: ("Not flagged", NEUTRAL), True: ("Flagged or decided", FLAGGED)}
+_BURST = timedelta(hours=30)
 
-def click_calendar(clicks: pd.DataFrame, month: str, zone: str) -> go.Figure:
+
+def click_timeline(clicks: pd.DataFrame, month: str, zone: str) -> go.Figure:
+    """The month as a calendar; or, for a burst that would be one dot in it, the burst close up."""
+    times, flagged = local_times(clicks["time"], zone), clicks["status"] != "unflagged"
+    is_burst = timedelta(0) < times.max() - times.min() < _BURST
+    return framed(_burst(times, flagged) if is_burst else _calendar(times, flagged, month), 115)
+
+
+def _calendar(
+    times: "pd.Series[pd.Timestamp]", flagged: "pd.Series[bool]", month: str
+) -> go.Figure:
     """A dot for each hour with clicks, days across and hours down, so that a timer draws a line."""
-    hours = local_times(clicks["time"], zone).dt.floor("h")
-    flagged = clicks["status"] != "unflagged"
-    counts = hours.groupby([flagged, hours]).size()
+    counts = times.groupby([flagged, times.dt.floor("h")]).size()
     figure = go.Figure()
     for is_flagged, side in counts.groupby(level=0):
         when = pd.DatetimeIndex(side.index.get_level_values(1))
+        name, colour = _SIDES[bool(is_flagged)]
         figure.add_scatter(
-            name="Flagged or decided" if is_flagged else "Not flagged",
+            name=name,
             mode="markers",
             x=when.normalize(),
             y=when.hour,
             text=[f"{n:,} click{'s' * (n > 1)}" for n in side],
             marker={
-                "size": 2 + 5 * (side / max(counts.max(), 6)) ** 0.5,
-                "color": FLAGGED if is_flagged else NEUTRAL,
+                "size": 3 + 4 * (side / max(counts.max(), 4)) ** 0.5,
+                "color": colour,
                 "line": {"width": 0},
             },
             hovertemplate="%{x|%a %-d %b}, from %{y}:00: %{text}<extra></extra>",
@@ -33,8 +44,26 @@ def click_calendar(clicks: pd.DataFrame, month: str, zone: str) -> go.Figure:
     first = first_day(month)
     after = (first + timedelta(days=31)).replace(day=1)
     figure.update_xaxes(range=[first - timedelta(days=1), after], tickformat="%-d %b")
-    figure.update_yaxes(range=[25, -2], tickvals=[0, 6, 12, 18], ticksuffix=":00", zeroline=False)
-    return framed(figure, height=115)
+    return figure.update_yaxes(
+        range=[25, -2], tickvals=[0, 6, 12, 18], ticksuffix=":00", zeroline=False
+    )
+
+
+def _burst(times: "pd.Series[pd.Timestamp]", flagged: "pd.Series[bool]") -> go.Figure:
+    step = ((times.max() - times.min()) / 40).ceil("s")
+    counts = times.groupby([flagged, times.dt.floor(step)]).size()
+    figure = go.Figure(layout={"barmode": "stack"})
+    for is_flagged, side in counts.groupby(level=0):
+        name, colour = _SIDES[bool(is_flagged)]
+        figure.add_bar(
+            name=name,
+            x=side.index.get_level_values(1),
+            y=side.to_numpy(),
+            width=900 * step.total_seconds(),  # in milliseconds, less a gap
+            marker_color=colour,
+            hovertemplate="%{x|%a %-d %b %H:%M:%S}: %{y:,}<extra></extra>",
+        )
+    return figure.update_xaxes(nticks=4).update_yaxes(nticks=3)
 
 
 def store_bars(stores: pd.DataFrame, limit: int = 3) -> go.Figure:
