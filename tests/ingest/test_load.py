@@ -4,6 +4,7 @@ import io
 import random
 from concurrent.futures import ThreadPoolExecutor
 
+import pyarrow.parquet as pq
 import pytest
 
 from botsieve.errors import BotsieveError
@@ -105,6 +106,13 @@ def test_rows_are_filed_by_local_month_in_order_of_time(load, read, workspace, m
         time.minute == int(store[1:])
         for time, store in workspace.read().rows("SELECT time, store_id FROM clicks")
     )
+
+
+def test_a_file_holds_no_text_of_rows_that_are_not_in_it(load, workspace):
+    load(csv("time,ip,store", "2025-11-03 10:00,192.0.2.7,Kept", "2025-11-03 10:00,?,Rejected"))
+    [part] = workspace.read().parts("clicks")
+    stored = pq.read_table(workspace.path / part.path, read_dictionary=["store_name"])
+    assert stored["store_name"].chunk(0).dictionary.to_pylist() == ["Kept"]
 
 
 def test_reading_stores_nothing_and_leaves_out_nothing_that_is_stored(load, read, workspace):

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from botsieve.errors import BotsieveError
 
 _UTC = re.compile(r"(?:utc|gmt)(?![a-z]| ?[+-]\d)|^utc(?=time|date)")
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """A name with no case, punctuation or unit: "Price per click (SEK)" is priceperclick."""
     return re.sub(r"[\W_]+", "", re.sub(r"\s[(\[].*[)\]]$", "", name.strip().lower()))

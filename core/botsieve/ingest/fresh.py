@@ -12,13 +12,12 @@ from botsieve.ingest.events import ID_COLUMN
 from botsieve.ingest.report import ImportReport
 from botsieve.ingest.scratch import Scratch
 from botsieve.ingest.staging import Staged, StagedBatch
-from botsieve.ingest.vectors import first_of, only, recode
+from botsieve.ingest.vectors import Column, coded, first_of, only, recode
 from botsieve.workspace import Period
 
 # Small enough to sort in memory, and to rewrite quickly when a label arrives.
 _ROWS_A_STRETCH = 1_000_000
 _BYTES_A_STRETCH = 200 * 10**6
-_WORKING_COLUMNS = ["given_id", "digest", "position", "line", "file", "file_number", "simulated"]
 
 
 class FreshRows:
@@ -26,6 +25,7 @@ class FreshRows:
 
     def __init__(self, scratch: Scratch, staged: Staged, report: ImportReport) -> None:
         self._scratch, self._batches, self._report = scratch, staged.batches, report
+        self.layout = scratch.snapshot.arrow(f"FROM layout.{scratch.table}").schema
 
         def by_position(query: str, kind: type) -> np.ndarray:
             values: np.ndarray = np.zeros(staged.kept, kind)
@@ -64,7 +64,7 @@ class FreshRows:
         return stretches
 
     def of(self, month: str, period: Period) -> pa.Table:
-        """The rows of one stretch. Safe to call from several threads."""
+        """One stretch in the table's `layout`, but with text still coded. Safe in threads."""
         rows = pa.concat_tables(
             self._read(batch, period)
             for batch in self._batches
@@ -87,8 +87,8 @@ class FreshRows:
             "crawler": recode(rows["user_agent"], name_crawlers),
             "import_id": pa.repeat(pa.scalar(self._report.import_id, pa.int32()), len(rows)),
         }
-        rows = rows.drop_columns([*_WORKING_COLUMNS, "label"])
-        return pa.table([*rows.columns, *added.values()], names=[*rows.column_names, *added])
+        columns = dict(zip(rows.column_names, rows.columns, strict=True)) | added
+        return pa.table({field.name: _typed(columns[field.name], field) for field in self.layout})
 
     def _read(self, batch: StagedBatch, period: Period) -> pa.Table:
         with pa.memory_map(str(batch.path)) as file:
@@ -97,6 +97,15 @@ class FreshRows:
         wanted = (times >= np.datetime64(period.start)) & (times < np.datetime64(period.end))
         wanted &= ~self._is_repeat[rows["position"].to_numpy()]
         return rows if wanted.all() else rows.filter(wanted)
+
+
+def _typed(column: Column, field: pa.Field) -> Column:
+    if not pa.types.is_dictionary(column.type):
+        return column.cast(field.type)
+    # Parquet keeps a dictionary whole, with the text of rows that have been left out.
+    column = coded(column)
+    used = column.indices.dictionary_encode()
+    return pa.DictionaryArray.from_arrays(used.indices, column.dictionary.take(used.dictionary))
 
 
 def _numbered(digests: pa.ChunkedArray, occurrences: np.ndarray) -> pa.ChunkedArray:

@@ -111,16 +111,13 @@ def read_files(
     The workspace lends its settings and mappings. Rows that it holds already are not left out.
     """
     with open_trial(workspace, table) as scratch:
-        snapshot, database = scratch.snapshot, scratch.database
-        files = [open_table(snapshot, table, path, options) for path in find_files(paths)]
+        files = [open_table(scratch.snapshot, table, path, options) for path in find_files(paths)]
         fresh, report = _read(scratch, files, options, silent)
-        empty = snapshot.arrow(f"FROM layout.{table}")
-        stretches = (fresh.of(*stretch).select(empty.column_names) for stretch in fresh.stretches())
-        typed = [
-            database.from_arrow(rows).to_arrow_table().cast(empty.schema) for rows in stretches
-        ]
-        rejected = database.sql("FROM rejected ORDER BY file, line").to_arrow_table()
-        return Reading(pa.concat_tables(typed) if typed else empty, rejected, report)
+        stretches = [fresh.of(*stretch).cast(fresh.layout) for stretch in fresh.stretches()]
+        rejected = scratch.database.sql("FROM rejected ORDER BY file, line").to_arrow_table()
+        return Reading(
+            pa.concat_tables(stretches or [fresh.layout.empty_table()]), rejected, report
+        )
 
 
 def _read(

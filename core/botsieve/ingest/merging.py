@@ -144,10 +144,11 @@ def _find_repeats(database: DuckDBPyConnection, table: TableName) -> None:
         for name in content
     )
     # These bounds let DuckDB pass over the stored files that cannot hold any of the ids.
-    [bounds] = database.execute(
+    [(*bounds, may_double)] = database.execute(
         """
         SELECT min(given_id), max(given_id),
-            min(time) FILTER (given_id IS NULL), max(time) FILTER (given_id IS NULL)
+            min(time) FILTER (given_id IS NULL), max(time) FILTER (given_id IS NULL),
+            count(given_id) > 0 OR coalesce(max(file_number) > 0, false)
         FROM staged
         """
     ).fetchall()
@@ -160,7 +161,10 @@ def _find_repeats(database: DuckDBPyConnection, table: TableName) -> None:
             SELECT {ID_COLUMN[table]} FROM stored WHERE time BETWEEN $3 AND $4
         ),
         known AS (SELECT id, -1 AS position FROM near SEMI JOIN incoming USING (id)),
-        suspects AS (SELECT hash(id) FROM incoming GROUP BY ALL HAVING count(*) > 1),
+        -- Within one file, the ids that we make are all different.
+        suspects AS (
+            SELECT hash(id) FROM incoming WHERE {may_double} GROUP BY ALL HAVING count(*) > 1
+        ),
         doubled AS (
             SELECT id, min(position) AS position FROM incoming
             WHERE hash(id) IN (FROM suspects) GROUP BY id HAVING count(*) > 1

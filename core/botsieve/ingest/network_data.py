@@ -65,7 +65,8 @@ def bundled_source() -> NetworkSource:
             packed |= np.concatenate(list(map(np.asarray, blocks))).astype(np.int64) << shift
         return np.array(starts, np.uint64), packed
 
-    @cache
+    kinds, described = np.empty(0, np.int64), _as_table([])
+
     def describe(link: int, use: int) -> Network:
         if not link:
             return Network()
@@ -78,6 +79,7 @@ def bundled_source() -> NetworkSource:
         return Network(sections["col.network.asn"][link - 1] or None, name or None, hosting=hosting)
 
     def find(addresses: Starts, version: int) -> pa.Table:
+        nonlocal kinds, described
         heads = [key >> 64 * (version == 6) for key in sections[f"spine.v{version}"].keys]
         edges = [*np.searchsorted(addresses, np.array(heads, np.uint64)), len(addresses)]
         found = np.zeros(len(addresses), np.int64)
@@ -85,10 +87,13 @@ def bundled_source() -> NetworkSource:
             starts, packed = stretch(version, number)
             here = slice(edges[number], edges[number + 1])
             found[here] = packed[(np.searchsorted(starts, addresses[here], "right") - 1).clip(0)]
-        kinds, kind_of = np.unique(found >> 8, return_inverse=True)
-        networks = _as_table([describe(*divmod(kind, 2**24)) for kind in kinds.tolist()])
+        new = np.setdiff1d(found >> 8, kinds)
+        more = _as_table([describe(*divmod(kind, 2**24)) for kind in new.tolist()])
+        order = np.argsort(every := np.concatenate([kinds, new]), kind="stable")
+        kinds, described = every[order], pa.concat_tables([described, more]).take(order)
+        networks = described.take(np.searchsorted(kinds, found >> 8))
         prefixes = pa.array(found & 0xFF, mask=(found & 0xFF == 0) | (found >> 32 == 0))
-        return networks.take(kind_of).set_column(2, "prefix", prefixes)
+        return networks.set_column(2, "prefix", prefixes)
 
     return find
 

@@ -1,5 +1,10 @@
 """Write an import's rows to the workspace's files. They count once a transaction lists them."""
 
+import uuid
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from botsieve.ingest.events import ID_COLUMN
 from botsieve.ingest.fresh import FreshRows
 from botsieve.ingest.report import ImportReport
@@ -7,7 +12,11 @@ from botsieve.ingest.scratch import Scratch
 from botsieve.ingest.threads import in_threads
 from botsieve.progress import Progress
 from botsieve.workspace import Part, Period
+from botsieve.workspace.disk import flush
 from botsieve.workspace.period import now
+
+_ROWS_A_GROUP = 122_880  # as DuckDB has it
+_SELDOM_REPEAT = {"click_id", "request_id", "time", "ip", "url", "lat", "lon"}
 
 
 def store(
@@ -17,7 +26,7 @@ def store(
 
     def write(stretch: tuple[str, Period]) -> Part:
         month, period = stretch
-        return scratch.workspace.stage(scratch.table, month, fresh.of(month, period), tag)
+        return _write_part(scratch, month, fresh.of(month, period), tag)
 
     added: list[Part] = []
     stretches, tag = fresh.stretches(), str(report.import_id)
@@ -34,6 +43,32 @@ def store(
         relabelled, replaced = relabel(scratch)
         added += relabelled
     return added, replaced
+
+
+def _write_part(scratch: Scratch, month: str, rows: pa.Table, tag: str) -> Part:
+    """As `Workspace.stage`, but three times faster: Arrow writes coded text without decoding it."""
+    path = f"data/{scratch.table}/{month}/{uuid.uuid4().hex}.parquet"
+    file = scratch.workspace.path / path
+    file.parent.mkdir(parents=True, exist_ok=True)
+    repeating = [field.name for field in rows.schema if field.name not in _SELDOM_REPEAT]
+    try:
+        pq.write_table(
+            rows,
+            file,
+            row_group_size=_ROWS_A_GROUP,
+            compression="zstd",
+            use_dictionary=[*repeating, "params.list.element.key"],
+            column_encoding={"time": "DELTA_BINARY_PACKED"},
+            write_statistics=[ID_COLUMN[scratch.table], "time", "label", "import_id"],
+            store_decimal_as_integer=True,
+            store_schema=False,
+        )
+        flush(file)
+    except BaseException:
+        file.unlink(missing_ok=True)
+        raise
+    times = rows["time"]
+    return Part(path, scratch.table, month, len(rows), times[0].as_py(), times[-1].as_py(), tag)
 
 
 def relabel(scratch: Scratch) -> tuple[list[Part], list[Part]]:
