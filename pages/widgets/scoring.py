@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from botsieve.models.clicks.scoring import stale_months
+from botsieve.models.clicks.basis import stale_months
 from pages.widgets.jobs import begin, follow
 from pages.widgets.session import current_workspace
 

@@ -27,9 +27,9 @@ WINDOW_FEATURES = [f"{o}_{m}_{span}" for o in ORIGINS for span in SPANS_S for m 
 PAPER_FEATURES = [*WINDOW_FEATURES, "night", "home_country", "home_region"]
 
 _OWN_FAMILIES = (habits.pace, habits.routine, habits.network, habits.account, habits.store_side)
-_BLOCK_ROWS = 200_000
+_BLOCK_ROWS = 300_000
 # Our own features look a fortnight back, so they are made for more rows at a time.
-_BLOCKS_PER_HISTORY_PASS = 8
+_BLOCKS_PER_HISTORY_PASS = 6
 
 
 def with_context(period: Period) -> Period:
@@ -50,14 +50,19 @@ def feature_blocks(
 
 
 def features_of(
-    log: ClickLog, rows: Rows, block_rows: int = _BLOCK_ROWS
+    log: ClickLog, rows: Rows, block_rows: int = _BLOCK_ROWS, *, fleeting: bool = False
 ) -> Iterator[tuple[Rows, pd.DataFrame]]:
-    """All features of the ascending `rows`, in blocks."""
+    """All features of the ascending `rows`, in blocks.
+
+    A `fleeting` block is overwritten by the next, which spares the cost of fresh memory.
+    """
+    values = np.empty((0, 0), np.float32)
     for stretch in _pieces(rows, block_rows * _BLOCKS_PER_HISTORY_PASS):
         own = _own_features(log, stretch)
         names = [*PAPER_FEATURES, *own]
         for part in _pieces(np.arange(len(stretch)), block_rows):
-            values = np.empty((len(part), len(names)), np.float32)
+            if not fleeting or len(values) != len(part):
+                values = np.empty((len(part), len(names)), np.float32)
             window_features(log, stretch[part], values[:, : len(WINDOW_FEATURES)])
             others = [*_flags(log, stretch[part]), *(column[part] for column in own.values())]
             values[:, len(WINDOW_FEATURES) :] = np.array(others).T

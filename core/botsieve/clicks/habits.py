@@ -119,7 +119,9 @@ def _site_clicks(log: ClickLog, window: Window, rows: Rows) -> NDArray[np.float3
 def _gaps(time_us: NDArray[np.int64], origin: Codes, line: Rows, out: NDArray[np.float32]) -> None:
     """Unevenness is the mean change from one gap to the next, over their sum: 0 for a clock."""
     reach = _EIGHTY_HOURS[1]
-    for click in np.flatnonzero(line >= 0):
+    for click in range(len(line)):
+        if line[click] < 0:
+            continue
         first = last = click
         while (
             first > max(click - _NEIGHBOURS, 0)

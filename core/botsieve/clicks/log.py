@@ -1,6 +1,8 @@
 """A stretch of clicks as arrays of numbers, which is all that the features need."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
@@ -8,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from botsieve.workspace import Period, SiteSettings, Snapshot
+from botsieve.workspace import Period, SiteSettings
 
 Rows = NDArray[np.int64]
 Codes = NDArray[np.int32]
@@ -52,37 +54,56 @@ class ClickLog:
         return pa.table({"click_id": self.click_id.take(rows), "time": time})
 
 
-def load_log(snapshot: Snapshot, period: Period, last_import: int | None = None) -> ClickLog:
+class ClickSource(Protocol):
+    """A snapshot, or anything else that can query a table of `clicks`."""
+
+    @property
+    def site(self) -> SiteSettings: ...
+
+    def arrow(self, sql: str, /, **arguments: Any) -> pa.Table: ...
+
+
+def load_log(source: ClickSource, period: Period, last_import: int | None = None) -> ClickLog:
     """The period's clicks, or only those that had been imported by `last_import`."""
     # Numbering 64-bit hashes is several times faster than numbering the texts themselves.
     keys = ", ".join(
         f"CASE WHEN {column} IS NULL THEN 0 ELSE hash({column}) | 1 END AS {key}"
         for key, column in _KEYS.items()
     )
-    table = snapshot.arrow(
+    table = source.arrow(
         f"""
         SELECT click_id, epoch_us(time) AS time_us, {keys}, hosting,
             country = $home AS home_country, list_contains($region, country) AS home_region
         FROM clicks
         WHERE time >= $start AND time < $end AND coalesce(import_id <= $last_import, true)
-        ORDER BY time, click_id
         """,
-        home=snapshot.site.home_country,
-        region=snapshot.site.region,
+        home=source.site.home_country,
+        region=source.site.region,
         last_import=last_import,
         **period.bounds,
     )
+    if not _in_order(table):
+        table = table.sort_by([("time_us", "ascending"), ("click_id", "ascending")])
     time_us = table["time_us"].to_numpy()
+    with ThreadPoolExecutor(2) as threads:
+        codes = threads.map(lambda key: _numbered(table[key].to_numpy()), _KEYS)
     return ClickLog(
         click_id=table["click_id"],
         time_us=time_us,
-        local_hour=_local_hours(time_us, snapshot.site),
-        codes={key: _numbered(table[key].to_numpy()) for key in _KEYS},
+        local_hour=_local_hours(time_us, source.site),
+        codes=dict(zip(_KEYS, codes, strict=True)),
         marks={
             mark: table[mark].cast(pa.float32()).to_numpy()
             for mark in ("home_country", "home_region", "hosting")
         },
     )
+
+
+def _in_order(table: pa.Table) -> bool:
+    """Stored files mostly are, and to check costs a tenth of sorting."""
+    steps, ids = np.diff(table["time_us"].to_numpy()), table["click_id"]
+    rising = pc.less_equal(ids[:-1], ids[1:]).to_numpy()
+    return bool(((steps > 0) | ((steps == 0) & rising)).all())
 
 
 def _numbered(hashes: NDArray[np.uint64]) -> Codes:

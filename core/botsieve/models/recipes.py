@@ -1,8 +1,8 @@
 """The ways to fit a model that `--model` chooses between."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from botsieve.errors import BotsieveError
@@ -13,23 +13,26 @@ from botsieve.models.trees import Trees, fit_trees
 from botsieve.progress import Progress, silent
 
 _TREES = 140
+DEFAULT_PARAMETERS = {"eta": 0.15, "max_depth": 7, "colsample_bytree": 0.15, "max_bin": 64}
+DAMPING = 0.25
 
 
-def by_source(examples: Examples) -> Examples:
-    """Class weights, after damping each source by the root of its size.
+def fit_default(
+    examples: Examples,
+    watched: Examples | None = None,
+    progress: Progress = silent,
+    *,
+    damping: float = DAMPING,
+    parameters: Mapping[str, Any] = DEFAULT_PARAMETERS,
+) -> tuple[Trees, list[float]]:
+    """Class weights, after dividing each source's by its size to the power of `damping`.
 
     Otherwise the trees would learn the few largest bots by heart, and little about the next one.
     """
-    size = examples.rows.groupby(["source", "label"])["weight"].transform("sum")
-    return examples.weighted(examples.weight / np.sqrt(size.to_numpy())).balanced()
-
-
-def _fit_default(
-    examples: Examples, watched: Examples | None, progress: Progress
-) -> tuple[Trees, list[float]]:
-    parameters = {"eta": 0.1, "max_depth": 5, "colsample_bytree": 0.3, "max_bin": 64}
+    size = examples.rows.groupby(["source", "label"])["weight"].transform("sum").to_numpy()
+    damped = examples.weighted(examples.weight / size**damping).balanced()
     return fit_trees(
-        by_source(examples), watched, progress, trees=_TREES, parameters=parameters, quick_bins=True
+        damped, watched, progress, trees=_TREES, parameters=parameters, quick_bins=True
     )
 
 
@@ -40,7 +43,7 @@ def _fit_xgboost(
 
 
 RECIPES = {
-    "default": Recipe("default", _fit_default),
+    "default": Recipe("default", fit_default),
     "xgboost": Recipe("xgboost", _fit_xgboost, tuned=False),
     "bagging": Recipe("bagging", fit_bagging, tuned=False),
     "logistic": Recipe("logistic", fit_logistic, tuned=False),

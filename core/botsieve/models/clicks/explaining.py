@@ -7,12 +7,15 @@ from botsieve.clicks.features import features_of, with_context
 from botsieve.clicks.log import load_log
 from botsieve.clicks.wording import describe, topic_of
 from botsieve.errors import BotsieveError
-from botsieve.models.clicks.scoring import last_import_scored
+from botsieve.models.cards import Model
+from botsieve.models.clicks.basis import Basis
+from botsieve.models.clicks.predicting import unpacked
 from botsieve.models.explanation import Explanation, explain
 from botsieve.models.registry import load_model
-from botsieve.workspace import Period, Workspace
+from botsieve.workspace import Period, Snapshot, Workspace
 
 _MOST_EXPLAINED = 50
+_CHOSEN = "time BETWEEN $first AND $last AND click_id IN (SELECT click_id FROM chosen)"
 
 
 def explain_clicks(workspace: Workspace, clicks: pd.DataFrame) -> Explanation:
@@ -21,26 +24,42 @@ def explain_clicks(workspace: Workspace, clicks: pd.DataFrame) -> Explanation:
     A long selection is stood for by clicks spread evenly over it, within its last scored month.
     """
     snapshot = workspace.read()
-    scored = snapshot.frame(
-        """
-        SELECT click_id, time, model_id, month_of(time) AS month FROM click_scores
-        WHERE time BETWEEN $first AND $last AND click_id IN (SELECT click_id FROM chosen)
-        QUALIFY month = max(month) OVER ()
-        ORDER BY time, click_id
-        """,
-        chosen=clicks[["click_id"]],
-        first=clicks["time"].min(),
-        last=clicks["time"].max(),
-    )
+    scored = _among(snapshot, "click_flags", clicks)
+    if len(scored) < len(clicks):
+        scored = _among(snapshot, "click_scores", clicks)
     if scored.empty:
         raise BotsieveError("These clicks have not been scored yet. Score them on the Models page.")
+    scored = scored[scored["month"] == scored["month"].max()]
     spread = np.linspace(0, len(scored) - 1, min(len(scored), _MOST_EXPLAINED))
     scored = scored.iloc[spread.round().astype(int)]
-    first, last = scored.iloc[0], scored.iloc[-1]
-    log = load_log(
-        snapshot,
-        with_context(Period(first["time"], last["time"])),
-        last_import_scored(snapshot, first["month"]),
+    model = load_model(workspace, scored["model_id"].iloc[0])
+    return explain(model, _values(snapshot, model, scored), topic_of, describe)
+
+
+def _among(snapshot: Snapshot, table: str, clicks: pd.DataFrame) -> pd.DataFrame:
+    return snapshot.frame(
+        f"""
+        SELECT DISTINCT click_id, time, model_id, month_of(time) AS month FROM {table}
+        WHERE {_CHOSEN} ORDER BY time, click_id
+        """,
+        **_bound(clicks),
     )
+
+
+def _values(snapshot: Snapshot, model: Model, scored: pd.DataFrame) -> pd.DataFrame:
+    if snapshot.value("FROM duckdb_views() WHERE view_name = 'click_values'"):  # TEMP
+        kept = snapshot.frame(
+            f"SELECT features FROM click_values WHERE {_CHOSEN}", **_bound(scored)
+        )
+        if len(kept) == len(scored):
+            return unpacked(kept["features"], model)
+    basis = Basis.stored(snapshot, scored["month"].iloc[0])
+    period = with_context(Period(scored["time"].min(), scored["time"].max()))
+    log = load_log(snapshot, period, basis.last_import if basis else None)
     [(_, features)] = features_of(log, log.rows_of(scored["click_id"]))
-    return explain(load_model(workspace, first["model_id"]), features, topic_of, describe)
+    return features
+
+
+def _bound(clicks: pd.DataFrame) -> dict[str, object]:
+    time = clicks["time"]
+    return {"chosen": clicks[["click_id"]], "first": time.min(), "last": time.max()}

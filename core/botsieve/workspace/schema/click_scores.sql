@@ -29,3 +29,11 @@ CREATE TABLE layout.click_flags (
     country VARCHAR,
     label TINYINT
 );
+
+-- The values that gave flagged clicks their scores, which spares an explanation the month's other
+-- clicks. A click that is not here has its values worked out again.
+CREATE TABLE layout.click_values (
+    click_id VARCHAR,
+    time TIMESTAMP,
+    features BLOB  -- little-endian 32-bit floats, in the order of the model's card
+);

@@ -1,0 +1,77 @@
+"""A model's scores for a stretch of clicks. This machine and a cluster's workers run the same."""
+
+from dataclasses import dataclass
+from typing import Protocol, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from botsieve.clicks.features import features_of, with_context
+from botsieve.clicks.log import ClickSource, load_log
+from botsieve.models.cards import Model
+from botsieve.progress import Progress, silent
+from botsieve.workspace import Period
+
+_MOST_KEPT_OF_A_BLOCK = 10_000
+
+
+@dataclass(frozen=True)
+class Prediction:
+    scores: pa.Table
+    """`click_id`, `time` and `score` of every click, in order of time."""
+    values: pa.Table
+    """`click_id`, `time` and `features` of the flagged clicks, so that they explain at once."""
+
+    @classmethod
+    def joined(cls, parts: "list[Prediction]") -> Self:
+        clicks = {"click_id": pa.string(), "time": pa.timestamp("us")}
+        scores = pa.schema(clicks | {"score": pa.float32()}).empty_table()
+        values = pa.schema(clicks | {"features": pa.binary()}).empty_table()
+        return cls(
+            pa.concat_tables([scores, *(part.scores.cast(scores.schema) for part in parts)]),
+            pa.concat_tables([values, *(part.values.cast(values.schema) for part in parts)]),
+        )
+
+
+class Predict(Protocol):
+    def __call__(
+        self,
+        source: ClickSource,
+        model: Model,
+        period: Period,
+        suspects: "pd.Series[str]",
+        progress: Progress,
+    ) -> Prediction: ...
+
+
+def predict(
+    source: ClickSource,
+    model: Model,
+    period: Period,
+    suspects: "pd.Series[str]",
+    progress: Progress = silent,
+) -> Prediction:
+    """`suspects` are the ids of the clicks that are flagged whatever their score."""
+    log = load_log(source, with_context(period))
+    rows, suspect_rows = log.rows_in(period), log.rows_of(suspects)
+    parts = []
+    for block, features in features_of(log, rows, fleeting=True):
+        score = model.score(features).astype(np.float32)
+        flagged = np.flatnonzero((score >= model.card.threshold) | np.isin(block, suspect_rows))
+        kept = flagged[:: len(flagged) // _MOST_KEPT_OF_A_BLOCK + 1]
+        values = features.iloc[kept][model.card.features].to_numpy("<f4")
+        packed = pa.array([line.tobytes() for line in values], pa.binary())
+        parts.append(
+            Prediction(
+                log.clicks(block).append_column("score", [score]),
+                log.clicks(block[kept]).append_column("features", [packed]),
+            )
+        )
+        progress((block[-1] - rows[0]) / len(rows), "Scoring clicks")
+    return Prediction.joined(parts)
+
+
+def unpacked(features: "pd.Series[bytes]", model: Model) -> pd.DataFrame:
+    values = np.frombuffer(b"".join(features), "<f4").reshape(len(features), -1)
+    return pd.DataFrame(values, columns=model.card.features)

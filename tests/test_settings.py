@@ -1,0 +1,26 @@
+import pytest
+
+from botsieve.errors import BotsieveError
+from botsieve.settings import change_settings
+from builders import clicks, store
+
+
+def test_a_value_is_read_as_a_person_types_it_and_enters_the_audit_trail(workspace):
+    change_settings(workspace, "site", {"neighbours": "fi, no"})
+    assert workspace.read().site.region == ["SE", "FI", "NO"]
+    assert "['NO', 'DK'] → ['FI', 'NO']" in workspace.read().value("SELECT summary FROM audit")
+
+
+@pytest.mark.parametrize(
+    ("section", "changes", "message"),
+    [
+        ("sight", {}, "no section 'sight'"),
+        ("site", {"zone": "UTC"}, "site has no setting 'zone'"),
+        ("site", {"home_country": "Sweden"}, "site.home_country"),
+        ("site", {"time_zone": "UTC"}, "cannot change once logs are imported"),
+    ],
+)
+def test_a_wrong_setting_is_refused_with_its_cause(workspace, section, changes, message):
+    store(workspace, "clicks", clicks("10:00 192.0.2.1 a"))
+    with pytest.raises(BotsieveError, match=message):
+        change_settings(workspace, section, changes)
