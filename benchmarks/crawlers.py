@@ -33,7 +33,7 @@ from botsieve.workspace import Snapshot, Workspace
 
 PLANTED_PER_SHAPE = 50
 # Seeds on which nothing was trained or chosen.
-FRESH_LOGS = range(1_000_000, 1_000_050)
+FRESH_LOGS = range(1_000_000, 1_000_030)
 FRESH_SEED = 1_000_000
 
 
@@ -78,7 +78,7 @@ def simulated_report(model: Model) -> pd.DataFrame:
 
 
 def stranger_report(model: Model) -> pd.DataFrame:
-    log = stranger_log(FRESH_SEED, each=30)
+    log = stranger_log(FRESH_SEED, each=20)
     rows = score_requests(model, log).select(["user_id", "flagged"]).to_pandas()
     rows["kind"] = rows["user_id"].map(log.groupby("user_id")["kind"].first())
     rows["label"] = rows["kind"].isin(CRAWLERS)

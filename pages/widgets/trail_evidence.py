@@ -5,6 +5,7 @@ from datetime import date
 import pandas as pd
 import streamlit as st
 
+from botsieve.errors import BotsieveError
 from botsieve.models.explanation import Explanation
 from botsieve.models.users.explaining import explain_user
 from botsieve.review.user_clicks import click_searches
@@ -77,7 +78,11 @@ def explain(trail: Trail, weeks: pd.DataFrame) -> Explanation | None:
     if pd.isna(weeks.at[trail.week, "score"]):
         offer_scoring(None, "This week has not been scored, so there are no reasons to show yet.")
         return None
-    explanation = _explanation(current_workspace().read().revision, trail.user_id, trail.week)
+    try:
+        explanation = _explanation(current_workspace().read().revision, trail.user_id, trail.week)
+    except BotsieveError:  # such as a starter model that an upgrade has replaced
+        offer_scoring(None, "The model that gave this score is gone. Score again to see reasons.")
+        return None
     st.subheader("Why this score", anchor=False)
     show_explanation(explanation)
     return explanation

@@ -1,6 +1,6 @@
 """Trails on the command line."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -32,12 +32,13 @@ def trail(
     from botsieve.users.finding import user_weeks
     from botsieve.users.geojson import trail_geojson
     from botsieve.users.trail import load_trail
+    from botsieve.users.weeks import monday_of
 
     snapshot = open_workspace(context).read()
     weeks = user_weeks(snapshot, user).index
     if weeks.empty:
         raise BotsieveError(f"There are no requests from the user {user!r}. Check the id.")
-    monday = week.date() - timedelta(days=week.weekday()) if week else weeks[0]
+    monday = monday_of(week.date()) if week else weeks[0]
     if monday not in weeks:
         raise BotsieveError(
             f"{user!r} made no requests in the week of {monday}. "

@@ -8,7 +8,7 @@ import pandas as pd
 
 from botsieve.errors import BotsieveError
 from botsieve.ingest.addresses import canonical_address
-from botsieve.users.weeks import week_period
+from botsieve.users.weeks import monday_of, week_period
 from botsieve.workspace import Snapshot
 from botsieve.workspace.period import ALWAYS
 
@@ -76,7 +76,7 @@ def linked_trail(snapshot: Snapshot, link: Mapping[str, str]) -> Match | None:
 def _linked_time(link: Mapping[str, str], zone: str) -> datetime | None:
     if link.get("week"):
         day = datetime.fromisoformat(link["week"]).date()
-        week = week_period(day - timedelta(days=day.weekday()), zone)
+        week = week_period(monday_of(day), zone)
         return week.start + (week.end - week.start) / 2
     if link.get("at"):
         at = datetime.fromisoformat(link["at"])

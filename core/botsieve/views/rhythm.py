@@ -52,7 +52,7 @@ def timeline(trail: Trail, dark: bool, height: int, *, axes: bool = True) -> go.
 def daily_rhythm(trail: Trail, colour: str) -> go.Figure:
     """Requests in each hour of each day. People leave the nights empty."""
     times = trail.requests["local_time"].dt
-    counts = np.bincount(times.weekday * 24 + times.hour, minlength=7 * 24).reshape(7, 24)
+    counts = np.bincount(times.day_of_week * 24 + times.hour, minlength=7 * 24).reshape(7, 24)
     # Any activity at all must stand out from none, however busy the busiest hour is.
     shade = np.where(counts > 0, 0.3 + 0.7 * np.sqrt(counts / max(counts.max(), 1)), 0)
     cells = go.Heatmap(
