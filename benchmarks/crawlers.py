@@ -126,7 +126,9 @@ def planted_crawlers(snapshot: Snapshot) -> Iterator[pd.DataFrame]:
             lat, lon = city.degrees(week.at)
             time = pd.Timestamp(period.start) + pd.to_timedelta(np.floor(week.time_s), unit="s")
             table = pd.DataFrame({"utc_time": time, "lat": lat, "lon": lon})
-            yield table[time < period.end].assign(user_id=f"{shape} {number}", shape=shape)
+            yield table[table["utc_time"] < period.end].assign(
+                user_id=f"{shape} {number}", shape=shape
+            )
 
 
 def real_city(rng: np.random.Generator, snapshot: Snapshot) -> City:
@@ -148,7 +150,7 @@ def real_city(rng: np.random.Generator, snapshot: Snapshot) -> City:
 
 def people_report(weeks: pd.DataFrame) -> pd.DataFrame:
     people = weeks.groupby(["file", "form", "user_id"])[["requests", "flagged"]].max()
-    return pd.concat(
+    report: pd.DataFrame = pd.concat(
         {
             f"{fewest}+ requests in some week": people[people["requests"] >= fewest]
             .groupby(["file", "form"])["flagged"]
@@ -156,6 +158,7 @@ def people_report(weeks: pd.DataFrame) -> pd.DataFrame:
             for fewest in (1, BUSY_REQUESTS, 50)
         }
     )
+    return report
 
 
 def crawler_report(crawlers: pd.DataFrame, examples: Examples | None) -> pd.DataFrame:

@@ -112,5 +112,5 @@ def _explanation(revision: str, user_id: str, week: date) -> Explanation:
 
 def _week_label(monday: date, weeks: pd.DataFrame) -> str:
     week = weeks.loc[monday]
-    state = _VERDICTS.get(week["verdict"], "flagged" if week["flagged"] else "")
+    state = _VERDICTS.get(str(week["verdict"]), "flagged" if week["flagged"] else "")
     return f"Week of {week_name(monday)}" + f" · {state}" * bool(state)

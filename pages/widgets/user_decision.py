@@ -1,6 +1,7 @@
 """Confirm, clear or undo a user's weeks, and then their clicks."""
 
 from datetime import date
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -16,7 +17,7 @@ from pages.widgets.deciding import decide_weeks, fingerprint, report, show_histo
 from pages.widgets.session import current_workspace
 from pages.widgets.trail import trail_link
 
-_CLICK_COLUMNS = {
+_CLICK_COLUMNS: dict[str, Any] = {
     "time": st.column_config.DatetimeColumn("Time (UTC)"),
     "ip": "Address",
     "store_name": "Store",

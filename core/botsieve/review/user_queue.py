@@ -139,12 +139,17 @@ def _mondays(month: str) -> dict[str, date]:
 def _as_sources(snapshot: Snapshot, weeks: pd.DataFrame) -> pd.DataFrame:
     """The weeks as the lists see traffic: from the usual address, at the start of the week."""
     listed = [int(entry.value) for entry in allow_list(snapshot).entries if entry.scope == "asn"]
-    networks = listed and snapshot.rows(
-        "SELECT DISTINCT ip, asn FROM requests SEMI JOIN queued USING (ip) WHERE asn IN $listed",
-        queued=weeks[["ip"]].astype("str"),
-        listed=listed,
-    )
+    networks: dict[str, int] = {}
+    if listed:
+        networks = dict(
+            snapshot.rows(
+                "SELECT DISTINCT ip, asn FROM requests SEMI JOIN queued USING (ip) "
+                "WHERE asn IN $listed",
+                queued=weeks[["ip"]].astype("str"),
+                listed=listed,
+            )
+        )
     starts = {week: midnight(week, snapshot.site.time_zone) for week in weeks["week"].unique()}
     return weeks[["user_id", "ip"]].assign(
-        time=pd.to_datetime(weeks["week"].map(starts)), asn=weeks["ip"].map(dict(networks))
+        time=pd.to_datetime(weeks["week"].map(starts)), asn=weeks["ip"].map(networks)
     )

@@ -59,10 +59,19 @@ def _stops(trail: Trail) -> list[Feature]:
 
 def _jumps(trail: Trail) -> list[Feature]:
     starts, ends = (trail.requests.loc[trail.jumps[end]] for end in ("first", "last"))
-    facts = trail.jumps[["km", "gap_s"]].round(3).assign(time=_times(ends)).to_dict("records")
+    facts = trail.jumps[["km", "gap_s"]].round(3)
     return [
-        _feature("jump", "MultiLineString", _cut_at_180([start, end]), **fact)
-        for start, end, fact in zip(_positions(starts), _positions(ends), facts, strict=True)
+        _feature(
+            "jump", "MultiLineString", _cut_at_180([start, end]), km=km, gap_s=gap_s, time=time
+        )
+        for start, end, km, gap_s, time in zip(
+            _positions(starts),
+            _positions(ends),
+            facts["km"],
+            facts["gap_s"],
+            _times(ends),
+            strict=True,
+        )
     ]
 
 

@@ -81,8 +81,8 @@ def load_trail(snapshot: Snapshot, user_id: str, week: date) -> Trail:
 
 
 def _track(points: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    time_s = (points["time"] - pd.Timestamp(0)).dt.total_seconds()
-    time_s, lat, lon = (np.array(c, dtype=float) for c in (time_s, points["lat"], points["lon"]))
+    seconds = (points["time"] - pd.Timestamp(0)).dt.total_seconds()
+    time_s, lat, lon = (np.array(c, dtype=float) for c in (seconds, points["lat"], points["lon"]))
     return time_s, lat, lon
 
 

@@ -133,7 +133,8 @@ def _positions(requests: pd.DataFrame) -> np.ndarray:
 
 
 def _drawable(positions: np.ndarray) -> np.ndarray:
-    return np.clip(positions, (WORLD.west, WORLD.south), (WORLD.east, WORLD.north)).round(5)
+    corners = (WORLD.west, WORLD.south), (WORLD.east, WORLD.north)
+    return np.asarray(np.clip(positions, *corners).round(5))
 
 
 def _marks(requests: pd.DataFrame) -> list[list[float]]:

@@ -122,7 +122,8 @@ def screens(rng: Generator, opens_app: Flags, appetite: float) -> Ints:
     flow = FLOW * rng.lognormal(0, 0.4, FLOW.shape)
     flow[:, [Action.CART, Action.PURCHASE]] *= appetite
     cumulative = np.cumsum(flow / flow.sum(axis=1, keepdims=True), axis=1)
-    return _walk(cumulative, opens_app, rng.random(len(opens_app)))
+    actions: Ints = _walk(cumulative, opens_app, rng.random(len(opens_app)))
+    return actions
 
 
 def sittings(rng: Generator, starts_s: Floats, length: float) -> tuple[Floats, Flags]:

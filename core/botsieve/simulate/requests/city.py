@@ -54,7 +54,7 @@ class City:
         """Several such draws, as positions in `venues`."""
         offset = (self.venues - point) / reach_km
         pull = np.cumsum(self.popularity / (1 + offset.real**2 + offset.imag**2) ** 2)
-        return np.searchsorted(pull, rng.random(count) * pull[-1])
+        return np.asarray(np.searchsorted(pull, rng.random(count) * pull[-1]))
 
 
 def swedish_cities(rng: Generator) -> list[City]:
@@ -96,7 +96,7 @@ def scatter(rng: Generator, count: int, sigma_km: float) -> Points:
 
 def headings(rng: Generator, count: int) -> Points:
     """Steps of one kilometre in random directions."""
-    return np.exp(2j * np.pi * rng.random(count)).astype(complex)
+    return np.asarray(np.exp(2j * np.pi * rng.random(count)))
 
 
 def nearest_first(points: Points) -> Points:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -103,7 +104,7 @@ def _person(rng: Generator, city: City, kind: str, clicked_s: Floats, days: int)
     return Activity.joined([usual.take(elsewhere), replace(busy, time_s=busy.time_s + start_s)])
 
 
-def _identity(own_clicks: pd.DataFrame) -> dict[str, object]:
+def _identity(own_clicks: pd.DataFrame) -> dict[str, Any]:
     last = own_clicks.iloc[-1]
     ip = ".".join(map(str, int(last["from_ip_int"]).to_bytes(4, "big")))
     return {name: ip if name == "ip" else last[name] for name in _IDENTITY}

@@ -51,7 +51,7 @@ class Itinerary:
 
     def position(self, time_s: Floats) -> Points:
         """Where the person is at those times."""
-        return np.interp(time_s, self.times_s, np.array(self.points))
+        return np.asarray(np.interp(time_s, self.times_s, np.array(self.points)))
 
     def stay(self, seconds: float) -> None:
         """Remain in place."""
@@ -129,7 +129,7 @@ def travel(life: Itinerary, days: int) -> None:
             goes_home = bed != life.home and rng.random() < 0.5
             bed = life.home if goes_home else rng.choice(city.elsewhere) + scatter(rng, 1, 2)[0]
             life.visit(bed + scatter(rng, 1, 3)[0], rng.uniform(0.1, 1) * HOUR)
-        for place in bed + scatter(rng, rng.integers(0, 6), log_uniform(rng, 0.4, 4)):
+        for place in bed + scatter(rng, int(rng.integers(0, 6)), log_uniform(rng, 0.4, 4)):
             life.visit(place, log_uniform(rng, 15, 240) * MINUTE)
         life.visit(bed, HOUR)
 

@@ -84,7 +84,7 @@ def spiral(rng: Generator, city: City, count: int) -> Points:
         (index, index * rng.uniform(0.15, 1)),
         (np.sqrt(index), index * np.pi * (3 - np.sqrt(5))),
     ][rng.choice(3, p=[0.45, 0.4, 0.15])]
-    return _place(rng, city, radius * np.exp(1j * angle))
+    return _place(rng, city, np.asarray(radius * np.exp(1j * angle), dtype=complex))
 
 
 def rings(rng: Generator, city: City, count: int) -> Points:

@@ -26,7 +26,7 @@ def reader(rng: Generator, images: float) -> Activity:
     has_item = np.isin(action, [*SHOP_ACTIONS, Action.SEARCH])
     pages = replace(
         Activity.of(rng, time_s, action),
-        item=has_item * rng.integers(log_uniform(rng, 5, 3000), size=count),
+        item=has_item * rng.integers(int(log_uniform(rng, 5, 3000)), size=count),
         status=rng.choice([200, 302, 304, 404], count, p=rng.dirichlet([12, 0.4, 0.4, 0.2])),
         referred=(~opens | (rng.random(count) < 0.55)) & (rng.random() < 0.95),
     )
@@ -85,7 +85,7 @@ def _images(rng: Generator, pages: Activity, counts: Ints) -> Activity:
     time_s = np.repeat(pages.time_s, counts) + rng.exponential(0.7, counts.sum())
     return replace(
         Activity.of(rng, time_s, Action.IMAGE),
-        item=rng.integers(log_uniform(rng, 30, 2000), size=len(time_s)),
+        item=rng.integers(int(log_uniform(rng, 30, 2000)), size=len(time_s)),
         status=np.where(rng.random(len(time_s)) < rng.choice([0, 0, 0.5]), 304, 200),
         referred=np.full(len(time_s), pages.referred.any() or rng.random() < 0.9),
     )
