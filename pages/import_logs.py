@@ -11,10 +11,12 @@ if in_sample():
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.markdown("Your own logs never mix with the sample. Leave it to import them.")
         st.button("Import my logs", type="primary", on_click=leave_sample)
-else:
+elif current_workspace().may("import clicks"):
     import_form.show()
 
 job = follow(import_form.IMPORTING, show_result=False)
+if job and job.state == "done":
+    import_form.clear_after(job)
 if job and job.active:
     st.caption("You can close this tab. The import goes on, and is stored whole or not at all.")
 elif imports := past_imports(current_workspace().read()):

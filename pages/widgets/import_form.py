@@ -1,5 +1,6 @@
 """Choose files, see how they will be read, correct that, and start the import."""
 
+from functools import partial
 from pathlib import Path
 from zoneinfo import available_timezones
 
@@ -13,6 +14,7 @@ from botsieve.ingest.mappings import Preview, preview
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.server_paths import server_files
 from botsieve.ingest.uploads import keep_upload, save_as
+from botsieve.workspace.jobs import Job
 from botsieve.workspace.swap import scratch_folder
 from pages.widgets.jobs import begin
 from pages.widgets.session import current_workspace
@@ -43,6 +45,7 @@ _TITLES = {
 }
 _NEEDS = {"user_id": "User id or Address", "url": "URL or coordinates"}
 _FROM_FILE = "Told from the file"
+_CLEARED_AFTER = "import form cleared after"
 _FIELDS_A_ROW = 5
 
 
@@ -66,15 +69,26 @@ def show() -> None:
     )
     uploads: list[UploadedFile] = []
     paths: list[Path] = []
+    key = f"{way} after {st.session_state.get(_CLEARED_AFTER)}"
     try:
         if way == "Upload":
-            uploads = st.file_uploader("Files", accept_multiple_files=True)
-        elif typed := st.text_input("File, folder or pattern", placeholder="nginx/*.gz"):
+            uploads = st.file_uploader("Files", accept_multiple_files=True, key=key)
+        elif typed := st.text_input("File, folder or pattern", placeholder="nginx/*.gz", key=key):
             paths = server_files(current_workspace(), typed.strip().strip('"'))
         if uploads or paths:
             _check_and_start(table, uploads, paths)
     except BotsieveError as error:
         show_error(error)
+
+
+def clear_after(job: Job) -> None:
+    """Empty the form, once, so that the finished import's report comes into view."""
+    if (
+        st.session_state.get(_CLEARED_AFTER) != job.job_id
+        and job.actor == current_workspace().actor
+    ):
+        st.session_state[_CLEARED_AFTER] = job.job_id
+        st.rerun()
 
 
 def _check_and_start(table: TableName, uploads: list[UploadedFile], paths: list[Path]) -> None:
@@ -91,12 +105,12 @@ def _check_and_start(table: TableName, uploads: list[UploadedFile], paths: list[
     options = options.model_copy(update={"mapping": seen.mapping_for(chosen)})
     lacking = bool(FIELDS[table].missing(chosen)) and not seen.rows.columns.empty
     if st.button(f"Import {table}", type="primary", icon=":material/upload:", disabled=lacking):
+        start = partial(begin, IMPORTING, table=table, options=options)
         if uploads:
             upload = keep_upload(workspace, [(file.name, file) for file in uploads])
-            function, files = "uploads:import_upload", {"upload": upload}
+            start("botsieve.ingest.uploads:import_upload", upload=upload)
         else:
-            function, files = "load:import_files", {"paths": paths}  # type: ignore[dict-item]
-        begin(IMPORTING, f"botsieve.ingest.{function}", table=table, options=options, **files)
+            start("botsieve.ingest.load:import_files", paths=paths)
         st.query_params.pop("import", None)
 
 

@@ -94,7 +94,9 @@ def _next_steps(past: PastImport) -> None:
         else:
             st.page_link(f"pages/{page}.py", label=label, icon=":material/arrow_forward:")
         st.space("stretch")
-        with st.popover("Take back", icon=":material/undo:"):
+        with st.popover(
+            "Take back", icon=":material/undo:", disabled=not workspace.may("take back import")
+        ):
             st.markdown(
                 f"This removes the import's {report.loaded:,} {report.table} and the scores of "
                 "their months. It is refused if a decision rests on them."

@@ -19,7 +19,7 @@ def test_taking_back_removes_rows_and_restores_labels(load, workspace):
     load(clicks("a1", "c0", "dmaybe"))
     assert rejected_rows(workspace.read(), 2)["line"].tolist() == [4]
 
-    assert take_back(workspace, 2) == "Took back import 2: 1 clicks removed, 1 labels restored."
+    assert take_back(workspace, 2) == "Took back import 2. Clicks removed: 1. Labels restored: 1."
     assert labels(workspace) == {"a": None, "b": None}
     assert rejected_rows(workspace.read(), 2).empty
     assert [bool(past.taken_back_at) for past in past_imports(workspace.read())] == [True, False]

@@ -183,7 +183,7 @@ def test_a_mapping_is_asked_for_and_then_remembered(load, workspace, save):
     assert (seen.matched, seen.rows["visitor"].tolist()) == ({"price": "price"}, ["87540"])
     mapping = seen.mapping_for({"time": "when", "ip": "visitor", "store_id": "channel"})
     load(FOREIGN, mapping=mapping)
-    load(FOREIGN.replace("10:00", "11:00"))
+    assert "time=when, ip=visitor" in str(load(FOREIGN.replace("10:00", "11:00")))
     assert (
         workspace.read().rows("SELECT ip, store_id, price FROM clicks")
         == [("0.1.85.244", "497", None)] * 2

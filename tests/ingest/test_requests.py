@@ -56,9 +56,7 @@ def test_a_bad_point_is_left_off_and_its_request_stays(read):
     rows = (f"2025-11-03 10:00:0{n};u1;{point}" for n, point in enumerate(points))
     reading = read(csv("time;user_id;lat;lon", *rows), "requests")
     assert cells(reading, "lat", "lon") == [(59.3, 18.1), (-17, -179.9), *[(None, None)] * 7]
-    assert "Loaded without their coordinates, which could not be used: 5 rows." in str(
-        reading.report
-    )
+    assert "without their coordinates, which could not be used: 5." in str(reading.report)
 
 
 def test_a_user_is_the_user_id_or_else_the_address(read):

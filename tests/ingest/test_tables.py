@@ -165,6 +165,12 @@ def test_each_row_is_loaded_or_rejected_with_its_line(read, monkeypatch, block_b
     assert reading.report.skips == {"repeated headers": 1}
 
 
+def test_joined_files_whose_columns_differ_are_refused(read):
+    row = "2025-11-03 10:00,192.0.2.7,1,2"
+    with pytest.raises(BotsieveError, match=r"Line 3 of log\.csv is a header with other columns"):
+        read(csv("time,ip,store_id,price", row, "time,ip,price,store_id", row))
+
+
 def test_replaced_characters_are_counted_and_the_encoding_can_be_given(read):
     content = SWEDISH.encode("cp1252")
     assert read(content, encoding="utf-8").report.replaced_characters == 5

@@ -66,6 +66,7 @@ def take_back(workspace: Workspace, import_id: int, *, progress: Progress = sile
 
     The scores of its months go too, since they were reckoned with its rows.
     """
+    workspace.require("take back import")
     progress(0, "Waiting for other imports")
     with open_scratch(workspace, find_import(workspace.read(), import_id).report.table) as scratch:
         snapshot = scratch.snapshot
@@ -100,8 +101,10 @@ def take_back(workspace: Workspace, import_id: int, *, progress: Progress = sile
                 import_id=import_id,
             )
             transaction.summary = (
-                f"Took back import {import_id}: {report.loaded:,} {report.table} removed"
-                + (f", {report.labels_taken:,} labels restored." if report.labels_taken else ".")
+                f"Took back import {import_id}. "
+                f"{report.table.capitalize()} removed: {report.loaded:,}."
+                + f" Labels restored: {report.labels_taken:,}."
+                * bool(report.labels_taken)
             )
     return " ".join([transaction.summary, *_advice(snapshot, report, had_scores=bool(scores))])
 

@@ -74,7 +74,7 @@ def stage_files(files: Sequence[TableFile], scratch: Scratch, progress: Progress
         _stage_file(staged, file, partial(read, file), share)
     _refuse_if_nothing_was_read(staged)
     for title, count in staged.emptied.items():
-        staged.remark(f"Loaded without their {title}, which could not be used: {count:,} rows.")
+        staged.remark(f"Rows loaded without their {title}, which could not be used: {count:,}.")
     if not staged.batches:  # the view still needs its columns
         _write(staged, read(files[0], Batch(pa.table({}), np.empty(0, np.int64), 1.0)), "")
     views = {
@@ -134,6 +134,9 @@ def _stage_file(
             name=name, format=source.format, encoding=source.encoding, rows=rows, checksum=checksum
         )
     )
+    if mapping := file.options.mapping:
+        pairs = (f"{field}={column}" for field, column in mapping.items())
+        staged.remark(f"Columns mapped: {', '.join(pairs)}.")
     if not rows:
         staged.remark(f"{name} has no rows.")
     if source.encoding == "cp1252" and not file.options.encoding:

@@ -57,6 +57,7 @@ _SELDOM_REPEAT = {
 class Rows:
     """A batch's cells by field: trimmed, and null where empty."""
 
+    file_name: str
     batch: Batch
     columns: Mapping[str, str]
     values: Mapping[str, Column]
@@ -77,15 +78,24 @@ class Rows:
         """Which of the suspect rows are blank, and which repeat the header."""
         blank, header = np.zeros((2, len(self)), bool)
         indices = np.flatnonzero(suspects)
-        if not len(indices):
+        if not len(indices) or not self.columns:
             return pa.array(blank), pa.array(header)
         cells = self.batch.cells.take(indices)
+        used = pa.array({name.lower() for name in self.columns.values()})
         blank[indices] = header[indices] = True
+        names_in_row = np.zeros(len(self), int)
         for name, column in zip(cells.column_names, cells.columns, strict=True):
             text = pc.utf8_lower(pc.utf8_trim_whitespace(column)).fill_null("")
             blank[indices] &= pc.equal(text, "").to_numpy()
+            names_in_row[indices] += pc.is_in(text, used).to_numpy()
             if name in self.columns.values():
                 header[indices] &= pc.equal(text, name.lower()).to_numpy()
+        # The rows below such a header would be read into the wrong fields, and look sound.
+        for line in self.batch.lines[(names_in_row >= max(2, len(used) - 1)) & ~header]:
+            raise BotsieveError(
+                f"Line {line:,} of {self.file_name} is a header with other columns than the first. "
+                "Split the file there, and import the parts together."
+            )
         return pa.array(blank), pa.array(header)
 
 
@@ -125,7 +135,7 @@ class TableFile:
             values[field] = tidy(whole(cells)) if field in _SELDOM_REPEAT else recode(cells, tidy)
         if "date" in values and "time" in self.fields.aliases:
             values["time"] = _with_date(values.pop("date"), values.get("time"))
-        return Rows(batch, columns, values)
+        return Rows(self.source.path.name, batch, columns, values)
 
     def check_columns(self, batch: Batch) -> None:
         """Stop, with the way to mend it, unless the batch has the fields that are needed."""
