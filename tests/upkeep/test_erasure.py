@@ -15,10 +15,9 @@ from botsieve.monthly import score_month
 from botsieve.review.cases import cases
 from botsieve.settings import change_settings
 from botsieve.upkeep import erasure
-from botsieve.upkeep.erasure import apply_retention, erase, erase_digests
+from botsieve.upkeep.erasure import apply_retention, digests_of, erase, erase_digests
 from botsieve.workspace import Workspace
 from botsieve.workspace.copies import keep_safety_copy
-from botsieve.workspace.keys import workspace_key
 from builders import clicks, store
 from review.bills import decide, exported, table
 from upkeep.shop import BOT, BOT_IP, NOVEMBER, shopper
@@ -131,7 +130,7 @@ def test_what_only_the_person_used_goes_too_and_what_is_shared_stays(office, who
 
 
 def test_a_job_erases_by_digest_alone(office):
-    erase_digests(office, [workspace_key(office.path).digest("anna")])
+    erase_digests(office, digests_of(office, [], ["anna"]))
     assert traces(office.path, "anna", "192.0.2.9") == []
 
 

@@ -86,8 +86,11 @@ def restore(
         restored = Workspace(swap.new, workspace.actor)
         lines = [f"Restored {_contents(_checked(restored, source))} from {source.name}."]
         with restored.write("restore") as change:
-            keep_access(workspace.read(), change)
             change.summary = lines[0]
+            try:
+                keep_access(workspace.read(), change)
+            except BotsieveError:  # the catalogue is damaged, or of a newer format
+                lines.append("People and tokens are as in the backup: check them before you serve.")
         if missed := _missed_erasures(swap.new, [root, origin], source):
             erased = carry_out(restored, missed, portion(progress, 0.5, 1))
             lines.append(f"Applied {counted(len(missed), 'later erasure')} again. {erased.summary}")

@@ -67,9 +67,11 @@ def erase(
     names = typed_names(ips, user_ids)
     key = workspace_key(workspace.path)
     erasure = Erasure(digests=sorted(map(key.digest, names)))
-    if workspace.read().settings(PrivacySettings).hash_identities:
-        names |= set(map(key.pseudonym, names))
-    return _erase(workspace, [erasure], names, progress)
+    return _erase(workspace, [erasure], {*names, *map(key.pseudonym, names)}, progress)
+
+
+def digests_of(workspace: Workspace, ips: Iterable[str], user_ids: Iterable[str]) -> list[str]:
+    return sorted(map(workspace_key(workspace.path).digest, typed_names(ips, user_ids)))
 
 
 def erase_digests(
@@ -92,7 +94,7 @@ def apply_retention(workspace: Workspace, *, progress: Progress = silent) -> str
 
 
 def retention_limit(snapshot: Snapshot) -> datetime | None:
-    """The start of the oldest month that is kept."""
+    """The start of the oldest month that is kept. None where all are."""
     if not (months := snapshot.settings(PrivacySettings).keep_months):
         return None
     today = local_time(now(), snapshot.site.time_zone).date()

@@ -5,6 +5,7 @@ A text column that is not named here is treated as prose, and a test fails until
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 from pathlib import Path
 
 from botsieve.workspace.copies import CHANGING, SAFETY_COPIES, UNCHANGING
@@ -85,7 +86,7 @@ class Table:
     columns: dict[str, str]
     """Names and types."""
 
-    @property
+    @cached_property
     def texts(self) -> dict[str, Holds]:
         return {column: self.declared(column) or Holds.PROSE for column in self.text_columns}
 

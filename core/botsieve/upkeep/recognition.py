@@ -1,15 +1,11 @@
 """Find again, among all that a workspace holds, the names that keyed digests were made from."""
 
-import re
 from collections.abc import Collection
 
-from botsieve.ingest.addresses import canonical_address
+from botsieve.ingest.identities import BETWEEN_WORDS, names_for
 from botsieve.upkeep.inventory import Holds, Table, tables
 from botsieve.workspace import Snapshot
 from botsieve.workspace.keys import workspace_key
-
-_BETWEEN_WORDS = r"""[\s/?&=#;,"'“”()<>\[\]{}|\\]+"""
-_LIKE_ADDRESS = re.compile(r"-?\d{8,10}|[\d.:]+\.\d+(:\d+)?|[\da-f]*:[\da-f]*:[\da-f:.]*", re.I)
 
 
 def recognise(snapshot: Snapshot, digests: Collection[str]) -> set[str]:
@@ -17,12 +13,10 @@ def recognise(snapshot: Snapshot, digests: Collection[str]) -> set[str]:
     words = " UNION ALL ".join(query for table in tables(snapshot) for query in _words(table))
     with snapshot.cursor() as cursor:
         found = cursor.execute(
-            f"SELECT DISTINCT word FROM ({words}) WHERE word <> ''", {"between": _BETWEEN_WORDS}
+            f"SELECT DISTINCT word FROM ({words}) WHERE word <> ''", {"between": BETWEEN_WORDS}
         )
-        while wanted and (batch := found.fetchmany(10_000)):
-            for (word,) in batch:
-                address = canonical_address(word) if _LIKE_ADDRESS.fullmatch(word) else None
-                names |= {name for name in {word, address or word} if key.digest(name) in wanted}
+        while batch := found.fetchmany(10_000):
+            names |= {n for (word,) in batch for n in names_for(word) if key.digest(n) in wanted}
     return names
 
 

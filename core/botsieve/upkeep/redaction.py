@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,7 +13,8 @@ from duckdb import DuckDBPyConnection
 from botsieve.upkeep.inventory import Holds, Table, tables
 from botsieve.upkeep.mentions import Mentions
 from botsieve.workspace import Snapshot
-from botsieve.workspace.privacy import ERASED
+from botsieve.workspace.catalogue import literal
+from botsieve.workspace.keys import ERASED
 
 _STAND_IN_DIGITS = 12
 
@@ -44,10 +46,11 @@ class Redaction:
         """`source` is SQL for some of the table's rows."""
         cursor.register("names", self._names)
         values, joins, deleted = {}, "", "_own" if table.deletes else "false"
+        rewordings = self._rewordings(cursor, table, source)
         for column, holds in table.texts.items():
             value = f'"{column}"'
-            if rewordings := self._rewordings(cursor, table, column, source):
-                cursor.register(f"new_{column}", _pairs(rewordings))
+            if column in rewordings:
+                cursor.register(f"new_{column}", _pairs(rewordings[column]))
                 joins += f" LEFT JOIN new_{column} ON {value}::VARCHAR = new_{column}._old"
                 found = f"new_{column}._old IS NOT NULL"
                 plain = table.columns[column] in ("VARCHAR", "JSON")
@@ -59,6 +62,8 @@ class Redaction:
                 value = f"if(_own, NULL, {value})"
             if value != f'"{column}"':
                 values[column] = f"CAST({value} AS {table.columns[column]})"
+        if not values and not table.deletes:
+            return Redacted(f"FROM {source}", 0)
 
         rows = f"(SELECT *, row_number() OVER () AS _row FROM {source})"
         marked = f"(SELECT *, {self._own(table)} AS _own FROM {rows}) {joins}"
@@ -117,23 +122,35 @@ class Redaction:
         return hashlib.sha256((self._salt + name).encode()).hexdigest()[:_STAND_IN_DIGITS] + ERASED
 
     def _rewordings(
-        self, cursor: DuckDBPyConnection, table: Table, column: str, source: str
-    ) -> dict[str, str]:
-        """The column's texts that name someone, each as it is to be."""
-        holds, sieve = table.texts[column], self.mentions.sieve
-        query = f'SELECT DISTINCT "{column}"::VARCHAR AS candidate FROM {source}'
+        self, cursor: DuckDBPyConnection, table: Table, source: str
+    ) -> dict[str, dict[str, str]]:
+        """By column, the texts that name someone, each as it is to be."""
+        searches = [
+            f"""SELECT DISTINCT '{name}', "{name}"::VARCHAR AS _text FROM {source} WHERE {worth}"""
+            for name, holds in table.texts.items()
+            if (worth := self._worth_reading(holds))
+        ]
+        found = cursor.execute(" UNION ALL ".join(searches)).fetchall() if searches else []
+        rewordings, mentions = defaultdict[str, dict[str, str]](dict), self.mentions
+        for column, text in found:
+            if table.name == "rejected_rows":
+                struck = "" if mentions.anywhere_in(text) else text
+            elif table.texts[column] is Holds.DOCUMENT:
+                struck = mentions.struck_document(text)
+            else:
+                struck = mentions.struck(text)
+            if struck != text:
+                rewordings[column][text] = struck
+        return rewordings
+
+    def _worth_reading(self, holds: Holds) -> str | None:
+        """A condition on `_text`. A log has too many texts to read all, so they are sieved."""
         if holds in (Holds.PROSE, Holds.DOCUMENT):
-            found = cursor.execute(f'{query} WHERE "{column}" IS NOT NULL')
-        elif sieve and holds in (Holds.DETAIL, Holds.LOGGED, Holds.TARGET):
-            paths = "AND starts_with(candidate, '/')" * (holds is Holds.TARGET)
-            found = cursor.execute(f"{query} WHERE regexp_matches(candidate, ?) {paths}", [sieve])
-        else:
-            return {}
-        texts = [text for (text,) in found.fetchall()]
-        if table.name == "rejected_rows":
-            return {text: "" for text in texts if self.mentions.anywhere_in(text)}
-        strike = self.mentions.struck_document if holds is Holds.DOCUMENT else self.mentions.struck
-        return {text: struck for text in texts if (struck := strike(text)) != text}
+            return "_text IS NOT NULL"
+        if not self.mentions.sieve or holds not in (Holds.DETAIL, Holds.LOGGED, Holds.TARGET):
+            return None
+        paths = "starts_with(_text, '/') AND " * (holds is Holds.TARGET)
+        return f"{paths}regexp_matches(_text, {literal(self.mentions.sieve)})"
 
 
 def _name_table(names: Collection[str]) -> pa.Table:

@@ -6,6 +6,7 @@ so it may be kept elsewhere, in the file that BOTSIEVE_KEY_FILE names.
 
 import hashlib
 import os
+import re
 import secrets
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,8 +16,9 @@ from filelock import FileLock
 from botsieve.errors import BotsieveError
 from botsieve.workspace.disk import written_whole
 
-HASHED = ".hashed"
-"""Ends each keyed hash, which thus passes for a host name wherever an address is expected."""
+# With these endings both kinds pass for host names, wherever an address is expected.
+HASHED, ERASED = ".hashed", ".erased"
+_NOBODY = re.compile(r"[0-9a-f]{12,20}\.(hashed|erased)")
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Key:
 
     def pseudonym(self, identity: str) -> str:
         """What is stored in place of an address or a user id. A pseudonym is its own."""
-        return identity if identity.endswith(HASHED) else self._hash(identity) + HASHED
+        return identity if _NOBODY.fullmatch(identity) else self._hash(identity) + HASHED
 
     def digest(self, identity: str) -> str:
         """What is remembered of an erased identity. It is the same for its pseudonym."""

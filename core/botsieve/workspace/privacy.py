@@ -6,11 +6,10 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, TypeAdapter
 
+from botsieve.workspace.keys import workspace_key
 from botsieve.workspace.period import now
 from botsieve.workspace.settings import Section
 
-ERASED = ".erased"
-"""Ends the random name that stands in for an erased address or user id."""
 ERASURES_FILE = "erasures.json"
 
 
@@ -54,3 +53,16 @@ def past_erasures(root: Path) -> list[Erasure]:
     """Oldest first. They have a file of their own, which a restore can read with no catalogue."""
     file = root / ERASURES_FILE
     return ERASURES.validate_json(file.read_bytes()) if file.exists() else []
+
+
+class ErasedPeople:
+    """Keeps out what would bring them back: an old log, or a page that was drawn before."""
+
+    def __init__(self, root: Path) -> None:
+        self._times = {digest: e.at for e in past_erasures(root) for digest in e.digests}
+        self._key = workspace_key(root) if self._times else None
+        self.latest = max(self._times.values(), default=None)
+
+    def erased_at(self, identity: str) -> datetime | None:
+        """What the same address or user does after this time is new, and is kept."""
+        return self._times.get(self._key.digest(identity)) if self._key else None
