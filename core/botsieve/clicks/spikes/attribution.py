@@ -1,5 +1,7 @@
 """Name the visits that account for an attack."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -11,39 +13,62 @@ from botsieve.clicks.spikes.scene import Scene
 from botsieve.clicks.spikes.surges import Surge
 from botsieve.clicks.spikes.visits import Flags, Floats, Standing, between
 
-_EXAMPLES = 15_000
-_MOST_UNSEEN = 10
+_EXAMPLES = 10_000
+_MOST_ROUNDS = 4
+_MOST_UNSEEN = 12
 """An attack is taken to be at most this many times the excess that gave it away."""
 
 
 def attribute(scene: Scene, surge: Surge, taken: Flags) -> Floats:
-    """Each of the store's visits' chance of belonging to the attack, apart from those `taken`."""
+    """Each of the store's visits' chance of belonging to the attack, apart from those `taken`.
+
+    A lens may have seen only the attack's peak, so the stretch grows while the attack fills it.
+    """
     visits, window = scene.visits, surge.window
+    hours = visits["hour"].to_numpy()
+    excess = window.hits - window.expected
+    chances = np.where(surge.covers(visits) & surge.lens.hit(visits), excess / window.hits, 0)
+    suspect = standing(*_suspect_standings(scene, surge))
+    for _ in range(_MOST_ROUNDS):
+        chances = _chances(scene, surge, window, suspect, taken, chances, _MOST_UNSEEN * excess)
+        sure = hours[chances > 0.8]
+        inside = int(((sure >= window.start) & (sure < window.end)).sum())
+        if len(sure) - inside < max(4, inside / 10):
+            break
+        start, end = np.quantile(sure, [0.02, 0.98]).astype(int)
+        window = replace(window, start=min(start, window.start), end=max(end + 1, window.end))
+    return chances
+
+
+def _chances(
+    scene: Scene,
+    surge: Surge,
+    window: Window,
+    suspect: Test,
+    taken: Flags,
+    first_guess: Floats,
+    most: float,
+) -> Floats:
+    visits = scene.visits
     margin_h = 2 + (window.end - window.start) // 3
     start, end = window.start - margin_h, window.end + margin_h
-    near = between(visits, start, end) & ~taken
-    suspect = standing(*_suspect_standings(scene, surge))
-    is_suspect = suspect(visits)
-    rows, control = near & is_suspect, near & ~is_suspect
-
-    ordinary = max(
-        _ordinary_visits(scene, window, suspect, int(control.sum()), start, end),
-        rows.sum() - _MOST_UNSEEN * (window.hits - window.expected),
-    )
+    near, is_suspect = between(visits, start, end) & ~taken, suspect(visits)
+    rows, control = near & is_suspect, visits[near & ~is_suspect]
     suspects = visits[rows]
-    blamed = surge.covers(suspects) & surge.lens.hit(suspects)
     chances = np.zeros(len(visits))
     chances[rows] = attack_chances(
         [
-            _when(scene, surge, suspects, visits[control], start, end),
-            _what(suspects, visits[control], visits[~near & (scene.calm | ~is_suspect)]),
+            _when(scene, window, suspects, control, start, end),
+            _what(suspects, control, _thinned(visits, ~near & (scene.calm | ~is_suspect))),
             *_who(scene, suspect, suspects, start, end),
         ],
-        suspects["visitor"].to_numpy(),
-        ordinary,
-        first_guess=np.where(blamed, 1 - window.expected / window.hits, 0.02),
+        suspects["address"].to_numpy(),
+        _ordinary_visits(scene, window, suspect, len(control), start, end),
+        most,
+        np.maximum(first_guess[rows], 0.01),
     )
-    return chances
+    # What one country, network or browser did is no evidence against the others.
+    return chances if surge.lens.by in (None, "category") else chances * surge.in_slice(visits)
 
 
 def _suspect_standings(scene: Scene, surge: Surge) -> list[Standing]:
@@ -74,7 +99,12 @@ def _ordinary_visits(
 
 
 def _when(
-    scene: Scene, surge: Surge, suspects: pd.DataFrame, control: pd.DataFrame, start: int, end: int
+    scene: Scene,
+    window: Window,
+    suspects: pd.DataFrame,
+    control: pd.DataFrame,
+    start: int,
+    end: int,
 ) -> Aspect:
     """People follow the site's hours, and the store's own ups and downs as its control shows."""
     hours = np.arange(max(start, 0), min(end, len(scene.site)))
@@ -86,7 +116,7 @@ def _when(
         due = due * ((np.bincount(block, seen) + prior) / (np.bincount(block, due) + prior))[block]
 
     def groups(hour: np.ndarray) -> pd.DataFrame:
-        side = np.digitize(hour, [surge.window.start, surge.window.end])
+        side = np.digitize(hour, [window.start, window.end])
         return pd.DataFrame({"side": side, "day": hour // 24, "clock": hour % 24, "hour": hour})
 
     return Aspect(groups(suspects["hour"].to_numpy()), groups(hours), due, sampled=False)
@@ -94,7 +124,7 @@ def _when(
 
 def _what(suspects: pd.DataFrame, control: pd.DataFrame, earlier: pd.DataFrame) -> Aspect:
     """People want what the store's other visitors want, at the time more than at other times."""
-    earlier = earlier.iloc[:: 1 + len(earlier) // _EXAMPLES]
+    control = _thinned(control, anyone(control))
     people = pd.concat([control, earlier])
     fading = min(1.0, (200 + len(control) / 3) / max(len(earlier), 1))
     weights = np.r_[np.ones(len(control)), np.full(len(earlier), fading)]
@@ -110,9 +140,9 @@ def _what(suspects: pd.DataFrame, control: pd.DataFrame, earlier: pd.DataFrame) 
 
 def _who(scene: Scene, suspect: Test, suspects: pd.DataFrame, start: int, end: int) -> list[Aspect]:
     """People of the suspects' standing: the store's own, and the site's nearest in time."""
-    own = _nearest(scene.visits[scene.calm & suspect(scene.visits)], start, end)
-    own = own[~between(own, start, end)]
-    site = _nearest(scene.others[suspect(scene.others)], start, end)
+    calm, middle = scene.calm & ~between(scene.visits, start, end), (start + end) // 2
+    own = _nearest(scene.visits, calm & suspect(scene.visits), middle)
+    site = _nearest(scene.others, suspect(scene.others), middle)
     people = pd.concat([own, site])
     own_weight = len(own) / (len(own) + 1_000)
     weights = np.r_[
@@ -134,6 +164,12 @@ def _who(scene: Scene, suspect: Test, suspects: pd.DataFrame, start: int, end: i
     ]
 
 
-def _nearest(visits: pd.DataFrame, start: int, end: int) -> pd.DataFrame:
-    distance = np.abs(visits["hour"].to_numpy() - (start + end) // 2)
-    return visits.iloc[np.argsort(distance, kind="stable")[:_EXAMPLES]]
+def _thinned(visits: pd.DataFrame, chosen: Flags) -> pd.DataFrame:
+    rows = np.flatnonzero(chosen)
+    return visits.iloc[rows[:: 1 + len(rows) // _EXAMPLES]]
+
+
+def _nearest(visits: pd.DataFrame, chosen: Flags, hour: int) -> pd.DataFrame:
+    rows = np.flatnonzero(chosen)
+    distance = np.abs(visits["hour"].to_numpy()[rows] - np.int16(hour))
+    return visits.iloc[rows[np.argsort(distance, kind="stable")[:_EXAMPLES]]]

@@ -10,8 +10,7 @@ from botsieve.clicks.spikes.scene import Scene
 from botsieve.clicks.spikes.surges import Surge
 from botsieve.clicks.spikes.visits import Flags, Ints, between
 
-_LEEWAY = 0.85
-"""People may bring this much of their usual kin without being suspected."""
+_LEAST_LEEWAY, _MOST_LEEWAY = 1.5, 6
 _CHANCE = 1e-3
 _RARE_KIN = 0.05
 _LEAST_RISE = 1.1
@@ -29,13 +28,18 @@ def is_attack(scene: Scene, surge: Surge) -> bool:
     )
 
 
-def too_few(came: int, among: int, usual_share: float) -> bool:
-    return bool(bdtr(came, among, usual_share * _LEEWAY) < _CHANCE)
+def too_few(came: int, among: int, usual_share: float, leeway: float = _LEAST_LEEWAY) -> bool:
+    """Whether the odds have fallen by more than `leeway` times, beyond chance.
+
+    They do fall in a sale, whose visitors begin at the store where others come to it by comparing.
+    """
+    least = usual_share / (usual_share + leeway * (1 - usual_share))
+    return bool(bdtr(came, among, least) < _CHANCE)
 
 
 def _is_a_crowd(hits: pd.DataFrame, surge: Surge) -> bool:
-    """Whether the excess is more than a few visitors who come every day."""
-    fair, expected = hits["visitor"].value_counts().clip(upper=3).sum(), surge.window.expected
+    """Whether the excess is more than a few addresses that come every day."""
+    fair, expected = hits["address"].value_counts().clip(upper=3).sum(), surge.window.expected
     return bool(fair - expected >= min(FEWEST_HITS, (len(hits) - expected) * 0.75))
 
 
@@ -87,4 +91,5 @@ def _stayed_away(scene: Scene, surge: Surge, inside: pd.DataFrame, kin: Test) ->
         return np.asarray(kin(visits) | surge.lens.hit(visits))
 
     usual = scene.usual_share(kin, family, surge.window.start, surge.window.end)
-    return usual <= _RARE_KIN or too_few(kin(inside).sum(), family(inside).sum(), usual)
+    leeway = min(max(surge.lens.lift, _LEAST_LEEWAY), _MOST_LEEWAY)
+    return usual <= _RARE_KIN or too_few(kin(inside).sum(), family(inside).sum(), usual, leeway)

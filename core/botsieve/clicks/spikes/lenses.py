@@ -40,6 +40,10 @@ def _busy(visits: pd.DataFrame) -> Flags:
     return visits["clicks"].to_numpy() >= 3
 
 
+def _heavy(visits: pd.DataFrame) -> Flags:
+    return visits["all_clicks"].to_numpy() >= 5
+
+
 @dataclass(frozen=True)
 class Lens:
     """The share of `hit` among `trial`, in each store or in each slice of it."""
@@ -92,6 +96,7 @@ LENSES = (
         for lens in _ALSO_BY_CATEGORY
     ),
     _of_outsiders("of three clicks or more by visitors to no other store", OUTSIDERS, _busy),
+    _of_outsiders("by visitors with five clicks or more and none elsewhere", OUTSIDERS, _heavy),
     _of_loners("from one country", by="country"),
     _of_loners("from one network", by="network"),
     _of_loners("with one kind of browser", by="agent"),

@@ -1,8 +1,8 @@
 """Which visits are the attack's? A Poisson mixture of people and attack, fitted by EM.
 
 People's number and habits are given. The attack is people's profile times a lift for each group of
-each aspect: a category, an hour, a network. Every lift is fitted without the visitor that it is
-used on, and only as far as it foretells the other visitors, so noise earns none.
+each aspect: a category, an hour, a network. Every lift is fitted without the source that it is
+used on, and only as far as it foretells the other sources, so noise earns none.
 """
 
 from collections.abc import Sequence
@@ -37,34 +37,38 @@ class _Grouping:
     people: Ints
     count: int
     fellows: Ints
-    """Shared by one visitor's visits within a group."""
+    """Shared by one source's visits within a group."""
 
 
 def attack_chances(
-    aspects: Sequence[Aspect], visitors: Ints, people: float, first_guess: Floats
+    aspects: Sequence[Aspect], sources: Ints, people: float, most: float, first_guess: Floats
 ) -> Floats:
-    """Each suspect visit's chance of being the attack's, where `people` of them are ordinary."""
-    visitors = pd.factorize(visitors)[0]
-    groupings = [_groupings(aspect, visitors) for aspect in aspects]
-    lifts = np.ones((len(aspects), len(visitors)))
+    """Each suspect visit's chance of being the attack's, where `people` of them are ordinary.
+
+    The attack is held to `most` visits, lest it grow into some odd group of people.
+    """
+    sources = pd.factorize(sources)[0]
+    groupings = [_groupings(aspect, sources) for aspect in aspects]
+    lifts = np.ones((len(aspects), len(sources)))
     chances = first_guess
     for _ in range(_ROUNDS):
-        attack_odds = max(chances.sum(), 1e-9) / people
+        attack_odds = np.clip(chances.sum(), 1e-9, most) / people
         for number, aspect in enumerate(aspects):
             other_odds = attack_odds * np.delete(lifts, number, axis=0).prod(axis=0)
             lifts[number] = _lifts(aspect, groupings[number], chances, other_odds)
         odds = attack_odds * lifts.prod(axis=0)
-        chances = odds / (1 + odds)
+        while (chances := odds / (1 + odds)).sum() > most:
+            odds *= 0.7
     return chances
 
 
-def _groupings(aspect: Aspect, visitors: Ints) -> list[_Grouping]:
+def _groupings(aspect: Aspect, sources: Ints) -> list[_Grouping]:
     groupings = []
     for column in aspect.suspects:
         both = np.concatenate([aspect.suspects[column], aspect.people[column]])
         codes, values = pd.factorize(both)
-        suspects, people = codes[: len(visitors)], codes[len(visitors) :]
-        fellows = pd.factorize(visitors * len(values) + suspects)[0]
+        suspects, people = codes[: len(sources)], codes[len(sources) :]
+        fellows = pd.factorize(sources * len(values) + suspects)[0]
         groupings.append(_Grouping(suspects, people, len(values), fellows))
     return groupings
 
