@@ -45,7 +45,7 @@ if store != linked:
     st.query_params.update(store=store) if store else st.query_params.pop("store")
     st.rerun()
 
-search = Search(ip.strip(), user.strip(), store or "", click.strip(), day)
+search = Search(ip.strip(), user.strip(), store or "", click.strip(), day).as_stored(snapshot)
 if search == Search():
     st.info(
         "Enter an address, a user, a store or a click id. You will see all its clicks of the "

@@ -148,11 +148,12 @@ def _facts(month: str, case: Case, whole: pd.DataFrame, clicks: pd.DataFrame) ->
     if neighbours := unflagged_neighbours(current_workspace(), month, whole):
         place = "this address" if case["addresses"] == 1 else "these addresses"
         spared.append(f"{counted(neighbours, 'unflagged click')} from {place}")
-    lines = [" · ".join(facts)]
-    if len(browsers := clicks["user_agent"].value_counts()):
-        others = f" and {counted(len(browsers) - 1, 'other')}" if len(browsers) > 1 else ""
-        commonest = textwrap.shorten(str(browsers.index[0]), 90, placeholder=" …")
-        lines.append(f":small[:gray[Browser: {plain(commonest)}{others}]]")
+    browsers, lines = clicks["user_agent"].value_counts(), []
+    if len(browsers) > 1:
+        facts.append(f"{len(browsers):,} browsers")
+    if browsers.max() > len(clicks) / 2:
+        commonest = plain(textwrap.shorten(str(browsers.index[0]), 80, placeholder=" …"))
+        lines.append(f":small[:gray[{'Mostly ' * (len(browsers) > 1)}{commonest}]]")
     if spared:
         lines.append(f":small[:gray[Not included: {'; '.join(spared)}.]]")
-    return "  \n".join(lines)
+    return "  \n".join([" · ".join(facts), *lines])

@@ -61,9 +61,11 @@ def show_reasons(clicks: pd.DataFrame, key: str = "reasons") -> None:
     if explanation is None:
         st.caption("Not scored yet, so the model has no opinion.")
         return
+    room = 4 - len(sentences)
     if sentences and not clicks["causes"].str.contains("model").any():
         st.caption("The model alone would not have flagged this. What it sees:")
-    show_explanation(explanation, key=key, sentences=4 - len(sentences), compact=True)
+        room = 0
+    show_explanation(explanation, key=key, sentences=room, compact=True)
 
 
 def explained(clicks: pd.DataFrame) -> Explanation | None:

@@ -28,7 +28,7 @@ def test_the_whole_job_on_the_sample(console, sample):
     page = console(sample, "/review")
     sign_as(page, "analyst-2")
     on_case(page, queue["title"].iloc[0])
-    for part in ("Reasons", "typical", "Starting point", "Timeline", "Stores hit", "History"):
+    for part in ("Reasons", "Starting point", "Timeline", "Stores hit", "History"):
         expect(page.get_by_test_id("stMain")).to_contain_text(part)
 
     page.get_by_text("Show the clicks").click()
@@ -54,6 +54,7 @@ def test_the_whole_job_on_the_sample(console, sample):
 
     page.get_by_role("radio", name="Spot check").click()
     shows(page, "0 of 50 checked")
+    shows(page, "typical is")
     press(page, "Confirm spam")
     shows(page, "You found 1 in 1")
 

@@ -14,6 +14,7 @@ from botsieve.review.history import last_decision_id
 from botsieve.review.search import described
 from botsieve.workspace import Part, Snapshot, Transaction, Workspace
 from botsieve.workspace.period import local_time
+from botsieve.workspace.privacy import ErasedPeople
 
 Verdict = Literal["spam", "ham"]
 Method = Literal["analyst", "standing", "automatic"]
@@ -74,6 +75,7 @@ def decide_clicks(
         clicks = described(workspace, clicks)
     with workspace.turn("decisions"):
         snapshot = workspace.read()
+        _refuse_if_erased(snapshot, clicks.melt("time", ["ip", "user_id"]))
         earlier = snapshot.frame(
             """
             FROM (FROM click_verdicts WHERE time BETWEEN $first AND $last)
@@ -126,6 +128,7 @@ def decide_user(
     mondays = sorted({pd.Timestamp(day).date() for day in period_starts})
     if not mondays or any(day.weekday() for day in mondays):
         raise BotsieveError("Name at least one week, and each by its Monday.")
+    user_id = workspace.read().as_stored(user_id)
     weeks = workspace.read().frame(
         """
         WITH scored AS (FROM user_scores WHERE user_id = $user)
@@ -138,6 +141,8 @@ def decide_user(
     subject = f"User {user_id}"
     with workspace.turn("decisions"):
         snapshot = workspace.read()
+        unscored = weeks.loc[weeks["score"].isna(), "period_start"]
+        _refuse_if_erased(snapshot, pd.DataFrame({"time": unscored, "value": user_id}))
         earlier = snapshot.frame(
             "FROM user_verdicts WHERE user_id = $user AND period_start IN $mondays",
             user=user_id,
@@ -207,6 +212,14 @@ def _check(verdict: str, reason: str, kind: str | None) -> None:
         raise BotsieveError(f"{kind!r} is not a kind. Use one of: {', '.join(KINDS)}.")
     if kind and verdict == "ham":
         raise BotsieveError("Only spam has a kind. Leave it out when you clear.")
+
+
+def _refuse_if_erased(snapshot: Snapshot, names: pd.DataFrame) -> None:
+    """A page drawn before an erasure must not bring an address or user id (`value`) back."""
+    erased = ErasedPeople(snapshot.root)
+    for name, first in names.groupby("value")["time"].min().items() if erased.latest else ():
+        if (erased_at := erased.erased_at(str(name))) and first < erased_at:
+            raise BotsieveError("Someone here has just been erased. Look again, and then decide.")
 
 
 def _refuse_if_decided_since(earlier: pd.DataFrame, seen: int | None, snapshot: Snapshot) -> None:

@@ -18,6 +18,7 @@ from botsieve.errors import BotsieveError
 from botsieve.ingest.addresses import canonical_address
 from botsieve.workspace import SiteSettings, Snapshot, Workspace
 from botsieve.workspace.period import ALWAYS, Period, local_time, midnight, now
+from botsieve.workspace.privacy import PrivacySettings
 from botsieve.workspace.queries import Queries
 
 ListName = Literal["allow", "deny"]
@@ -158,6 +159,10 @@ def add_entry(
         raise BotsieveError("Only an entry on the deny list can be a standing decision.")
     with workspace.write("add to list") as change:
         value = _canonical(scope, value)
+        if scope == "range":
+            require_addresses(change, "A range cannot be listed")
+        elif scope != "asn":
+            value = change.as_stored(value)
         if name == "deny" and scope == "range":
             _refuse_placeholders(value, change.settings(SiteSettings))
         change.execute(
@@ -199,6 +204,11 @@ def address_of(text: str) -> str:
     if address := canonical_address(text):
         return address
     raise BotsieveError(f"{text!r} is not an address. Write it as 192.0.2.7 or 2001:db8::1.")
+
+
+def require_addresses(store: Queries, refusal: str) -> None:
+    if store.settings(PrivacySettings).hash_identities:
+        raise BotsieveError(f"{refusal}, because this workspace stores addresses only as hashes.")
 
 
 @lru_cache(maxsize=2**17)

@@ -1,13 +1,13 @@
 """Any clicks, flagged or not, in the shape in which they are shown and decided."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from datetime import date, timedelta
 
 import pandas as pd
 import pyarrow as pa
 
 from botsieve.errors import BotsieveError
-from botsieve.review.lists import Entry, Listing, address_of, network_of
+from botsieve.review.lists import Entry, Listing, address_of, network_of, require_addresses
 from botsieve.review.queue import queue_in, with_status
 from botsieve.workspace import Period, Snapshot, Workspace
 from botsieve.workspace.period import first_day, now
@@ -39,6 +39,12 @@ class Search:
         given = zip(names, astuple(self), strict=True)
         return "Search for " + ", ".join(f"{name} {value}" for name, value in given if value)
 
+    def as_stored(self, snapshot: Snapshot) -> "Search":
+        """With the address and the user as the workspace spells them."""
+        ip = self.ip.strip()
+        ip = snapshot.as_stored(address_of(ip)) if ip and "/" not in ip else ip
+        return replace(self, ip=ip, user_id=snapshot.as_stored(self.user_id.strip()))
+
 
 def find_clicks(
     workspace: Workspace, month: str, search: Search, limit: int | None = None
@@ -48,14 +54,14 @@ def find_clicks(
     A click that is not flagged has no `case_id`, and the status `unflagged` until it is decided.
     """
     snapshot = workspace.read()
-    period = snapshot.period(month)
+    period, search = snapshot.period(month), search.as_stored(snapshot)
     if search.day:
         day = Period.of_days(search.day, search.day + timedelta(days=1), snapshot.site.time_zone)
         period = Period(max(period.start, day.start), min(period.end, day.end))
     # Only plain conditions reach the files, and spare them from reading the other columns.
     wanted = {
-        "ip": _addresses(snapshot, period, search.ip.strip()),
-        "user_id": [search.user_id.strip()],
+        "ip": _addresses(snapshot, period, search.ip),
+        "user_id": [search.user_id],
         "store_id": [search.store_id],
         "click_id": [search.click_id.strip()],
     }
@@ -137,7 +143,7 @@ def weeks_of(workspace: Workspace, user_id: str, month: str) -> dict[date, bool]
         SELECT period_start, coalesce(flagged, false)
         FROM active LEFT JOIN scored USING (period_start) ORDER BY period_start
         """,
-        user=user_id,
+        user=snapshot.as_stored(user_id),
         **period.bounds,
     )
     return dict(weeks)
@@ -155,7 +161,8 @@ def _with_scores(snapshot: Snapshot, clicks: pa.Table) -> pa.Table:
 
 def _addresses(snapshot: Snapshot, period: Period, text: str) -> list[str]:
     if "/" not in text:
-        return [text and address_of(text)]
+        return [text]
+    require_addresses(snapshot, "A range cannot be searched")
     if not (network := network_of(text)):
         raise BotsieveError(f"{text!r} is not a range. Write it as 192.0.2.0/24.")
     wanted = Entry(1, "deny", "range", str(network), "", None, False, "", now())

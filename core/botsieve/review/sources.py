@@ -43,7 +43,7 @@ def decide_source(
     if (ip is None) == (user_id is None) or not (name := (ip or user_id or "").strip()):
         raise BotsieveError("Name one source: either an address (--ip) or a user (--user).")
     name = address_of(name) if ip else name
-    subject = f"Address {name}" if ip else f"User {name}"
+    subject = f"{'Address' if ip else 'User'} {workspace.read().as_stored(name)}"
     found = find_clicks(workspace, month, Search(ip=name) if ip else Search(user_id=name))
     # Where a request log names no users, its addresses stand in for them.
     weeks = {} if ip and len(found) else weeks_of(workspace, name, month)

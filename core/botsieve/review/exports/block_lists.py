@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from botsieve.review.exports.tables import Document
 from botsieve.review.ledger import Books, within
-from botsieve.review.lists import Network, allow_list, network_of
+from botsieve.review.lists import Network, allow_list, network_of, require_addresses
 from botsieve.review.rates import BillingSettings
 
 GOOGLE_ADS_ENTRIES = 500
@@ -79,6 +79,7 @@ def blockable(books: Books) -> pa.Table:
 
 def _networks(books: Books) -> list[Network]:
     """The costliest first. Neighbours are merged only into ranges that hold no other address."""
+    require_addresses(books.snapshot, "No block list can be made")
     rows = [(ipaddress.ip_network(row["ip"]), row) for row in blockable(books).to_pylist()]
     costs: dict[Network, tuple[Decimal, int]] = {}
     for version in (4, 6):
