@@ -3,7 +3,7 @@ import json
 import os
 import threading
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 
 import pandas as pd
 import pytest
@@ -13,6 +13,8 @@ from botsieve.ingest.uploads import keep_upload
 from botsieve.models.registry import load_model, starter_card, store_model
 from botsieve.monthly import score_month
 from botsieve.review.cases import cases
+from botsieve.review.decisions import decide_clicks, decide_user
+from botsieve.review.search import Search, find_clicks
 from botsieve.settings import change_settings
 from botsieve.upkeep import erasure
 from botsieve.upkeep.erasure import apply_retention, digests_of, erase, erase_digests
@@ -184,6 +186,17 @@ def test_rows_that_were_staged_before_an_erasure_cannot_be_listed_after_it(offic
     erase(office, user_ids=["anna"])
     with pytest.raises(BotsieveError, match="Try again"), office.write("test") as change:
         change.list_parts([part])
+
+
+def test_a_page_drawn_before_an_erasure_cannot_bring_the_person_back(office):
+    shown = find_clicks(office, NOVEMBER, Search(ip="192.0.2.1"))
+    erase(office, user_ids=["anna"])
+    with pytest.raises(BotsieveError, match="just been erased"):
+        decide_clicks(office, shown, "spam", "Bot")
+    with pytest.raises(BotsieveError, match="just been erased"):
+        decide_user(office, "anna", [date(2025, 11, 3)], "spam", "Bot")
+    assert decide_clicks(office, shown[["click_id", "time"]], "spam", "Bot").decided == 2
+    assert traces(office.path, "anna") == []
 
 
 def on_day(monkeypatch, *day):

@@ -107,7 +107,7 @@ def search_users(snapshot: Snapshot, text: str, limit: int = 200) -> pd.DataFram
             FROM requests
             WHERE user_id IN (
                 SELECT DISTINCT user_id FROM requests
-                WHERE contains(lower(user_id), lower($text)) OR ip = $address
+                WHERE contains(lower(user_id), lower($text)) OR user_id = $user OR ip = $address
                 ORDER BY user_id <> $text, length(user_id), user_id LIMIT $limit
             )
             GROUP BY ALL
@@ -124,7 +124,8 @@ def search_users(snapshot: Snapshot, text: str, limit: int = 200) -> pd.DataFram
         ORDER BY user_id <> $text, score DESC, user_id
         """,
         text=text.strip(),
-        address=canonical_address(text),
+        user=snapshot.as_stored(text.strip()),
+        address=snapshot.as_stored(canonical_address(text) or ""),
         limit=limit,
     )
     return found.assign(week=found["week"].dt.date)

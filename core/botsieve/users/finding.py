@@ -33,7 +33,7 @@ def find_trail(
     """
     reach = SAME_VISIT if around else ALWAYS.end - ALWAYS.start
     around = around or ALWAYS.end
-    if user_id and (
+    if (user_id := snapshot.as_stored(user_id or "")) and (
         week := snapshot.value(
             """
             SELECT date_trunc('week', local(arg_min(time, abs(epoch(time - $around)))))::DATE
@@ -54,7 +54,7 @@ def find_trail(
         ORDER BY abs(epoch(time - $around)), user_id
         LIMIT 1
         """,
-        ip=canonical_address(ip),
+        ip=snapshot.as_stored(canonical_address(ip) or ""),
         around=around,
         reach=reach,
     )

@@ -3,14 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
 import duckdb
 import pandas as pd
 import pyarrow as pa
 
+from botsieve.workspace.keys import workspace_key
 from botsieve.workspace.parts import Part
 from botsieve.workspace.period import ALWAYS, Period
+from botsieve.workspace.privacy import PrivacySettings
 from botsieve.workspace.settings import Section
 
 S = TypeVar("S", bound=Section)
@@ -18,6 +21,9 @@ S = TypeVar("S", bound=Section)
 
 class Queries(ABC):
     """A keyword argument is bound to `$name`; a frame or Arrow table becomes the table `name`."""
+
+    root: Path
+    """The workspace's folder."""
 
     @abstractmethod
     def cursor(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
@@ -43,6 +49,11 @@ class Queries(ABC):
     def settings(self, section: type[S]) -> S:
         stored = self.value("SELECT value FROM settings WHERE section = $s", s=section.section)
         return section.model_validate_json(stored or "{}")
+
+    def as_stored(self, identity: str) -> str:
+        """A canonical address or a user id, as its hash where the workspace stores only those."""
+        hashed = identity and self.settings(PrivacySettings).hash_identities
+        return workspace_key(self.root).pseudonym(identity) if hashed else identity
 
     def parts(self, table: str, period: Period = ALWAYS) -> list[Part]:
         """The table's files that may hold rows of the period. An empty file is in every period."""

@@ -25,7 +25,7 @@ def explain_user(workspace: Workspace, user_id: str, period_start: date) -> Expl
     own = snapshot.arrow(
         "SELECT model_id, features FROM user_scores WHERE period_start = $week AND user_id = $user",
         week=period_start,
-        user=user_id,
+        user=snapshot.as_stored(user_id),
     )
     if not len(own):
         raise BotsieveError(
