@@ -9,7 +9,14 @@ import pytest
 from botsieve.models.aanet import sequences
 from botsieve.models.aanet.curriculum import read_weeks, weeks_before
 from botsieve.models.aanet.sequences import CHANNELS
-from botsieve.models.aanet.vocabulary import CLS, FIRST_ACTION, SEP, UNKNOWN, learn_vocabulary
+from botsieve.models.aanet.vocabulary import (
+    CLS,
+    FIRST_ACTION,
+    SEP,
+    UNKNOWN,
+    Vocabulary,
+    learn_vocabulary,
+)
 from botsieve.workspace import Period
 from builders import store
 from models.aanet.weeks import SHAPE, START, WORDS, log, sequences_of, visit
@@ -40,6 +47,12 @@ def test_each_day_is_cut_to_100_tokens_and_a_week_to_701():
     assert len(steps) == 701
     assert np.flatnonzero(steps["token"] == SEP).tolist() == list(range(100, 701, 100))
     assert steps["request"][99:102].tolist() == [98, -1, 150]
+
+
+@pytest.mark.parametrize(("actions", "token"), [((), UNKNOWN), (("/home", "/home"), SEARCH)])
+def test_a_vocabulary_may_be_empty_or_repeat_a_word(actions, token):
+    steps = sequences_of(visit("a", ["/home"]), Vocabulary(actions, keys=())).steps
+    assert steps["token"].tolist() == [CLS, token, *[SEP] * 7]
 
 
 def test_the_order_of_rows_and_their_ids_do_not_matter():

@@ -1,7 +1,6 @@
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from datetime import date, timedelta
 
 import pandas as pd
@@ -22,11 +21,10 @@ from botsieve.users.weeks import week_period
 from botsieve.views.action_sequence import action_sequence
 from botsieve.workspace import Workspace
 from builders import store
-from models.aanet.weeks import MONDAY, START, TINY, log, visit
+from models.aanet.weeks import MONDAY, QUICK, START, log, visit
 
 LAST_WEEK = MONDAY + timedelta(days=14)
 CRAWLERS = [f"u{number:02}" for number in range(0, 60, 4)]
-QUICK = replace(TINY, masked=replace(TINY.masked, steps=20))
 
 
 @pytest.fixture(scope="module", autouse=True)

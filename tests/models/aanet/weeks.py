@@ -1,5 +1,6 @@
 """A network small enough to train in seconds, and logs with something for each stage to learn."""
 
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 import duckdb
@@ -28,6 +29,7 @@ SHAPE = Shape(
     tower_hidden=8,
 )
 TINY = Preset(SHAPE, Schedule(150, 16, 1e-2), Schedule(40, 16, 1e-2), Schedule(40, 12, 1e-2))
+QUICK = replace(TINY, masked=replace(TINY.masked, steps=20))
 
 
 def sequences_of(rows, vocabulary=WORDS, day_tokens=100):

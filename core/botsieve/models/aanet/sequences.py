@@ -181,4 +181,7 @@ def _parameter_statistics(
 
 
 def _numbered(words: tuple[str, ...], name: str, first: int) -> pa.Table:
-    return pa.table({"word": pa.array(words, pa.string()), name: first + np.arange(len(words))})
+    # An erasure strikes names from a stored vocabulary, which can leave two words alike.
+    numbers = {word: number for number, word in enumerate(words, first)}
+    schema = pa.schema({"word": pa.string(), name: pa.int64()})
+    return pa.table([list(numbers), list(numbers.values())], schema=schema)
