@@ -123,7 +123,7 @@ def test_late_surprises_are_read_and_ids_stay_text(read):
 
 
 def test_a_number_format_does_not_change_an_id(read):
-    ids = ["1794", "1 794", "1,794", "1794.0", "1794,00", "1.794", "0,794"]
+    ids = ['="1794"', "1 794", "1,794", "1794.0", "1794,00", "1.794", "0,794"]
     rows = (f"2025-11-03 10:00:0{n};192.0.2.7;{name}" for n, name in enumerate(ids))
     assert cells(read(csv("time;ip;ftgid", *rows)), "store_id") == ["1794"] * 5 + ids[5:]
 
@@ -177,6 +177,20 @@ def test_replaced_characters_are_counted_and_the_encoding_can_be_given(read):
     assert cells(read(SWEDISH.encode("cp850"), encoding="cp850"), "store_name")[1] == "Söder"
     with pytest.raises(BotsieveError, match=r"Cannot read log\.csv as hex"):
         read(content, encoding="hex")
+
+
+def test_the_first_foreign_letter_may_come_late(read):
+    rows = ["2025-11-03 10:00,192.0.2.7," + "x" * 2000] * 1000 + [
+        "2025-11-03 11:00,192.0.2.7,Söder"
+    ]
+    assert cells(read(csv("time,ip,store", *rows).encode("cp1252")), "store_name")[-1] == "Söder"
+
+
+def test_an_unquoted_comma_is_not_hidden_by_an_empty_last_cell(read):
+    rows = (f"2025-11-03 10:00,192.0.2.7,{end}" for end in ("2,7", "2,", "1,50,"))
+    assert rejections(read(csv("time,ip,price,store_id", *rows))) == [
+        (4, "The row does not fit the header: 5 columns, not 4")
+    ]
 
 
 def test_one_stray_byte_does_not_garble_the_other_names(read):

@@ -32,7 +32,7 @@ _NAME = re.compile(r"([a-z0-9_-]+\.)+[a-z][a-z0-9-]*|localhost|(?=.*[a-f])[0-9a-
 @lru_cache(maxsize=2**18)
 def canonical_address(text: str) -> str | None:
     """The address in its shortest form, a host name in lower case, or None for anything else."""
-    text = text.strip().lower()
+    text = re.sub(r"(\.[0-9]+)/32$|/128$", r"\1", text.strip().lower())  # as PostgreSQL has it
     if found := re.fullmatch(r"\[(.+)\](?::[0-9]+)?|([^:]+):[0-9]{1,5}", text):
         text = found[1] or found[2]
     if re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,3}){3}", text):

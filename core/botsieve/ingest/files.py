@@ -20,7 +20,7 @@ from botsieve.errors import BotsieveError
 from botsieve.ingest import limits
 
 BLOCK_BYTES = 16_000_000
-_HEAD_BYTES = 1_000_000
+_STRETCHES_SEARCHED = 1_000
 _CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"BZh": "bz2"}
 _CLUTTER = (".", "~$", "Thumbs.db", "desktop.ini")
 
@@ -93,10 +93,10 @@ def _unpacked(path: Path) -> Iterator[tuple[BinaryIO, pa.NativeFile]]:
             ) from error
 
 
-def read_head(path: Path, size: int = _HEAD_BYTES) -> bytes:
+def read_magic(path: Path) -> bytes:
     """The first bytes of the file's content."""
     with _unpacked(path) as (stream, _):
-        return stream.read(size)
+        return stream.read(4)
 
 
 @contextmanager
@@ -109,9 +109,12 @@ def open_whole(path: Path) -> Iterator[BinaryIO]:
         yield own if stream is raw else copy
 
 
-def detect_encoding(head: bytes) -> str:
-    """Tell UTF-8, UTF-16 and Windows-1252 apart from the start of a file."""
-    # A few stray bytes, or a sample that ends in mid-letter, leave a file UTF-8.
+def detect_encoding(path: Path) -> str:
+    """Tell UTF-8, UTF-16 and Windows-1252 apart by the first stretches that are not plain ASCII."""
+    with _unpacked(path) as (stream, _):
+        stretches = itertools.islice(_chunks(path, stream, 2**16), _STRETCHES_SEARCHED)
+        head = b"".join(itertools.islice(itertools.filterfalse(bytes.isascii, stretches), 16))
+    # A few stray bytes, or a stretch that ends in mid-letter, leave a file UTF-8.
     letters = re.findall(r"[^\x00-\x7f]", head.decode(errors="replace"))
     if 2 * letters.count("\ufffd") < len(letters):
         return "utf_8"

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.files import Block, detect_encoding, read_blocks, read_head
+from botsieve.ingest.files import Block, detect_encoding, read_blocks, read_magic
 from botsieve.ingest.readers import access_logs
 from botsieve.ingest.readers.batches import Batch, Recogniser
 from botsieve.ingest.readers.delimited import read_delimited
@@ -41,13 +41,13 @@ class Source:
 
 
 def open_source(path: Path, recognises: Recogniser, encoding: str | None = None) -> Source:
-    head = read_head(path)
+    head = read_magic(path)
     if head.startswith(b"PAR1"):
         return Source(path, "Parquet", None, partial(read_parquet, path))
     if head.startswith(_WORKBOOK_MAGIC):
         return Source(path, "workbook", None, partial(read_workbook, path, recognises))
 
-    codec = encoding or detect_encoding(head)
+    codec = encoding or detect_encoding(path)
     every_line = (line for b in read_blocks(path, codec, _SAMPLE_BYTES) for line in b.lines())
     lines = list(itertools.islice(filter(str.strip, every_line), _SAMPLE_LINES))
     if not lines:

@@ -55,7 +55,7 @@ class Networks:
             4: pc.match_substring_regex(addresses, IPV4),
             6: pc.match_substring(addresses, ":"),
         }
-        answers = []
+        answers: list[pa.Table] = []
         answer_of = np.full(len(addresses), -1)
         for version, is_kind in kinds.items():
             rows = np.flatnonzero(is_kind)

@@ -180,7 +180,7 @@ def _write(staged: Staged, events: Events, name: str) -> None:
     path = _save(kept, staged.folder / f"events-{len(staged.batches)}")
     staged.batches.append(StagedBatch(path, *pc.min_max(times).as_py().values()))
     staged.kept += count
-    staged.with_seconds += np.count_nonzero(times.cast(pa.int64()).to_numpy() % _MINUTE_US)
+    staged.with_seconds += int(np.count_nonzero(times.cast(pa.int64()).to_numpy() % _MINUTE_US))
     if events.rejected:
         rejected = [
             {**vars(row), "file": origin, "text": row.text[:_REJECTED_TEXT_CHARACTERS]}

@@ -197,6 +197,8 @@ class TableFile:
 
 def _tidied(field: str, texts: pa.Array) -> pa.Array:
     texts = pc.utf8_trim_whitespace(texts)
+    if may_contain(texts, "=") and field.endswith("_id"):  # how exports keep Excel off an id
+        texts = pc.replace_substring_regex(texts, r'^="(.*)"$', r"\1")
     is_name = field == "country" or field.endswith("name")
     empty = pc.is_in(texts, _EMPTY if is_name else _EMPTY_UNLESS_NAME)
     if empty.true_count:

@@ -18,7 +18,7 @@ COMBINED = (
     r"^\s*(?:\S*[^\s,] )??(?P<ip>[^\s,]+(?:, ?[^\s,]+)*) [\w-]+ (?P<user_id>\S.*?) +"
     rf'\[(?P<time>[^\]]+)\] "(?P<request>{_QUOTED})" (?P<status>\d{{3}}|-) (?:\d+|-)'
     rf'(?: "(?P<referrer>{_QUOTED})" "(?P<user_agent>{_QUOTED})"'
-    r'(?: "(?P<forwarded_for>[^"]*)")?(?:\s.*)?|\s+[^"\s].*|\s*)$'
+    r'(?: "(?P<forwarded_for>[^"]*)")?(?:\s.*)?|\s+[^"\s].*|(?: "[^"]*")?\s*)$'
 )
 # The first field, the connection's type, is absent from Classic Load Balancer logs.
 LOAD_BALANCER = (

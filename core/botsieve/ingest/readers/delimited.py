@@ -108,7 +108,7 @@ def _read_rows(
             cause = "A quotation mark is opened and not closed"
             unreadable.append(Unreadable(line, cause, lines[index]))
             taken = 1
-        elif len(cells) >= header.named_width and not "".join(cells[width:]).strip():
+        elif len(cells) in header.widths and not "".join(cells[width:]).strip():
             rows.append((cells + [""] * width)[:width])
             numbers.append(line)
         elif "".join(cells).strip():

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from botsieve.ingest.readers.batches import Recogniser, column_names
@@ -16,7 +16,8 @@ class Header:
     names: list[str]
     rows_before_data: int
     recognised: int
-    named_width: int
+    widths: Collection[int]
+    """Those of a whole row. Empty cells at the end may be left off, or added to every row."""
 
 
 def find_header(rows: Sequence[Sequence[str]], recognises: Recogniser) -> Header:
@@ -32,7 +33,9 @@ def find_header(rows: Sequence[Sequence[str]], recognises: Recogniser) -> Header
         usual = Counter(count for count in filled if count).most_common(1) or [(0, 0)]
         index = next(i for i, count in enumerate(filled) if count >= min(usual[0][0], 3))
         if any(map(_DATA.fullmatch, rows[index])):
-            return Header(column_names([""] * len(rows[index])), index, 0, len(rows[index]))
+            return Header(column_names([""] * len(rows[index])), index, 0, [len(rows[index])])
     row = rows[index]
     named_width = max((i for i, cell in enumerate(row, 1) if cell.strip()), default=0)
-    return Header(column_names(row), index + 1, known[index], named_width)
+    below = Counter(len(cells) for cells in rows[index + 1 :] if len(cells) >= named_width)
+    widths = {*range(named_width, len(row) + 1), *dict(below.most_common(1))}
+    return Header(column_names(row), index + 1, known[index], widths)
