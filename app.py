@@ -47,10 +47,16 @@ PAGES = {
         ("rates", "Rates", "payments"),
         ("settings", "Settings", "settings"),
         ("access", "Access", "key"),
+        ("upkeep", "Upkeep", "shield"),
     ],
 }
 # These pages are there for one action, and are left out for those who may not take it.
-PURPOSES = {"import_logs": "import clicks", "settings": "change settings", "access": "change role"}
+PURPOSES = {
+    "import_logs": "import clicks",
+    "settings": "change settings",
+    "access": "change role",
+    "upkeep": "erase",
+}
 WIDGETS = Path(__file__).parent / "pages/widgets"
 
 
