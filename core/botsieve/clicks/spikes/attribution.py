@@ -15,8 +15,8 @@ from botsieve.clicks.spikes.visits import Flags, Floats, Standing, between
 
 _EXAMPLES = 10_000
 _MOST_ROUNDS = 4
-_MOST_UNSEEN = 12
-"""An attack is taken to be at most this many times the excess that gave it away."""
+_LEAST_ROOM, _MOST_ROOM = 2, 12
+"""The limits to an attack's size, in times the excess that gave it away."""
 
 
 def attribute(scene: Scene, surge: Surge, taken: Flags) -> Floats:
@@ -26,11 +26,12 @@ def attribute(scene: Scene, surge: Surge, taken: Flags) -> Floats:
     """
     visits, window = scene.visits, surge.window
     hours = visits["hour"].to_numpy()
-    excess = window.hits - window.expected
-    chances = np.where(surge.covers(visits) & surge.lens.hit(visits), excess / window.hits, 0)
+    chances = np.where(
+        surge.covers(visits) & surge.lens.hit(visits), 1 - window.expected / window.hits, 0
+    )
     suspect = standing(*_suspect_standings(scene, surge))
     for _ in range(_MOST_ROUNDS):
-        chances = _chances(scene, surge, window, suspect, taken, chances, _MOST_UNSEEN * excess)
+        chances = _chances(scene, surge, window, suspect, taken, chances)
         sure = hours[chances > 0.8]
         inside = int(((sure >= window.start) & (sure < window.end)).sum())
         if len(sure) - inside < max(4, inside / 10):
@@ -47,7 +48,6 @@ def _chances(
     suspect: Test,
     taken: Flags,
     first_guess: Floats,
-    most: float,
 ) -> Floats:
     visits = scene.visits
     margin_h = 2 + (window.end - window.start) // 3
@@ -55,6 +55,9 @@ def _chances(
     near, is_suspect = between(visits, start, end) & ~taken, suspect(visits)
     rows, control = near & is_suspect, visits[near & ~is_suspect]
     suspects = visits[rows]
+    ordinary = _ordinary_visits(scene, window, suspect, len(control), start, end)
+    surplus = len(suspects) - ordinary + 2 * np.sqrt(ordinary)
+    excess = surge.window.hits - surge.window.expected
     chances = np.zeros(len(visits))
     chances[rows] = attack_chances(
         [
@@ -63,8 +66,8 @@ def _chances(
             *_who(scene, suspect, suspects, start, end),
         ],
         suspects["address"].to_numpy(),
-        _ordinary_visits(scene, window, suspect, len(control), start, end),
-        most,
+        ordinary,
+        np.clip(surplus, _LEAST_ROOM * excess, _MOST_ROOM * excess),
         np.maximum(first_guess[rows], 0.01),
     )
     # What one country, network or browser did is no evidence against the others.

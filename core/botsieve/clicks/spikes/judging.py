@@ -39,8 +39,8 @@ def too_few(came: int, among: int, usual_share: float, leeway: float = _LEAST_LE
 
 def _is_a_crowd(hits: pd.DataFrame, surge: Surge) -> bool:
     """Whether the excess is more than a few addresses that come every day."""
-    fair, expected = hits["address"].value_counts().clip(upper=3).sum(), surge.window.expected
-    return bool(fair - expected >= min(FEWEST_HITS, (len(hits) - expected) * 0.75))
+    excess_share = 1 - surge.window.expected / surge.window.hits
+    return hits["address"].nunique() * excess_share >= FEWEST_HITS
 
 
 def _adds_traffic(scene: Scene, surge: Surge) -> bool:

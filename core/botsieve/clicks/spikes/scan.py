@@ -18,6 +18,8 @@ _PRIOR_HITS = 5.0
 """How many hits of its own a series needs before its norm counts as much as the site's."""
 _FALSE_ALARMS = 0.02
 """The bound on chance findings in one family of series, if every hour were a test of its own."""
+_FEWEST_TESTS = 25_000
+"""A small site gets no lower bar: many lenses try many windows on it too."""
 _MOST_WINDOWS = 6
 
 
@@ -67,7 +69,7 @@ def drift(family: Sequence[Series], at_least: float) -> float:
 
 def bar(tests: int) -> float:
     """The score to reach when so many windows are tried (Bonferroni, on Chernoff's bound)."""
-    return float(np.log(max(tests, 1) / _FALSE_ALARMS))
+    return float(np.log(max(tests, _FEWEST_TESTS) / _FALSE_ALARMS))
 
 
 def windows(
@@ -145,8 +147,9 @@ def _better(
     hit = sums[end, 0] - sums[start, 0]
     tried, due = sums[end, 1] - sums[start, 1], sums[end, 2] - sums[start, 2]
     hit_out, tried_out, due_out = sums[-1, 0] - hit, sums[-1, 1] - tried, sums[-1, 2] - due
-    odds = due / max(tried - due, 1e-9) * _norm(hit_out, due_out)
-    odds /= _norm(tried_out - hit_out, tried_out - due_out)
+    misses_out, misses_due = tried_out - hit_out, tried_out - due_out
+    odds = due / max(tried - due, 1e-9) * _norm(hit_out, due_out, hit_out - 1)
+    odds /= _norm(misses_out, misses_due, misses_out - 2 * np.sqrt(max(misses_out, 0.0)))
     expected = odds * (tried - hit + 1)
     if hit < FEWEST_HITS or hit <= lift * expected:
         return best
@@ -160,7 +163,6 @@ def _better(
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _norm(seen: float, due: float) -> float:
+def _norm(seen: float, due: float, plainly: float) -> float:
     """Seen over due, drawn towards 1, but never below what was plainly seen."""
-    plainly = (seen - 2 * np.sqrt(max(seen, 0.0))) / max(due, 1e-9)
-    return float(max((seen + _PRIOR_HITS) / (due + _PRIOR_HITS), plainly))
+    return float(max((seen + _PRIOR_HITS) / (due + _PRIOR_HITS), plainly / max(due, 1e-9)))
