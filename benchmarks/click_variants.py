@@ -21,10 +21,10 @@ from botsieve.clicks.features import MARGIN, PAPER_FEATURES
 from botsieve.models.clicks.examples import click_examples
 from botsieve.models.examples import Examples
 from botsieve.models.metrics import Floats, measure
-from botsieve.models.recipes import DAMPING, DEFAULT_PARAMETERS, RECIPES, fit_default
+from botsieve.models.recipes import DEFAULT_PARAMETERS, RECIPES, fit_default
 from botsieve.progress import silent
 from botsieve.simulate.world import World
-from botsieve.workspace import Period
+from botsieve.workspace import Period, Snapshot
 from botsieve.workspace.period import ALWAYS, midnight
 
 SEEDS = (0, 1)
@@ -33,6 +33,7 @@ REAL_FOLDS = ((date(2016, 2, 29), date(2016, 3, 9)), (date(2016, 3, 5), date(201
 
 @dataclass(frozen=True)
 class Fold:
+    snapshot: Snapshot
     earlier: Examples
     later: Examples
     judged: np.ndarray
@@ -40,10 +41,10 @@ class Fold:
     truth: np.ndarray
 
 
-def default(fold: Fold, without: str = "^$", damping: float = DAMPING, **changes: Any) -> Floats:
+def default(fold: Fold, without: str = "^$", **changes: Any) -> Floats:
     kept = list(fold.earlier.features.columns[~fold.earlier.features.columns.str.contains(without)])
     parameters = DEFAULT_PARAMETERS | changes
-    trees, _ = fit_default(fold.earlier.only(kept), damping=damping, parameters=parameters)
+    trees, _ = fit_default(fold.earlier.only(kept), parameters=parameters)
     return trees.log_odds(fold.later.only(kept).values)
 
 
@@ -56,6 +57,36 @@ def monotone(fold: Fold) -> Floats:
     """More clicks from an address may only raise the score."""
     rising = fold.earlier.features.columns.str.match("ip_(clicks|same|active)")
     return default(fold, monotone_constraints=tuple(rising.astype(int).tolist()))
+
+
+def gaps(fold: Fold) -> Floats:
+    """The gaps to the address's previous and next click, and how even those around it are."""
+    paces = fold.snapshot.frame(
+        """
+        WITH gaps AS (
+            SELECT click_id, ip, time, epoch(time - lag(time) OVER address) AS before,
+                epoch(lead(time) OVER address - time) AS after
+            FROM clicks WINDOW address AS (PARTITION BY ip ORDER BY time, click_id)
+        )
+        SELECT click_id, before, after, avg(ln(1 + before)) OVER near AS usual,
+            avg(abs(after - before) / greatest(after + before, 1)) OVER near AS unevenness
+        FROM gaps WINDOW near AS (
+            PARTITION BY ip ORDER BY time, click_id ROWS BETWEEN 7 PRECEDING AND 7 FOLLOWING
+        )
+        """
+    ).set_index("click_id")
+
+    def paced(part: Examples) -> Examples:
+        own = paces.loc[part.rows["click_id"]].reset_index(drop=True)
+        return replace(part, features=part.features.join(own))
+
+    return default(replace(fold, earlier=paced(fold.earlier), later=paced(fold.later)))
+
+
+def damped(fold: Fold) -> Floats:
+    """Each source's weight is divided by the root of its size."""
+    size = fold.earlier.rows.groupby(["source", "label"])["weight"].transform("sum").to_numpy()
+    return default(replace(fold, earlier=fold.earlier.weighted(fold.earlier.weight / size**0.5)))
 
 
 def confirmed_before(fold: Fold) -> Floats:
@@ -81,20 +112,20 @@ def agreement(fold: Fold) -> Floats:
 VARIANTS: dict[str, Callable[[Fold], Floats]] = {
     "The thesis's XGBoost": thesis,
     "Default": default,
-    "Without gaps and their regularity": lambda fold: default(fold, "_gap"),
+    "Without the networks' records": lambda fold: default(fold, "_key"),
     "Without the fortnight's hours and days": lambda fold: default(fold, "^ip_.*14d"),
     "Without network type and site shares": lambda fold: default(
         fold, "hosting|addresses_80h|per_address|night_share_80h|site_share"
     ),
     "Without store-side surprise": lambda fold: default(fold, "^store_"),
-    "Without damping large sources": lambda fold: default(fold, damping=0),
-    "Damping 0.5": lambda fold: default(fold, damping=0.5),
-    "Depth 5, 30% of the features a tree": lambda fold: default(
-        fold, max_depth=5, colsample_bytree=0.3
+    "Depth 8, 15% of the features a tree": lambda fold: default(
+        fold, max_depth=8, colsample_bytree=0.15
     ),
     "Learning rate 0.3": lambda fold: default(fold, eta=0.3),
+    "With gaps and their regularity": gaps,
+    "With large sources damped": damped,
     "With monotone constraints": monotone,
-    "With “confirmed before”": confirmed_before,
+    "With “address confirmed before”": confirmed_before,
     "With agreement within an address": agreement,
 }
 
@@ -113,7 +144,7 @@ def _fold(log: Log, until: date, end: date | None) -> Fold:
         if snapshot.simulated
         else later.rows["source"].isin(earlier.rows["source"])
     )
-    return Fold(earlier, later, ~left_out.to_numpy(), truth["true_spam"].to_numpy())
+    return Fold(snapshot, earlier, later, ~left_out.to_numpy(), truth["true_spam"].to_numpy())
 
 
 def _folds(access_log: Path, folder: Path) -> Iterator[tuple[str, str, Fold]]:

@@ -102,14 +102,21 @@ def test_the_flags_follow_the_local_clock_and_the_home_region(workspace):
     np.testing.assert_array_equal(features["home_region"], [1, 1, 0, np.nan])
 
 
-def test_a_clockwork_address_has_even_gaps_and_a_person_has_not(workspace):
+def test_an_addresss_hours_and_nights_are_counted(workspace):
     bot = [f"01:{minute}0 bot s1" for minute in range(5)]
     person = ["10:00:00 p s1", "10:00:10 p s2", "10:00:40 p s3", "10:02:10 p s3"]
     store(workspace, "clicks", clicks(*bot, *person))
     features = all_features(workspace)
-    names = ["ip_gap_before_s", "ip_gap_after_s", "ip_gap_unevenness", "ip_night_share_14d"]
-    assert features.loc[2, names].tolist() == [600, 600, 0, 1]
-    assert features.loc[6, names].tolist() == [10, 30, 0.5, 0]
+    names = ["ip_clicks_14d", "ip_active_hours_14d", "ip_night_share_14d"]
+    assert features.loc[2, names].tolist() == [5, 1, 1]
+    assert features.loc[6, names].tolist() == [4, 1, 0]
+
+
+def test_a_networks_key_is_the_one_that_stored_models_know(workspace):
+    rows = clicks("10:00 a s", "10:01 b s", asn=["64512", None], range=["192.0.2.0/24", None])
+    store(workspace, "clicks", rows)
+    keys = all_features(workspace)[["asn_key", "range_key"]]
+    np.testing.assert_array_equal(keys, [[12263588, 10729917], [np.nan, np.nan]])
 
 
 def test_every_feature_has_a_sentence_and_the_topics_are_few(workspace):
@@ -136,10 +143,10 @@ def test_every_feature_has_a_sentence_and_the_topics_are_few(workspace):
             "1 top category clicked from this network in 10 seconds",
         ),
         (
-            "ip_usual_gap_s",
-            600,
-            45,
-            "The address clicks about every 10 minutes; typical is 45 seconds",
+            "ip_night_share_14d",
+            0.5,
+            0,
+            "50% of the address's clicks come at night; typical is 0%",
         ),
     ],
 )

@@ -25,8 +25,10 @@ MARGIN = timedelta(hours=40)
 _MEASURES = ["clicks"] + [f"{m}_{t}" for t in TARGETS for m in ("same", "share", "distinct")]
 WINDOW_FEATURES = [f"{o}_{m}_{span}" for o in ORIGINS for span in SPANS_S for m in _MEASURES]
 PAPER_FEATURES = [*WINDOW_FEATURES, "night", "home_country", "home_region"]
+NETWORK_KEYS = ["asn_key", "range_key"]
+"""Digests, by which the default model looks up a network's record."""
 
-_OWN_FAMILIES = (habits.pace, habits.routine, habits.network, habits.account, habits.store_side)
+_OWN_FAMILIES = (habits.routine, habits.network, habits.account, habits.store_side)
 _BLOCK_ROWS = 300_000
 # Our own features look a fortnight back, so they are made for more rows at a time.
 _BLOCKS_PER_HISTORY_PASS = 6

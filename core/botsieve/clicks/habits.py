@@ -1,13 +1,12 @@
-"""Features beyond the thesis: a source's pace and habits, and its store's traffic."""
+"""Features beyond the thesis: a source's habits, and its store's traffic."""
 
 from datetime import timedelta
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from botsieve.clicks.log import ClickLog, Codes, Rows
-from botsieve.clicks.sweep import Window, by_origin, sweep
+from botsieve.clicks.sweep import Window, sweep
 
 HISTORY = timedelta(days=14)
 """How far back a feature looks. None looks further ahead than the thesis's 40 hours."""
@@ -18,16 +17,6 @@ _HOUR_US = 3600 * 10**6
 _TEN_HOURS: Window = (5 * _HOUR_US, 5 * _HOUR_US)
 _EIGHTY_HOURS: Window = (40 * _HOUR_US, 40 * _HOUR_US)
 _FORTNIGHT: Window = (HISTORY // timedelta(microseconds=1), 40 * _HOUR_US)
-_NEIGHBOURS = 8
-
-
-def pace(log: ClickLog, rows: Rows) -> Columns:
-    """The gaps around the click at its address, and how even they are."""
-    order, line = by_origin(log.codes["ip"], rows)
-    out = np.full((len(rows), 4), np.nan, np.float32)
-    _gaps(log.time_us[order], log.codes["ip"][order], line, out)
-    names = "ip_gap_before_s", "ip_gap_after_s", "ip_usual_gap_s", "ip_gap_unevenness"
-    return dict(zip(names, out.T, strict=True))
 
 
 def routine(log: ClickLog, rows: Rows) -> Columns:
@@ -61,7 +50,7 @@ def network(log: ClickLog, rows: Rows) -> Columns:
     """What kind of network it is, by its use. Shares of the site hold when the site is busy."""
     hour = log.local_hour % 24
     targets = {"ip": log.codes["ip"], "night": (hour < 6).astype(np.int32)}
-    columns = {"hosting": log.marks["hosting"][rows]}
+    columns = {mark: log.marks[mark][rows] for mark in ("hosting", "asn_key", "range_key")}
     site = _site_clicks(log, _EIGHTY_HOURS, rows)
     for origin in "range", "asn":
         counts = _counts(log, origin, targets, _EIGHTY_HOURS, rows)
@@ -113,40 +102,3 @@ def _site_clicks(log: ClickLog, window: Window, rows: Rows) -> NDArray[np.float3
     first = np.searchsorted(log.time_us, log.time_us[rows] - window[0])
     last = np.searchsorted(log.time_us, log.time_us[rows] + window[1], side="right")
     return (last - first).astype(np.float32)
-
-
-@njit(cache=True, nogil=True)
-def _gaps(time_us: NDArray[np.int64], origin: Codes, line: Rows, out: NDArray[np.float32]) -> None:
-    """Unevenness is the mean change from one gap to the next, over their sum: 0 for a clock."""
-    reach = _EIGHTY_HOURS[1]
-    for click in range(len(line)):
-        if line[click] < 0:
-            continue
-        first = last = click
-        while (
-            first > max(click - _NEIGHBOURS, 0)
-            and origin[first - 1] == origin[click]
-            and time_us[click] - time_us[first - 1] <= reach
-        ):
-            first -= 1
-        while (
-            last < min(click + _NEIGHBOURS, len(line) - 1)
-            and origin[last + 1] == origin[click]
-            and time_us[last + 1] - time_us[click] <= reach
-        ):
-            last += 1
-        log_sum = change = previous = 0.0
-        for later in range(first + 1, last + 1):
-            gap_s = (time_us[later] - time_us[later - 1]) / 1e6
-            log_sum += np.log1p(gap_s)
-            if later > first + 1:
-                change += abs(gap_s - previous) / max(gap_s + previous, 1.0)
-            previous = gap_s
-        if first < click:
-            out[line[click], 0] = (time_us[click] - time_us[click - 1]) / 1e6
-        if last > click:
-            out[line[click], 1] = (time_us[click + 1] - time_us[click]) / 1e6
-        if last > first:
-            out[line[click], 2] = np.expm1(log_sum / (last - first))
-        if last > first + 2:
-            out[line[click], 3] = change / (last - first - 1)

@@ -1,5 +1,6 @@
 """A stretch of clicks as arrays of numbers, which is all that the features need."""
 
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -39,7 +40,8 @@ class ClickLog:
     codes: dict[str, Codes]
     """Each origin and target as small numbers, with -1 where it is unknown."""
     marks: dict[str, NDArray[np.float32]]
-    """`home_country`, `home_region` and `hosting`: 1, 0, or NaN where it is unknown."""
+    """`home_country`, `home_region` and `hosting`: 1 or 0. `asn_key` and `range_key`: digests that
+    are the same in any log. Each is NaN where it is unknown."""
 
     def rows_in(self, period: Period) -> Rows:
         ends = np.array([period.start, period.end], dtype="datetime64[us]").astype(np.int64)
@@ -72,7 +74,8 @@ def load_log(source: ClickSource, period: Period, last_import: int | None = None
     )
     table = source.arrow(
         f"""
-        SELECT click_id, epoch_us(time) AS time_us, {keys}, hosting,
+        SELECT click_id, epoch_us(time) AS time_us, {keys},
+            asn AS asn_key, range AS range_key, hosting,
             country = $home AS home_country, list_contains($region, country) AS home_region
         FROM clicks
         WHERE time >= $start AND time < $end AND coalesce(import_id <= $last_import, true)
@@ -82,8 +85,8 @@ def load_log(source: ClickSource, period: Period, last_import: int | None = None
         last_import=last_import,
         **period.bounds,
     )
-    if not _in_order(table):
-        table = table.sort_by([("time_us", "ascending"), ("click_id", "ascending")])
+    if (np.diff(table["time_us"].to_numpy()) < 0).any():  # stored files mostly are in order
+        table = table.sort_by("time_us")
     time_us = table["time_us"].to_numpy()
     with ThreadPoolExecutor(2) as threads:
         codes = threads.map(lambda key: _numbered(table[key].to_numpy()), _KEYS)
@@ -95,21 +98,22 @@ def load_log(source: ClickSource, period: Period, last_import: int | None = None
         marks={
             mark: table[mark].cast(pa.float32()).to_numpy()
             for mark in ("home_country", "home_region", "hosting")
-        },
+        }
+        | {mark: _digests(table[mark]) for mark in ("asn_key", "range_key")},
     )
-
-
-def _in_order(table: pa.Table) -> bool:
-    """Stored files mostly are, and to check costs a tenth of sorting."""
-    steps, ids = np.diff(table["time_us"].to_numpy()), table["click_id"]
-    rising = pc.less_equal(ids[:-1], ids[1:]).to_numpy()
-    return bool(((steps > 0) | ((steps == 0) & rising)).all())
 
 
 def _numbered(hashes: NDArray[np.uint64]) -> Codes:
     codes = pd.factorize(hashes)[0].astype(np.int32)
     codes[hashes == 0] = -1
     return codes
+
+
+def _digests(values: pa.ChunkedArray) -> NDArray[np.float32]:
+    """24 bits, which a float holds exactly. Stored models rely on them staying as they are."""
+    coded = values.combine_chunks().dictionary_encode()
+    digests = [zlib.crc32(str(value).encode()) >> 8 for value in coded.dictionary.to_pylist()]
+    return np.array([*digests, np.nan], np.float32)[coded.indices.fill_null(-1).to_numpy()]
 
 
 def _local_hours(time_us: NDArray[np.int64], site: SiteSettings) -> Codes:

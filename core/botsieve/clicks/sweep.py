@@ -28,7 +28,7 @@ def sweep(
     before, after = np.array(windows, dtype=np.int64).T.copy()
     first = np.searchsorted(time_us, time_us[rows[0]] - before.max())
     last = np.searchsorted(time_us, time_us[rows[-1]] + after.max(), side="right")
-    order, line = by_origin(origin[first:last], rows - first)
+    order, line = _by_origin(origin[first:last], rows - first)
     order += first
     out[origin[rows] < 0] = np.nan
     cells, size = _counter_cells([target[order] for target in targets])
@@ -37,7 +37,7 @@ def sweep(
 
 
 @njit(cache=True, nogil=True)
-def by_origin(origin: Codes, rows: Rows) -> tuple[Rows, Rows]:
+def _by_origin(origin: Codes, rows: Rows) -> tuple[Rows, Rows]:
     """The clicks of the origins that `rows` have, by origin and then time: a counting sort.
 
     Gives their positions, and for each its place among `rows`, or -1.

@@ -23,13 +23,6 @@ def _share(value: float) -> str:
     return f"{value:.0%}" if value >= 0.01 or not value else f"{value:.2%}"
 
 
-def _duration(seconds: float) -> str:
-    for unit, size in ("hours", 3600), ("minutes", 60):
-        if seconds >= 2 * size:
-            return f"{seconds / size:.0f} {unit}"
-    return _counted(round(seconds), "second", "seconds")
-
-
 def _counted(value: float, one: str, many: str) -> str:
     return f"{_number(value)} {one if value == 1 else many}"
 
@@ -44,10 +37,6 @@ _MARKS = {
 
 # Topic, sentence, and how to write the value.
 _OWN: dict[str, tuple[str, str, Callable[[float], str]]] = {
-    "ip_gap_before_s": ("Pace", "Came {} after the address's previous click", _duration),
-    "ip_gap_after_s": ("Pace", "The address clicked again after {}", _duration),
-    "ip_usual_gap_s": ("Pace", "The address clicks about every {}", _duration),
-    "ip_gap_unevenness": ("Pace", "The pauses between clicks vary by {}", _share),
     "ip_clicks_per_hour_14d": ("Pace", "Clicks in an active hour: {}", _number),
     "ip_active_hours_14d": ("Persistence", "Hours with clicks in two weeks: {}", _number),
     "ip_active_days_14d": ("Persistence", "Days with clicks in two weeks: {}", _number),
@@ -89,6 +78,11 @@ for _origin in "range", "asn":
             ("site_share", f"{{}} of the site's clicks come from {_its}", _share),
         )
     }
+    _OWN[f"{_origin}_key"] = (
+        "Network's record",
+        f"{{}} of the addresses in {_its} that the model learned from were spam",
+        _share,
+    )
 
 
 def topic_of(feature: str) -> str:
@@ -134,8 +128,6 @@ def _window_sentence(feature: str, value: float) -> tuple[str, Callable[[float],
 
 
 def _nothing_known(feature: str) -> str:
-    if topic_of(feature) == "Pace":
-        return "The address made few or no other clicks around this one"
     if feature.startswith("user_"):
         return "Not made by a signed-in user"
     if feature.startswith("home_"):

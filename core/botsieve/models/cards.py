@@ -108,6 +108,12 @@ class Model:
         added = pd.DataFrame(values[:, :-1], columns=self.card.features, index=features.index)
         return added, values[:, -1] + self.card.intercept
 
+    def as_read(self, features: pd.DataFrame) -> pd.DataFrame:
+        """The values that the predictor goes by, which for a network's key is its record."""
+        values = self._values(features)
+        read = getattr(self.predictor, "as_read", np.asarray)(values)
+        return pd.DataFrame(read, columns=self.card.features, index=features.index)
+
     def _values(self, features: pd.DataFrame) -> Matrix:
         return features[self.card.features].to_numpy(np.float32)
 

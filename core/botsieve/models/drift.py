@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from botsieve.clicks.features import NETWORK_KEYS
 from botsieve.models.cards import ModelCard, Subject
 from botsieve.models.registry import active_card
 from botsieve.models.subjects import SUBJECTS
@@ -54,7 +55,7 @@ def feature_drift(workspace: Workspace, subject: Subject, month: str) -> list[st
     )
     if min(len(then), len(now)) < _FEWEST_ROWS:
         return []
-    read = then.columns.intersection(card.features)
+    read = then.columns.intersection(card.features).difference(NETWORK_KEYS)
     index = pd.Series({name: stability_index(then[name], now[name]) for name in read}, dtype=float)
     leaders = index[index >= _MOVED].groupby(kind.topic_of).idxmax()
 

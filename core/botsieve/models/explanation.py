@@ -51,7 +51,7 @@ def explain(
     hardest in the topic's direction, at its median over the rows (NaN where it is missing).
     """
     added, base = model.shap_values(features)
-    values = features[model.card.features].quantile(0.5, interpolation="lower")
+    values = model.as_read(features).quantile(0.5, interpolation="lower")
     reasons = []
     for topic, members in added.mean().groupby(topic_of):
         total = float(members.sum())

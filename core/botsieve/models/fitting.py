@@ -46,8 +46,6 @@ def fit_model(
     if split := _split_by_time(examples, gap):
         tuning = _tune(*split, recipe, portion(progress, 0, 0.45))
     predictor, _ = recipe.fit(examples, None, portion(progress, 0.45, 1))
-    ham = examples.features[~examples.label]
-    typical = ham.sample(min(len(ham), 20_000), random_state=0).median()
     card = ModelCard(
         subject=subject,
         algorithm=recipe.algorithm,
@@ -57,10 +55,13 @@ def fit_model(
         rows=round(examples.weight.sum()),
         positives=round(examples.weight @ examples.label),
         features=list(examples.features),
-        typical={str(name): None if pd.isna(value) else value for name, value in typical.items()},
+        typical={},
         **tuning,
     )
-    return Model(card, predictor)
+    ham = np.random.default_rng(0).permutation(np.flatnonzero(~examples.label))[:20_000]
+    medians = Model(card, predictor).as_read(examples.features.iloc[ham]).median()
+    typical = {str(name): None if pd.isna(value) else value for name, value in medians.items()}
+    return Model(card.model_copy(update={"typical": typical}), predictor)
 
 
 def calibrate(log_odds: Floats, later: Examples) -> tuple[float, float]:

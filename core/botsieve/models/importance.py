@@ -39,4 +39,4 @@ def importance(workspace: Workspace, model_id: str, month: str) -> Importance:
     values = pd.concat([highest, others.sample(min(len(others), len(highest)), random_state=0)])
     added, _ = model.shap_values(values)
     by_topic = added.T.groupby(kind.topic_of).sum().abs().mean(axis="columns")
-    return Importance(values, added, by_topic.sort_values(ascending=False))
+    return Importance(model.as_read(values), added, by_topic.sort_values(ascending=False))

@@ -8,13 +8,18 @@ import pandas as pd
 from botsieve.errors import BotsieveError
 from botsieve.models.examples import Examples
 from botsieve.models.fitting import Recipe
+from botsieve.models.records import Records, TreesWithRecords
 from botsieve.models.reference import fit_bagging, fit_logistic, fit_network
 from botsieve.models.trees import Trees, fit_trees
 from botsieve.progress import Progress, silent
 
 _TREES = 140
-DEFAULT_PARAMETERS = {"eta": 0.15, "max_depth": 7, "colsample_bytree": 0.15, "max_bin": 64}
-DAMPING = 0.25
+DEFAULT_PARAMETERS: dict[str, Any] = {
+    "eta": 0.15,
+    "max_depth": 6,
+    "colsample_bytree": 0.3,
+    "max_bin": 64,
+}
 
 
 def fit_default(
@@ -22,18 +27,18 @@ def fit_default(
     watched: Examples | None = None,
     progress: Progress = silent,
     *,
-    damping: float = DAMPING,
     parameters: Mapping[str, Any] = DEFAULT_PARAMETERS,
-) -> tuple[Trees, list[float]]:
-    """Class weights, after dividing each source's by its size to the power of `damping`.
-
-    Otherwise the trees would learn the few largest bots by heart, and little about the next one.
-    """
-    size = examples.rows.groupby(["source", "label"])["weight"].transform("sum").to_numpy()
-    damped = examples.weighted(examples.weight / size**damping).balanced()
-    return fit_trees(
-        damped, watched, progress, trees=_TREES, parameters=parameters, quick_bins=True
+) -> tuple[TreesWithRecords, list[float]]:
+    records, as_known = Records.learn(examples)
+    trees, curve = fit_trees(
+        as_known.balanced(),
+        records.fill_examples(watched) if watched else None,
+        progress,
+        trees=_TREES,
+        parameters=parameters,
+        quick_bins=True,
     )
+    return TreesWithRecords(trees, records), curve
 
 
 def _fit_xgboost(

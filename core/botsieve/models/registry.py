@@ -15,7 +15,7 @@ STARTERS = Path(__file__).parent / "starter"
 
 # Named, not imported, so that listing cards loads no model library.
 _PREDICTORS = {
-    "default": "botsieve.models.trees:Trees",
+    "default": "botsieve.models.records:TreesWithRecords",
     "xgboost": "botsieve.models.trees:Trees",
     "bagging": "botsieve.models.reference:Bagging",
     "logistic": "botsieve.models.reference:Logistic",
@@ -102,8 +102,12 @@ def starter_card(subject: Subject) -> ModelCard:
 
 
 def load_model(workspace: Workspace, model_id: str) -> Model:
-    card = find_card(workspace, model_id)
-    folder = STARTERS / card.subject if card.starter else workspace.path / "models" / model_id
+    return model_of(workspace.path, find_card(workspace, model_id))
+
+
+def model_of(root: Path, card: ModelCard) -> Model:
+    """The card with its predictor, from the workspace at `root`."""
+    folder = STARTERS / card.subject if card.starter else root / "models" / card.model_id
     return Model(card, read_model(folder).predictor)
 
 

@@ -53,15 +53,21 @@ def click_examples(
             "No click in that period has a label. Import a reviewed month, decide some cases, "
             "or learn from declared crawlers (--labels declared)."
         )
-    blocks, done = [], 0
+    values, names, done = np.empty(0, np.float32), pd.Index([]), 0
+    place = pd.Index(chosen["click_id"])
     for month, clicks in chosen.groupby("month"):
         progress(done / len(chosen), f"Describing the clicks of {month}")
         context = with_context(snapshot.period(str(month)))
         log = load_log(snapshot, Period(context.start, min(context.end, sees_until or context.end)))
-        blocks += [features for _, features in features_of(log, log.rows_of(clicks["click_id"]))]
+        for rows, features in features_of(log, log.rows_of(clicks["click_id"]), fleeting=True):
+            if not values.size:
+                values, names = (
+                    np.empty((len(chosen), features.shape[1]), np.float32),
+                    features.columns,
+                )
+            values[place.get_indexer(log.click_id.take(rows).to_pandas())] = features.to_numpy()
         done += len(clicks)
-    values = np.concatenate([block.to_numpy() for block in blocks])
-    return Examples(pd.DataFrame(values, columns=blocks[0].columns, copy=False), chosen)
+    return Examples(pd.DataFrame(values, columns=names, copy=False), chosen)
 
 
 def labelled_hours(snapshot: Snapshot, period: Period, labels: LabelOrigin) -> list[datetime]:
@@ -79,7 +85,7 @@ def labelled_hours(snapshot: Snapshot, period: Period, labels: LabelOrigin) -> l
 def _choose(
     snapshot: Snapshot, period: Period, labels: LabelOrigin, most: int | None
 ) -> pd.DataFrame:
-    """In the order of a click log. Busy sources are thinned most: their clicks are much alike."""
+    """Busy sources are thinned most: their clicks are much alike."""
     return snapshot.frame(
         f"""
         WITH labelled AS (

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Literal
 
-from botsieve.clicks.features import MARGIN, PAPER_FEATURES
+from botsieve.clicks.features import MARGIN, NETWORK_KEYS, PAPER_FEATURES
 from botsieve.models.cards import LabelOrigin, ModelCard
 from botsieve.models.clicks.examples import MOST_OF_A_CLASS, click_examples
 from botsieve.models.examples import Examples
@@ -67,6 +67,8 @@ def training_examples(
     )
     if features != "all":
         examples = examples.only(PAPER_FEATURES)
+    elif model != "default":
+        examples = examples.only(list(examples.features.columns.drop(NETWORK_KEYS)))
     if features == "top65":
         progress(1, "Choosing features")
         examples = examples.only(most_important(examples, 65))

@@ -1,0 +1,46 @@
+"""The time and peak memory of a step, which runs in a process of its own."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_gb: float
+
+    def __add__(self, later: "Cost") -> "Cost":
+        return Cost(self.seconds + later.seconds, max(self.peak_gb, later.peak_gb))
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.peak_gb:.1f} GB"
+
+    def beside(self, baseline: "Cost", name: str) -> str:
+        return f"{self}: {self.seconds / baseline.seconds:.2f} times {name} ({baseline})"
+
+
+def python(*arguments: object) -> Cost:
+    """Start-up and imports count, as they do for a user."""
+    start = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(status, process.args)
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Cost(time.perf_counter() - start, usage.ru_maxrss * unit / 2**30)
+
+
+def botsieve(workspace: Path, *arguments: object) -> Cost:
+    return python("-m", "botsieve", "--workspace", workspace, *arguments)
+
+
+def bare_load(file: Path) -> Cost:
+    """The file read into a DuckDB database, and nothing else."""
+    load = "import duckdb, sys; duckdb.connect(sys.argv[1]).read_csv(sys.argv[2]).create('rows')"
+    cost = python("-c", load, database := file.with_suffix(".duckdb"), file)
+    database.unlink()
+    return cost
