@@ -35,6 +35,7 @@ PLANTED_PER_SHAPE = 50
 # Seeds on which nothing was trained or chosen.
 FRESH_LOGS = range(1_000_000, 1_000_030)
 FRESH_SEED = 1_000_000
+FRESH_STRANGERS = 2_000_000
 
 
 def main() -> None:
@@ -78,7 +79,7 @@ def simulated_report(model: Model) -> pd.DataFrame:
 
 
 def stranger_report(model: Model) -> pd.DataFrame:
-    log = stranger_log(FRESH_SEED, each=20)
+    log = stranger_log(FRESH_STRANGERS, each=20)
     rows = score_requests(model, log).select(["user_id", "flagged"]).to_pandas()
     rows["kind"] = rows["user_id"].map(log.groupby("user_id")["kind"].first())
     rows["label"] = rows["kind"].isin(CRAWLERS)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from botsieve.installation import CONSOLE_FOLDER
 from botsieve.simulate.clicks import simulate_clicks
 from botsieve.simulate.requests import simulate_requests
 from botsieve.simulate.requests.city import HOUR, WEEK, random_city
@@ -11,7 +12,7 @@ from botsieve.simulate.requests.itineraries import LIVES
 from botsieve.simulate.requests.logs import simulate_log
 from botsieve.simulate.requests.people import live
 from botsieve.simulate.requests.shapes import SHAPES
-from botsieve.simulate.world import World
+from botsieve.simulate.world import SAMPLE, World
 
 
 @pytest.fixture(scope="module")
@@ -31,6 +32,15 @@ def test_requests_come_from_the_visitors_who_click(clicks):
     assert crawlers <= set(clicked.loc[clicked["true_spam"], "ip"])
     assert list(requests["label"].notna()) == list(requests["time"].dt.month == 9)
     assert_frame_equal(requests, simulate_requests(clicks, seed=0, users=40))
+
+
+def test_the_sample_is_what_the_simulator_gives():
+    """When this fails, run `botsieve simulate sample_data`."""
+    clicks = pd.concat(simulate_clicks(SAMPLE), ignore_index=True)
+    expected = simulate_requests(clicks, SAMPLE.seed, SAMPLE.app_users)
+    files = sorted((CONSOLE_FOLDER / "sample_data").glob("requests-*"))
+    stored = pd.concat(map(pd.read_parquet, files), ignore_index=True)
+    assert_frame_equal(stored[["time", "ip", "url"]], expected[["time", "ip", "url"]])
 
 
 @pytest.mark.parametrize("shape", SHAPES)

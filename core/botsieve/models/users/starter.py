@@ -19,17 +19,16 @@ from botsieve.users.features import week_features
 from botsieve.users.weeks import WEEK
 from botsieve.workspace import Period
 
-LOGS = 600
+LOGS = 200
 USERS_PER_LOG = 150
 BUSY_REQUESTS = 20
 FALSE_ALARMS = 0.005
 """The threshold flags this share of the busy people in held-out simulated logs."""
 
-_TREES = 500
+_TREES = 600
 _PARAMETERS = {
     "max_depth": 6,
-    "learning_rate": 0.06,
-    "min_child_weight": 2,
+    "learning_rate": 0.1,
     "subsample": 0.8,
     # Few features a tree, so that the verdict rests on many kinds of evidence and not on the one
     # that happens to give the simulator away.
@@ -73,7 +72,7 @@ def fit_starter(examples: Examples) -> Model:
         last_time=MONDAY + WEEK,
         rows=len(seen),
         positives=int(seen.label.sum()),
-        features=list(seen.features),
+        features=list(seen.features.columns),
         typical={str(name): None if pd.isna(value) else value for name, value in typical.items()},
         slope=slope,
         intercept=intercept,
