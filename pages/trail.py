@@ -35,11 +35,12 @@ left, right = st.columns([8, 5], gap="medium")
 with left:
     reading = read_trail(trail)
     trail_player(trail, list(reading.weightiest().index) if reading else [])
-    if reading:
-        show_reading(trail, reading)
 with right:
     decision = st.container(border=True)
     explanation = explain(trail, weeks)
     with decision:
         user_decision(trail, weeks, explanation)
     compare(trail)
+if reading:
+    with left:
+        show_reading(trail, reading, explanation)

@@ -6,6 +6,8 @@ import streamlit as st
 
 from botsieve.models.aanet import HOW_TO_GET_TORCH, torch_installed
 from botsieve.models.aanet.reading import Reading, read_user, sequence_card
+from botsieve.models.aanet.views import VIEWS
+from botsieve.models.explanation import Explanation
 from botsieve.users.trail import Trail
 from botsieve.views.action_sequence import action_sequence, weighed_requests
 from botsieve.views.waterfall import waterfall
@@ -31,16 +33,16 @@ def read_trail(trail: Trail) -> Reading | None:
     return _reading(workspace.read().revision, card.model_id, trail.user_id, trail.week)
 
 
-def show_reading(trail: Trail, reading: Reading) -> None:
+def show_reading(trail: Trail, reading: Reading, shown: Explanation | None) -> None:
+    """`shown` is the stored score's explanation, which may be this very one."""
     explanation, weightiest = reading.explanation, reading.weightiest().index
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("How AANet reads this week", anchor=False, width="content")
         st.badge(f"Score {explanation.score:.2f}", color="gray")
-    st.plotly_chart(waterfall(explanation), key="views", config=NO_TOOLBAR)
-    st.caption(
-        plain(f"Exact Shapley values over the three views of model {explanation.model_id}. ")
-        + plain(reading.practice)
-    )
+    st.caption(plain(f"Model {explanation.model_id}. {reading.practice}"))
+    if not (shown and shown.model_id == explanation.model_id and len(shown.reasons) <= len(VIEWS)):
+        st.plotly_chart(waterfall(explanation), key="views", config=NO_TOOLBAR)
+        st.caption("What each of its three views adds, as exact Shapley values.")
     st.plotly_chart(action_sequence(trail, reading), key="sequence", config=NO_TOOLBAR)
     unread = len(trail.requests) - len(reading.weights)
     st.caption(

@@ -36,4 +36,4 @@ def test_aanet_is_read_on_the_trail_and_tried_against_the_active_model(
     page.get_by_role("button", name="Import results").click()
     expect(page.get_by_text("45 passed, 15 failed")).to_be_visible()
     expect(page.get_by_role("columnheader", name=rival)).to_be_visible()
-    expect(page.get_by_text("the rival's less the active model's").first).to_be_visible()
+    expect(page.get_by_text("The rival's gain in").first).to_be_visible()

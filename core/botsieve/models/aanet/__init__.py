@@ -1,7 +1,7 @@
 """AANet: a network that reads a user's week as a sequence (Xia et al., CIKM 2021).
 
-PyTorch is optional. Only `batches`, `network`, `descent`, `stages` and `attribution` import it,
-and `training` and `stored` reach those only after `require_torch`.
+PyTorch is optional. Only `batches`, `network`, `descent`, `stages`, `curriculum` and `attribution`
+need it, and `training`, `stored` and `reading` reach those only after `require_torch`.
 """
 
 from importlib.util import find_spec

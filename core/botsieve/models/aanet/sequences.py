@@ -52,7 +52,7 @@ class Sequences:
 
     @cached_property
     def starts(self) -> Rows:
-        return self.lengths.cumsum() - self.lengths
+        return np.asarray(self.lengths.cumsum() - self.lengths)
 
     def rows_of(self, wanted: pd.DataFrame) -> Rows:
         """Where the sequence of each `source` and `time` is."""

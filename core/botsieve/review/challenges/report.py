@@ -58,10 +58,10 @@ class Report:
         if len(self.arms) == 2:
             active, rival = self.arms
             lines += _compared(
-                rival, "Crawlers found per 1,000 users", rival.found_per_1000, active.found_per_1000
+                rival, "crawlers found per 1,000 users", rival.found_per_1000, active.found_per_1000
             )
             points = [arm.precision and arm.precision * 100 for arm in (rival, active)]
-            lines += _compared(rival, "Precision in percentage points", *points)
+            lines += _compared(rival, "points of precision", *points)
         if self.missed:
             lines.append(f"Crawlers among the users who were no hit: {self.missed:.1%}.")
         if waiting := sum(arm.hits - arm.answered for arm in self.arms):
@@ -120,7 +120,7 @@ def _compared(rival: Arm, what: str, own: Estimate | None, other: Estimate | Non
     verdict = "is better" if gain.low > 0 else "is worse" if gain.high < 0 else None
     relative = f", or {gain.value / other.value:+.0%} in relative terms" if other.value else ""
     ending = f"{rival.model_id} {verdict}" if verdict else "That is within chance"
-    return [f"{what}, the rival's less the active model's: {gain:+.1f}{relative}. {ending}."]
+    return [f"The rival's gain in {what}: {gain:+.1f}{relative}. {ending}."]
 
 
 def _text(estimate: Estimate | None, spec: str) -> str:
