@@ -72,11 +72,7 @@ def _menu(workspace: Workspace | None) -> dict[str, list[st.Page]]:
 
     welcome = {"": [("welcome", "Welcome", "waving_hand")]} if workspace and is_empty() else {}
     return {
-        section: [
-            page(*entry)
-            for entry in entries
-            if (Path(__file__).parent / f"pages/{entry[0]}.py").exists()
-        ]
+        section: [page(*entry) for entry in entries]
         for section, entries in (welcome | PAGES).items()
     }
 

@@ -1,1 +1,51 @@
-"""Botsieve finds bot clicks and location crawlers, and records what analysts decide."""
+"""Find bot clicks and location crawlers in your own logs, and record what you decide.
+
+The names here are the public ones. Each is loaded on first use, so that commands start at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from botsieve.errors import BotsieveError as BotsieveError
+    from botsieve.ingest.load import import_clicks as import_clicks
+    from botsieve.ingest.load import import_requests as import_requests
+    from botsieve.ingest.options import ImportOptions as ImportOptions
+    from botsieve.models.clicks.explaining import explain_clicks as explain_clicks
+    from botsieve.models.clicks.training import train_clicks as train_clicks
+    from botsieve.models.users.explaining import explain_user as explain_user
+    from botsieve.models.users.training import train_users as train_users
+    from botsieve.monthly import score_month as score_month
+    from botsieve.review.cases import cases as cases
+    from botsieve.review.decisions import decide_clicks as decide_clicks
+    from botsieve.review.decisions import decide_user as decide_user
+    from botsieve.review.decisions import undo as undo
+    from botsieve.review.exports.export import export as export
+    from botsieve.review.queue import queued_clicks as queued_clicks
+    from botsieve.workspace import Workspace as Workspace
+
+_HOMES = {
+    "BotsieveError": "errors",
+    "Workspace": "workspace",
+    "import_clicks": "ingest.load",
+    "import_requests": "ingest.load",
+    "ImportOptions": "ingest.options",
+    "train_clicks": "models.clicks.training",
+    "train_users": "models.users.training",
+    "score_month": "monthly",
+    "cases": "review.cases",
+    "queued_clicks": "review.queue",
+    "explain_clicks": "models.clicks.explaining",
+    "explain_user": "models.users.explaining",
+    "decide_clicks": "review.decisions",
+    "decide_user": "review.decisions",
+    "undo": "review.decisions",
+    "export": "review.exports.export",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'botsieve' has no attribute {name!r}")
+    return getattr(import_module(f"botsieve.{_HOMES[name]}"), name)

@@ -7,17 +7,32 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from botsieve.clicks.settings import RuleSettings, SpikeSettings
 from botsieve.errors import BotsieveError
+from botsieve.ingest.settings import ImportSettings
+from botsieve.models.aanet.settings import AanetSettings
+from botsieve.review.rates import BillingSettings
+from botsieve.review.settings import ReviewSettings
+from botsieve.users.settings import MapSettings
 from botsieve.workspace import Section, SiteSettings, Workspace
+from botsieve.workspace.access import AccessSettings
+from botsieve.workspace.privacy import PrivacySettings
 
 
 def sections() -> dict[str, type[Section]]:
-    import importlib
-
-    for area in ("ingest", "clicks", "users", "models.aanet", "review"):
-        with contextlib.suppress(ImportError):
-            importlib.import_module(f"botsieve.{area}.settings")
-    return {section.section: section for section in Section.__subclasses__()}
+    declared = (
+        SiteSettings,
+        ImportSettings,
+        RuleSettings,
+        SpikeSettings,
+        ReviewSettings,
+        BillingSettings,
+        MapSettings,
+        AanetSettings,
+        AccessSettings,
+        PrivacySettings,
+    )
+    return {section.section: section for section in declared}
 
 
 def change_settings(workspace: Workspace, section: str, changes: Mapping[str, Any]) -> Section:

@@ -1,13 +1,25 @@
 """The `botsieve` command. Each command imports its libraries when it runs, so help is instant."""
 
-import importlib
-import pkgutil
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from botsieve.cli import (
+    billing,
+    challenges,
+    deciding,
+    exporting,
+    importing,
+    models,
+    scoring,
+    serving,
+    simulate,
+    trails,
+    upkeep,
+    workspace,
+)
 from botsieve.errors import BotsieveError
 
 app = typer.Typer(
@@ -17,12 +29,22 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _module in pkgutil.iter_modules(__path__):
-    _area = importlib.import_module(f"{__name__}.{_module.name}")
-    if hasattr(_area, "commands"):
-        app.add_typer(_area.commands)
-    elif hasattr(_area, "simulate"):
-        app.command()(_area.simulate)
+# In the order of the work, which is the order of the help.
+for _area in (
+    workspace,
+    importing,
+    scoring,
+    models,
+    deciding,
+    trails,
+    challenges,
+    billing,
+    exporting,
+    serving,
+    upkeep,
+):
+    app.add_typer(_area.commands)
+app.command()(simulate.simulate)
 
 
 @app.callback()

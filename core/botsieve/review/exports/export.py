@@ -87,7 +87,7 @@ EXPORTS = {
 def export(
     workspace: Workspace,
     what: str,
-    output: Path,
+    output: str | Path,
     month: str | None = None,
     *,
     store: str | None = None,
@@ -99,6 +99,7 @@ def export(
     A closed month comes out as it was closed, or as in an earlier `version`. With no month, all
     months come out as they are now. `store` is for the evidence report.
     """
+    output = Path(output)
     output = Path(output).expanduser()
     _check(what, output, month, store)
     enter_adjustments(workspace)
