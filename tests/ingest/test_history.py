@@ -2,7 +2,7 @@ import pytest
 
 from botsieve.errors import BotsieveError
 from botsieve.ingest.history import past_imports, rejected_rows, take_back
-from ingest.logs import csv
+from ingest.logs import combined, csv
 
 
 def clicks(*rows):
@@ -44,6 +44,13 @@ def test_an_import_that_a_decision_rests_on_stays(load, workspace, botsieve):
         take_back(workspace, 1)
     take_back(workspace, 2)
     assert labels(workspace) == {"a": None}
+
+
+def test_requests_are_taken_back_apart_from_clicks(load, workspace):
+    load(combined())
+    load(combined(), table="requests")
+    take_back(workspace, 2)
+    assert (workspace.read().count("clicks"), workspace.read().count("requests")) == (1, 0)
 
 
 def test_an_unknown_import_is_named(workspace):

@@ -67,6 +67,12 @@ def test_a_user_is_the_user_id_or_else_the_address(read):
     assert rejections(reading) == [(5, "There is neither a user nor an address")]
 
 
+def test_a_session_in_the_path_is_hashed_and_the_query_stays(read):
+    [(url, lat)] = cells(read(gateway("/a;jsessionid=F00?lat=1&lon=2"), "requests"), "url", "lat")
+    assert "F00" not in url
+    assert lat == 1
+
+
 def test_secret_parameters_are_hashed_wherever_they_stand(load, workspace):
     change_settings(workspace, "import", {"secret_parameters": ["access_token"]})
     urls = [

@@ -14,9 +14,10 @@ from botsieve.ingest.addresses import visitor_addresses
 from botsieve.ingest.coordinates import read_points
 from botsieve.ingest.options import TableName
 from botsieve.ingest.readers.batches import Batch, Unreadable
+from botsieve.ingest.rows import Rows
 from botsieve.ingest.secret_values import Secrets
 from botsieve.ingest.settings import ImportSettings
-from botsieve.ingest.tables import Rows, TableFile
+from botsieve.ingest.tables import TableFile
 from botsieve.ingest.urls import ASSET_TYPES, Urls, split_request_lines
 from botsieve.ingest.vectors import (
     Column,
@@ -89,11 +90,11 @@ def read_events(
         left &= ~hit
     faulty = left & np.asarray(faults.is_valid())
 
-    given_ids = rows[ID_COLUMN[table]]
+    given_ids, no_digests = rows[ID_COLUMN[table]], pa.nulls(len(rows), pa.string())
     columns |= {
         "label": only(pc.not_equal(columns["label"], values.UNKNOWN_LABEL), columns["label"]),
         "given_id": given_ids,
-        "digest": _digests(content + own.content) if given_ids.null_count else rows["digest"],
+        "digest": _digests(content + own.content) if given_ids.null_count else no_digests,
         "line": pa.array(batch.lines),
     }
     kept, sound = pa.table(columns), left & ~faulty

@@ -16,8 +16,8 @@ class Secrets:
     def __init__(self, names: Collection[str], hashed: Callable[[str], str]) -> None:
         spellings = ("[-_.]?".join(key) for name in names if (key := name_key(name)))
         # A parameter's value may be a whole URL, escaped, with secrets of its own.
-        self._start = rf"(?i)(?:^|[?&;#\s]|%3F|%26)_?(?:{'|'.join(spellings) or '$'})(?:=|%3D)"
-        self._pair = re.compile(rf'({self._start.removeprefix("(?i)")})([^&#\s"]+)', re.IGNORECASE)
+        self._start = rf"(?i)(?:^|[?&;#,\s\x22]|%3F|%26)_?(?:{'|'.join(spellings) or '$'})(?:=|%3D)"
+        self._pair = re.compile(rf'({self._start.removeprefix("(?i)")})([^?&#\s"]+)', re.IGNORECASE)
         self._hashed = hashed
 
     def hide(self, texts: pa.Array) -> Column:
