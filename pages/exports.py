@@ -6,7 +6,7 @@ from botsieve.review.adjustments import enter_adjustments
 from botsieve.review.closing import closings
 from botsieve.review.exports.export import EXPORTS
 from botsieve.review.ledger import billing_months, open_books
-from botsieve.review.statements import store_totals
+from botsieve.review.statements import store_labels
 from pages.widgets.billing import (
     download_button,
     pick_billing_month,
@@ -67,13 +67,12 @@ with left:
     offer("Billing")
     with st.container(border=True):
         st.subheader("For one store", anchor=False)
-        stores = store_totals(books).dropna(subset="store_id") if books.month else None
-        names = {} if stores is None else dict(stores[["store_id", "store_name"]].dropna().values)
+        names = store_labels(books) if books.month else {}
         with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
             store = st.selectbox(
                 "Store",
-                [] if stores is None else stores["store_id"].unique(),
-                format_func=lambda key: f"{names[key]} ({key})" if key in names else key,
+                names,
+                format_func=names.__getitem__,
                 placeholder="Needs one month, with stores",
             )
             download_button(books, "evidence", suffix, store=store, disabled=not store)

@@ -52,7 +52,7 @@ def test_a_month_from_import_to_close(console, workspace, tmp_path):
     one = console(workspace, "/import_logs")
     sign_as(one, "analyst-1")
     upload(one, write_log(tmp_path / "log.csv"), "Import clicks")
-    expect(one.get_by_test_id("stSidebarNav")).not_to_contain_text("Welcome")
+    shows(one, "Clicks loaded")
     go_to(one, "Rates")
     shows(one, "neither price nor rate: 76")
     (tmp_path / "prices.csv").write_text("valid_from,rate\n2025-01-01,2.50\n")
@@ -92,7 +92,7 @@ def test_a_month_from_import_to_close(console, workspace, tmp_path):
         one.get_by_text(acknowledgement).click()
         settle(one)
     press(one, "Close 2025-11")
-    shows(one, "Closed, version 1")
+    shows(one, "Closed 2025-11 as version 1.")
     assert set(NAMES) <= set(table_of(one).locator("td").all_text_contents())
 
     go_to(one, "Review")

@@ -114,7 +114,8 @@ def store_names(workspace: Workspace, month: str) -> dict[str, str]:
     snapshot = workspace.read()
     stores = snapshot.rows(
         """
-        SELECT store_id, coalesce(min(store_name) || ' (' || store_id || ')', store_id) AS name
+        SELECT store_id,
+            coalesce(nullif(min(store_name), store_id) || ' (' || store_id || ')', store_id) AS name
         FROM clicks WHERE time >= $start AND time < $end AND store_id IS NOT NULL
         GROUP BY store_id ORDER BY lower(name)
         """,

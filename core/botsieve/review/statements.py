@@ -76,6 +76,17 @@ def store_totals(books: Books) -> pd.DataFrame:
     return stores
 
 
+def store_labels(books: Books) -> dict[str, str]:
+    """The statement's stores by id, each as its name and id, in alphabetical order."""
+    stores = store_totals(books).dropna(subset="store_id")
+    names = stores["store_name"].fillna(stores["store_id"])
+    labels = {
+        store_id: name if name == store_id else f"{name} ({store_id})"
+        for store_id, name in zip(stores["store_id"], names, strict=True)
+    }
+    return dict(sorted(labels.items(), key=lambda store: store[1].lower()))
+
+
 def add_up(stores: pd.DataFrame, currency: str) -> Totals:
     """The sums of some rows of `store_totals`."""
     rows = stores[stores["currency"] == currency]
