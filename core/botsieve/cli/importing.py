@@ -67,7 +67,7 @@ def import_files(
         encoding=encoding,
         day_order=day_order,
         decimal_mark=decimal_mark,
-        mapping=dict(map(_field_and_column, mapping or [])),
+        mapping=dict(map(field_and_column, mapping or [])),
         reviewed=tuple(reviewed or ()),
         unreviewed=tuple(unreviewed or ()),
     )
@@ -129,7 +129,7 @@ def take_back(context: typer.Context, import_id: ImportId) -> None:
     print(history.take_back(open_workspace(context), import_id))
 
 
-def _field_and_column(pair: str) -> tuple[str, str]:
+def field_and_column(pair: str) -> tuple[str, str]:
     field, equals, column = pair.partition("=")
     if not equals:
         raise BotsieveError(f"--map takes FIELD=COLUMN, such as time=clicked_at, and not {pair}.")

@@ -113,7 +113,7 @@ def detect_encoding(path: Path) -> str:
     """Tell UTF-8, UTF-16 and Windows-1252 apart by the first stretches that are not plain ASCII."""
     with _unpacked(path) as (stream, _):
         stretches = itertools.islice(_chunks(path, stream, 2**16), _STRETCHES_SEARCHED)
-        head = b"".join(itertools.islice(itertools.filterfalse(bytes.isascii, stretches), 16))
+        head = b"".join(itertools.islice((s for s in stretches if not s.isascii()), 16))
     # A few stray bytes, or a stretch that ends in mid-letter, leave a file UTF-8.
     letters = re.findall(r"[^\x00-\x7f]", head.decode(errors="replace"))
     if 2 * letters.count("\ufffd") < len(letters):
