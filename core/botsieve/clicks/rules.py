@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pandas as pd
+import pyarrow as pa
 
 from botsieve.clicks.settings import RuleSettings
 from botsieve.workspace import Period, Snapshot
@@ -32,18 +33,19 @@ def rule_flags(
     """
     limits = settings or snapshot.settings(RuleSettings)
     period = snapshot.period(month)
-    found = [pd.DataFrame(columns=FLAG_COLUMNS)]
+    found = [pa.schema(dict.fromkeys(FLAG_COLUMNS, pa.string())).empty_table()]
     if limits.declared_crawler:
         found.append(_declared_crawlers(snapshot, period))
     if limits.data_centre:
         found.append(_data_centres(snapshot, period, limits, visitor(agents)))
     if limits.repeat_click:
         found.append(_repeat_clicks(snapshot, period, limits, visitor(agents)))
-    return pd.concat([part.astype("str") for part in found], ignore_index=True)
+    flags: pd.DataFrame = pa.concat_tables(found, promote_options="permissive").to_pandas()
+    return flags
 
 
-def _declared_crawlers(snapshot: Snapshot, period: Period) -> pd.DataFrame:
-    return snapshot.frame(
+def _declared_crawlers(snapshot: Snapshot, period: Period) -> pa.Table:
+    return snapshot.arrow(
         """
         SELECT click_id, 'declared_crawler' AS cause,
             'crawler-' || left(md5(crawler), 12) AS finding_id,
@@ -55,10 +57,8 @@ def _declared_crawlers(snapshot: Snapshot, period: Period) -> pd.DataFrame:
     )
 
 
-def _data_centres(
-    snapshot: Snapshot, period: Period, limits: RuleSettings, who: str
-) -> pd.DataFrame:
-    return snapshot.frame(
+def _data_centres(snapshot: Snapshot, period: Period, limits: RuleSettings, who: str) -> pa.Table:
+    return snapshot.arrow(
         f"""
         WITH hosted AS (
             SELECT click_id, count(*) OVER (PARTITION BY {who}, local(time)::DATE) AS that_day
@@ -78,11 +78,9 @@ def _data_centres(
     )
 
 
-def _repeat_clicks(
-    snapshot: Snapshot, period: Period, limits: RuleSettings, who: str
-) -> pd.DataFrame:
+def _repeat_clicks(snapshot: Snapshot, period: Period, limits: RuleSettings, who: str) -> pa.Table:
     within = timedelta(seconds=limits.repeat_seconds)
-    return snapshot.frame(
+    return snapshot.arrow(
         f"""
         WITH aimed AS (
             SELECT click_id, time,

@@ -1,4 +1,5 @@
-from botsieve.clicks.spikes.visits import Standing, VisitLog
+from botsieve.clicks.spikes.gathering import Standing
+from botsieve.clicks.spikes.visits import VisitLog
 from builders import store
 from clicks.markets import MONTH, Market
 

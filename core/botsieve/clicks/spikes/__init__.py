@@ -45,4 +45,4 @@ def _search(log: VisitLog, period: Period, limits: SpikeSettings) -> list[Findin
     # Their slighter aliases stay in: they may turn out to be a swarm's busiest addresses.
     sure = [one.visits.index[one.visits["all_clicks"] >= limits.patient_clicks] for one in patient]
     visits = without(visits, sure)
-    return reconciled(patient, list(swarms(log, visits, log.hours_in(period), limits.certainty)))
+    return reconciled(patient, swarms(log, visits, log.hours_in(period), limits.certainty))

@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from botsieve.clicks.spikes.gathering import Flags, Floats, Standing
 from botsieve.clicks.spikes.judging import too_few
 from botsieve.clicks.spikes.lenses import Test, anyone, comparing, standing
 from botsieve.clicks.spikes.mixture import Aspect, attack_chances
 from botsieve.clicks.spikes.scan import Window
 from botsieve.clicks.spikes.scene import Scene
 from botsieve.clicks.spikes.surges import Surge
-from botsieve.clicks.spikes.visits import Flags, Floats, Standing, between
+from botsieve.clicks.spikes.visits import between
 
 _EXAMPLES = 10_000
 _MOST_ROUNDS = 4

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr, pdtrc
 
+from botsieve.clicks.spikes.gathering import Flags, Ints
 from botsieve.clicks.spikes.lenses import Test, anyone, standing
 from botsieve.clicks.spikes.scan import FEWEST_HITS, Window
 from botsieve.clicks.spikes.scene import Scene
 from botsieve.clicks.spikes.surges import Surge
-from botsieve.clicks.spikes.visits import Flags, Ints, between
+from botsieve.clicks.spikes.visits import between
 
 _LEAST_LEEWAY, _MOST_LEEWAY = 1.5, 6
 _CHANCE = 1e-3
@@ -23,6 +24,7 @@ def is_attack(scene: Scene, surge: Surge) -> bool:
     return (
         _is_a_crowd(inside[surge.lens.hit(inside)], surge)
         and _adds_traffic(scene, surge)
+        and _beats_its_own_days(scene, surge)
         and not (surge.lens.promotable and _is_promotion(scene, surge))
         and all(_stayed_away(scene, surge, inside, kin) for kin in surge.lens.kin)
     )
@@ -49,6 +51,20 @@ def _adds_traffic(scene: Scene, surge: Surge) -> bool:
         surge.in_slice(scene.visits) & surge.lens.hit(scene.visits)
     ]
     return surge.window.hits > _LEAST_RISE * _due(scene, hours, surge.window, len(scene.site))
+
+
+def _beats_its_own_days(scene: Scene, surge: Surge) -> bool:
+    """The site is a poor guide while another store is attacked, so the median day must agree."""
+    visits, lens, window = scene.visits, surge.lens, surge.window
+    in_slice, inside = surge.in_slice(visits), between(visits, window.start, window.end)
+    hit = lens.hit(visits) & in_slice
+    miss = lens.trial(visits) & ~hit & (in_slice if lens.within else True)
+    day = visits["hour"].to_numpy() // 24
+    hits, misses = (np.bincount(day[kind & ~inside], minlength=day[-1] + 1) for kind in (hit, miss))
+    if not (days := misses > 0).any():
+        return True
+    usual_odds = np.median(hits[days] / misses[days])
+    return bool(window.hits >= lens.lift**0.75 * usual_odds * (miss & inside).sum())
 
 
 def _is_promotion(scene: Scene, surge: Surge) -> bool:

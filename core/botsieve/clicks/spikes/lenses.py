@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from botsieve.clicks.spikes.visits import Flags, Standing
+from botsieve.clicks.spikes.gathering import Flags, Standing
 
 Test = Callable[[pd.DataFrame], Flags]
 

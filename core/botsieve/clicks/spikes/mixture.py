@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from botsieve.clicks.spikes.visits import Floats, Ints
+from botsieve.clicks.spikes.gathering import Floats, Ints
 
 _ROUNDS = 14
 _PRIORS = (0.1, 0.5, 2.5, 12.0, 60.0, np.inf)

@@ -7,7 +7,8 @@ import pandas as pd
 
 from botsieve.clicks.settings import SpikeSettings
 from botsieve.clicks.spikes.findings import Finding
-from botsieve.clicks.spikes.visits import Flags, Ints, VisitLog, between, store_rows
+from botsieve.clicks.spikes.gathering import Flags, Ints
+from botsieve.clicks.spikes.visits import VisitLog, between, store_rows
 
 _STRAYING = 0.2
 """A loyal visitor makes at most this many clicks elsewhere for each on the store."""
@@ -22,17 +23,15 @@ def patient_sources(
     log: VisitLog, visits: pd.DataFrame, limits: SpikeSettings
 ) -> Iterator[Finding]:
     """Follow a source as one visitor, as one address, and as one browser on one network."""
-    loyal = _loyal(visits)
+    loyal = _loyal(visits["all_clicks"], visits["elsewhere"], visits["days"])
     if not loyal.any():
         return
     # Where many keep to one store, as a blog's readers do, it takes more to stand out.
     all_clicks, clicks = visits["all_clicks"].to_numpy(), visits["clicks"].to_numpy()
     visitors = np.bincount(all_clicks[loyal], 1 / visits["days"].to_numpy()[loyal]).cumsum()
     usual = max(int(np.searchsorted(visitors, 0.99 * visitors[-1])), 3)
-    fewest, keen = (
-        max(limits.patient_clicks, _STANDING_OUT * usual),
-        all_clicks >= _STANDING_OUT * usual,
-    )
+    fewest = max(limits.patient_clicks, _STANDING_OUT * usual)
+    keen = all_clicks >= _STANDING_OUT * usual
 
     address = visits["address"].to_numpy()
     at_address = np.bincount(address, clicks)
@@ -58,11 +57,10 @@ def patient_sources(
         yield _finding(log, candidates.iloc[found], usual)
 
 
-def _loyal(visits: pd.DataFrame) -> Flags:
-    clicks, elsewhere = visits["all_clicks"].to_numpy(), visits["elsewhere"].to_numpy()
-    busy = clicks >= _BUSY_DAY * visits["days"].to_numpy()
+def _loyal(clicks: "pd.Series[int]", elsewhere: "pd.Series[int]", days: "pd.Series[int]") -> Flags:
+    busy = clicks.to_numpy() >= _BUSY_DAY * days.to_numpy()
     straying = np.where(busy, np.float32(_BUSY_STRAYING), np.float32(_STRAYING))
-    return np.asarray(elsewhere <= straying * clicks)
+    return np.asarray(elsewhere.to_numpy() <= straying * clicks.to_numpy())
 
 
 def _sources(candidates: pd.DataFrame, fewest: int, days: int) -> Iterator[Ints]:
@@ -81,10 +79,7 @@ def _sources(candidates: pd.DataFrame, fewest: int, days: int) -> Iterator[Ints]
         ).reset_index(drop=True)
         enough = (sizes["clicks"] >= fewest) & (sizes["days"] >= days)
         if keys == ["address"]:
-            straying = np.where(
-                sizes["clicks"] >= _BUSY_DAY * sizes["days"], _BUSY_STRAYING, _STRAYING
-            )
-            enough &= sizes["whole"] <= (1 + straying) * sizes["clicks"]
+            enough &= _loyal(sizes["clicks"], sizes["whole"] - sizes["clicks"], sizes["days"])
         group = groups.ngroup().to_numpy()
         for number in sizes[enough].sort_values("clicks", ascending=False, kind="stable").index:
             yield pool.index.to_numpy()[group == number]
@@ -114,10 +109,9 @@ def _finding(log: VisitLog, visits: pd.DataFrame, usual: int) -> Finding:
     )
     evidence = (
         f"{who} clicked {store['name']} {visits['clicks'].sum():,} times on "
-        f"{visits['day'].nunique()} days "
-        f"from {log.day_of(visits['hour'].min())} to {log.day_of(visits['hour'].max())}, and "
-        f"other stores {elsewhere:,} times meanwhile. Of those who keep to one store, 99 in 100 "
-        f"make at most {usual:,} clicks."
+        f"{visits['day'].nunique()} days from {log.day_of(visits['hour'].min())} to "
+        f"{log.day_of(visits['hour'].max())}, and other stores {elsewhere:,} times meanwhile. "
+        f"Of those who keep to one store, 99 in 100 make at most {usual:,} clicks."
     )
     busiest = visits.loc[visits["all_clicks"].idxmax(), "visitor"]
     return Finding("patient_source", store["store_id"], str(busiest), visits, evidence)

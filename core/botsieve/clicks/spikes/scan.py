@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from botsieve.clicks.spikes.visits import Floats, Ints
+from botsieve.clicks.spikes.gathering import Floats, Ints
 
 FEWEST_HITS = 12
 _PRIOR_HITS = 5.0

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from botsieve.clicks.spikes.gathering import Flags, Floats
 from botsieve.clicks.spikes.lenses import Test
-from botsieve.clicks.spikes.visits import Flags, Floats, between
+from botsieve.clicks.spikes.visits import between
 
 _OWN_PRIOR_VISITS = 30
 _SITE_PRIOR_VISITS = 200

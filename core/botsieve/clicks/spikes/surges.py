@@ -9,9 +9,10 @@ import pandas as pd
 from numba import njit
 
 from botsieve.clicks.spikes import scan
+from botsieve.clicks.spikes.gathering import THREADS, Flags, Floats, Ints
 from botsieve.clicks.spikes.lenses import LENSES, Lens
 from botsieve.clicks.spikes.scan import Series, Window
-from botsieve.clicks.spikes.visits import Flags, Floats, Ints, between, store_rows
+from botsieve.clicks.spikes.visits import between, store_rows
 
 _LEAST_DRIFT = 0.03
 _SITE_PRIOR_VISITS = 200
@@ -39,7 +40,7 @@ class Surge:
 def find_surges(visits: pd.DataFrame) -> list[Surge]:
     """The strongest first. `visits` is ordered by store and hour."""
     site = _Site(visits)
-    with ThreadPoolExecutor(2) as threads:
+    with ThreadPoolExecutor(THREADS) as threads:
         found = [surge for surges in threads.map(site.surges, LENSES) for surge in surges]
     return sorted(found, key=lambda surge: -surge.window.score)
 
@@ -48,6 +49,7 @@ class _Site:
     def __init__(self, visits: pd.DataFrame) -> None:
         self.visits, self.rows = visits, store_rows(visits)
         self.hours = visits["hour"].to_numpy()
+        self.day = self.hours // 24
         self.days = int(self.hours.max()) // 24 + 1
         self.span_h = int(np.ptp(self.hours)) + 1
 
@@ -78,37 +80,45 @@ class _Site:
         site_hits, site_trials = self._by_day(values, hit), self._by_day(pools, trial)
         for store, rows in self.rows.items():
             hours, hits, tried = self.hours[rows], hit[rows], trial[rows]
-            own = dict(_slices(pools[rows][tried], hours[tried]))
-            trials: dict[int, tuple[Floats, Floats]] = {}
-            for value, at in _slices(values[rows][hits], hours[hits]):
-                pool = value if lens.within else 0
-                if pool not in trials:
-                    hourly = np.bincount(own[pool], minlength=self.days * 24).astype(float)
-                    trials[pool] = hourly, site_trials[pool] - hourly.reshape(-1, 24).sum(axis=1)
-                hourly, others = trials[pool]
-                theirs = site_hits[value] - np.bincount(at // 24, minlength=self.days)
-                overall = (theirs.sum() + len(at) / (len(own[pool]) + 1)) / (others.sum() + 1)
-                share = (theirs + _SITE_PRIOR_VISITS * overall) / (others + _SITE_PRIOR_VISITS)
-                yield (store, value), Series(at, hourly, share)
+            slices, runs = _slices(values[rows][hits], hours[hits])
+            if not runs:
+                continue
+            pooled = slices if lens.within else np.zeros(1, np.uint16)
+            trials = _tally(pooled, pools[rows], hours, tried, self.days * 24)
+            own_trials = trials.reshape(len(pooled), -1, 24).sum(axis=2)
+            own_hits = _tally(slices, values[rows], self.day[rows], hits, self.days)
+            theirs, others = site_hits[slices] - own_hits, site_trials[pooled] - own_trials
+            own = own_hits.sum(axis=1) / (own_trials.sum(axis=1) + 1)
+            overall = (theirs.sum(axis=1) + own) / (others.sum(axis=1) + 1)
+            shares = (theirs + _SITE_PRIOR_VISITS * overall[:, None]) / (
+                others + _SITE_PRIOR_VISITS
+            )
+            for number, value in enumerate(slices.tolist()):
+                hourly = trials[number if lens.within else 0]
+                yield (store, value), Series(runs[number], hourly, shares[number])
 
-    def _by_day(self, values: Ints, chosen: Flags) -> Ints:
-        return _count_by_day(values, self.hours, chosen, self.days)
+    def _by_day(self, values: Ints, chosen: Flags) -> Floats:
+        every = np.arange(int(values.max()) + 1).astype(np.uint16)
+        return _tally(every, values, self.day, chosen, self.days)
 
 
 @njit(cache=True, nogil=True)
-def _count_by_day(values: Ints, hours: Ints, chosen: Flags, days: int) -> Ints:
-    counts = np.zeros((np.int64(values.max()) + 1, days), np.int32)
+def _tally(wanted: Ints, values: Ints, times: Ints, chosen: Flags, length: int) -> Floats:
+    """For each of the `wanted` values, which are in order, its chosen rows at each time."""
+    place = np.full(np.int64(wanted[-1]) + 1, -1, np.int32)
+    for number, value in enumerate(wanted):
+        place[value] = number
+    counts = np.zeros((len(wanted), length))
     for row in range(len(values)):
-        counts[values[row], hours[row] // 24] += chosen[row]
+        if values[row] < len(place) and place[values[row]] >= 0:
+            counts[place[values[row]], times[row]] += chosen[row]
     return counts
 
 
-def _slices(values: Ints, hours: Ints) -> Iterator[tuple[int, Ints]]:
-    """Yield the hours of each value that has enough of them to make a surge."""
-    if len(values) < scan.FEWEST_HITS:
-        return
+def _slices(values: Ints, hours: Ints) -> tuple[Ints, list[Ints]]:
+    """The values that have enough hits to make a surge, and the hours of each."""
     order = np.argsort(values, kind="stable")
     values, hours = values[order], hours[order]
     edges = np.concatenate([[0], np.flatnonzero(values[1:] != values[:-1]) + 1, [len(values)]])
-    for at in np.flatnonzero(np.diff(edges) >= scan.FEWEST_HITS):
-        yield int(values[edges[at]]), hours[edges[at] : edges[at + 1]]
+    enough = np.flatnonzero(np.diff(edges) >= scan.FEWEST_HITS)
+    return values[edges[enough]], [hours[edges[at] : edges[at + 1]] for at in enough]

@@ -1,44 +1,51 @@
 """Swarms: surges on one store that its usual visitors do not account for."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
 from botsieve.clicks.spikes.attribution import attribute
 from botsieve.clicks.spikes.findings import Finding
+from botsieve.clicks.spikes.gathering import THREADS, Floats
 from botsieve.clicks.spikes.judging import is_attack
 from botsieve.clicks.spikes.scan import FEWEST_HITS
 from botsieve.clicks.spikes.scene import Scene, rest_of_site
 from botsieve.clicks.spikes.surges import Surge, find_surges
-from botsieve.clicks.spikes.visits import Floats, VisitLog, store_rows
+from botsieve.clicks.spikes.visits import VisitLog, store_rows
 
 _SITE_SAMPLE = 120_000
 
 
-def swarms(
-    log: VisitLog, visits: pd.DataFrame, hours: range, certainty: float
-) -> Iterator[Finding]:
-    """Yield the swarms that reach into `hours`."""
+def swarms(log: VisitLog, visits: pd.DataFrame, hours: range, certainty: float) -> list[Finding]:
+    """The swarms that reach into `hours`."""
     if visits.empty:
-        return
-    surges = sorted(find_surges(visits), key=lambda surge: surge.store)
+        return []
+    surges: dict[int, list[Surge]] = defaultdict(list)
+    for surge in find_surges(visits):
+        surges[surge.store].append(surge)
     rows = store_rows(visits)
-    sample = visits.iloc[:: 1 + len(visits) // _SITE_SAMPLE]
+    sample = visits.iloc[:: 1 + len(visits) // _SITE_SAMPLE].copy()
     site = np.bincount(visits["hour"]).astype(float)
-    for store, group in groupby(surges, key=lambda surge: surge.store):
-        found, own = list(group), visits.iloc[rows[store]]
+
+    def search(store: int) -> list[Finding]:
+        found, own = surges[store], visits.iloc[rows[store]]
         due = [s for s in found if s.window.start < hours.stop and s.window.end > hours.start]
         if not due:
-            continue
+            return []
         scene = Scene(
             own,
-            calm=~np.any([surge.covers(own) for surge in found], axis=0),
+            calm=~reduce(np.logical_or, (surge.covers(own) for surge in found)),
             others=sample[sample["store"] != store],
             site=rest_of_site(site, own),
         )
-        yield from _on_store(log, scene, due, certainty)
+        return list(_on_store(log, scene, due, certainty))
+
+    with ThreadPoolExecutor(THREADS) as threads:
+        return [finding for found in threads.map(search, sorted(surges)) for finding in found]
 
 
 def _on_store(
@@ -56,7 +63,7 @@ def _on_store(
         chances = attribute(scene, surge, taken)
         judged = np.maximum(judged, chances)
         blamed = chances >= certainty
-        if scene.visits["visitor"][blamed].nunique() >= FEWEST_HITS / 2:
+        if scene.visits["address"][blamed].nunique() >= FEWEST_HITS / 2:
             taken |= blamed
             yield _finding(log, scene.visits[blamed], chances[blamed], surge)
 
@@ -67,8 +74,8 @@ def _finding(log: VisitLog, visits: pd.DataFrame, chances: Floats, surge: Surge)
     evidence = (
         f"From {log.hour_of(window.start)} to {log.hour_of(window.end)}, {store['name']} had "
         f"{window.hits:,} visits {surge.lens.who}. "
-        f"Its own norm and the rest of the site give about {window.expected:,.0f}. A sale would "
-        f"also have brought people who compare stores, and regular visitors. "
+        f"Its own norm and the rest of the site give about {max(window.expected, 1):,.0f}. "
+        f"The other kinds of visitor whom a sale brings did not come with them. "
         f"{clicks.sum():,} clicks from {visits['address'].nunique():,} addresses account for it, "
         f"of which about {clicks @ (1 - chances):,.0f} may be people's."
     )
