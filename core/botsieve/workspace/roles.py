@@ -17,6 +17,7 @@ ACTIONS: dict[str, Role] = {
     "take back import": "analyst",
     "score clicks": "analyst",
     "score users": "analyst",
+    "score logs": "analyst",
     "decide": "analyst",
     "undo": "analyst",
     "change standing decision": "analyst",
@@ -29,6 +30,7 @@ ACTIONS: dict[str, Role] = {
     "reopen month": "admin",
     "import by server path": "admin",
     "train": "admin",
+    "copy model": "admin",
     "activate model": "admin",
     "set threshold": "admin",
     "change settings": "admin",
@@ -48,6 +50,8 @@ _JOBS = {
     "take_back": "take back import",
     "score_month": "score clicks",
     "retrain": "train",
+    "erase_digests": "erase",
+    "apply_retention": "erase",
 }
 
 
