@@ -4,9 +4,10 @@ import streamlit as st
 
 from botsieve.review.adjustments import enter_adjustments
 from botsieve.review.closing import closings
-from botsieve.review.exports.export import EXPORTS
+from botsieve.review.exports.export import EXPORTS, OF_WHOLE_LOGS
 from botsieve.review.ledger import billing_months, open_books
 from botsieve.review.statements import store_labels
+from botsieve.workspace.extracts import holds_extract
 from pages.widgets.billing import (
     download_button,
     pick_billing_month,
@@ -39,11 +40,12 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     every_month = st.toggle("All months, as of now")
 
 books = open_books(workspace, None) if every_month else open_books(workspace, month, version)
+bills = not holds_extract(snapshot)
 st.caption(
     books.about
-    + " Its exports change until it is closed." * (not every_month and not books.closing)
+    + " Its exports change until it is closed." * (bills and not every_month and not books.closing)
 )
-if books.month and books.clicks:
+if bills and books.month and books.clicks:
     show_totals(books)
 is_scored = bool(snapshot.parts("click_scores", snapshot.period(books.month)))
 
@@ -53,7 +55,9 @@ def offer(group: str) -> None:
         st.subheader(group, anchor=False)
         for what in GROUPS[group]:
             hindrance = None
-            if what in MOST_CLICKS and books.clicks > MOST_CLICKS[what]:
+            if what in OF_WHOLE_LOGS and not bills:
+                hindrance = "An extract cannot give this."
+            elif what in MOST_CLICKS and books.clicks > MOST_CLICKS[what]:
                 hindrance = f"Too large for the browser. Run `botsieve export {what}`."
             elif what == "click-scores" and not (books.closing or is_scored):
                 hindrance = "These clicks are not scored yet."
@@ -67,7 +71,7 @@ with left:
     offer("Billing")
     with st.container(border=True):
         st.subheader("For one store", anchor=False)
-        names = store_labels(books) if books.month else {}
+        names = store_labels(books) if bills and books.month else {}
         with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
             store = st.selectbox(
                 "Store",

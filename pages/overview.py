@@ -7,11 +7,16 @@ from botsieve.review.overview import Overview, overview, store_names
 from botsieve.review.rates import BillingSettings, money
 from botsieve.views.overview import by_day, concentration
 from botsieve.views.splits import by_group, by_hour
+from botsieve.workspace.extracts import holds_extract
+from pages.widgets.extract import show_extract
 from pages.widgets.scoring import offer_scoring
 from pages.widgets.session import current_workspace, pick_month
 
 workspace = current_workspace()
 snapshot = workspace.read()
+if holds_extract(snapshot):
+    show_extract(snapshot)
+    st.stop()
 
 
 @st.cache_resource(max_entries=8, show_spinner="Adding up the month")

@@ -1,28 +1,37 @@
 """The scoring run as the console and the command line start it: scores, then standing decisions."""
 
 from botsieve.errors import BotsieveError
+from botsieve.models.clicks.predicting import Predict, predict
 from botsieve.models.clicks.scoring import Scored, score_clicks
-from botsieve.models.users.scoring import score_users
+from botsieve.models.users.scoring import WeekScorer, score_stored_week, score_users
 from botsieve.progress import Progress, portion, silent
 from botsieve.review.standing import apply_standing
 from botsieve.workspace import Workspace
 
 
 def queue_clicks(
-    workspace: Workspace, month: str | None = None, *, progress: Progress = silent
+    workspace: Workspace,
+    month: str | None = None,
+    *,
+    predictor: Predict = predict,
+    progress: Progress = silent,
 ) -> Scored:
     """Score clicks, and let the standing decisions take theirs."""
-    scored = score_clicks(workspace, month, progress=progress)
+    scored = score_clicks(workspace, month, predictor=predictor, progress=progress)
     apply_standing(workspace, month)
     return scored
 
 
 def queue_users(
-    workspace: Workspace, month: str | None = None, *, progress: Progress = silent
+    workspace: Workspace,
+    month: str | None = None,
+    *,
+    scorer: WeekScorer = score_stored_week,
+    progress: Progress = silent,
 ) -> str:
     if not workspace.read().count("requests"):
         raise BotsieveError("There are no requests to score. Import some first.")
-    weeks = score_users(workspace, month, progress=progress)
+    weeks = score_users(workspace, month, scorer=scorer, progress=progress)
     return f"{weeks:,} user weeks scored." if weeks else "The users' scores are up to date."
 
 

@@ -5,6 +5,7 @@ from pydantic import BaseModel
 from botsieve.models.registry import active_card
 from botsieve.review.closing import is_closed
 from botsieve.workspace import Workspace
+from botsieve.workspace.extracts import extract_note, extracted_from
 
 
 class MonthStatus(BaseModel):
@@ -20,6 +21,9 @@ class Status(BaseModel):
     simulated: bool
     clicks: int
     requests: int
+    extracted_from: dict[str, int]
+    """The clicks and requests of the logs of which these are an extract. As a rule empty."""
+    extract_note: str
     decisions: int
     click_model: str
     user_model: str
@@ -30,6 +34,7 @@ class Status(BaseModel):
             [
                 f"Workspace: {self.workspace}" + " (simulated data)" * self.simulated,
                 f"{self.clicks:,} clicks, {self.requests:,} requests, {self.decisions:,} decisions",
+                *filter(None, [self.extract_note]),
                 f"Active models: {self.click_model} for clicks, {self.user_model} for users",
                 *(
                     f"{each.month}: {each.clicks:,} clicks ({each.scored_clicks:,} scored), "
@@ -51,6 +56,8 @@ def status_of(workspace: Workspace) -> Status:
         simulated=snapshot.simulated,
         clicks=snapshot.count("clicks"),
         requests=snapshot.count("requests"),
+        extracted_from=extracted_from(snapshot),
+        extract_note=extract_note(snapshot),
         decisions=snapshot.value("SELECT count(*) FROM live_decisions"),
         click_model=active_card(workspace, "clicks").model_id,
         user_model=active_card(workspace, "users").model_id,

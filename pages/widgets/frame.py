@@ -9,6 +9,7 @@ from botsieve.models.cards import Subject
 from botsieve.models.registry import active_card
 from botsieve.sample import sample_is_ready
 from botsieve.workspace import Workspace
+from botsieve.workspace.extracts import extract_note
 from botsieve.workspace.jobs import start_job
 from pages.widgets.jobs import follow
 from pages.widgets.session import (
@@ -72,6 +73,14 @@ def _notices(workspace: Workspace) -> None:
             icon=":material/science:",
             color="violet",
             help="Every click, user and figure here comes from the simulator.",
+        )
+    if note := extract_note(snapshot):
+        st.badge(
+            note,
+            icon=":material/filter_alt:",
+            color="blue",
+            help="The logs were scored on a cluster, and only the flagged sources and a few "
+            "ordinary users came back. Counts on these pages are of that extract.",
         )
     for subject, scores in _SUBJECTS.items():
         if snapshot.count(scores) and active_card(workspace, subject).starter:

@@ -1,11 +1,14 @@
 """Train and score."""
 
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from botsieve.cli.context import AnyMonth, open_workspace, progress_bar
+from botsieve.cli.importing import field_and_column
+from botsieve.errors import BotsieveError
 
 commands = typer.Typer()
 
@@ -60,11 +63,75 @@ def train(
 
 
 @commands.command()
-def score(context: typer.Context, subject: Subject, month: AnyMonth = None) -> None:
+def score(
+    context: typer.Context,
+    subject: Subject,
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FILE...]", help="With --logs: files, folders or glob patterns."),
+    ] = None,
+    month: AnyMonth = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Score on the workers of this Dask scheduler."),
+    ] = None,
+    scratch: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="A shared folder for the workers' files. Default: the workspace."
+        ),
+    ] = None,
+    logs: Annotated[
+        bool,
+        typer.Option(
+            "--logs", help="Have the workers score FILE..., and store only the flagged sources."
+        ),
+    ] = False,
+    model_from: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="With --logs: take that workspace's active model."),
+    ] = None,
+    zone: Annotated[
+        str | None, typer.Option(metavar="NAME", help="With --logs: as in an import.")
+    ] = None,
+    mapping: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="FIELD=COLUMN", help="With --logs: as in an import."),
+    ] = None,
+) -> None:
     """Score a month, or by default all that the active model has not scored yet."""
-    from botsieve.monthly import queue_clicks, queue_users
+    if scheduler is None and (logs or scratch):
+        raise BotsieveError("--logs and --scratch are for a cluster. Name its --scheduler.")
+    if logs != bool(files) or (not logs and (model_from or zone or mapping)):
+        raise BotsieveError("Files, --model-from, --zone and --map go with --logs FILE...")
 
-    run = queue_clicks if subject == "clicks" else queue_users
+    workspace = open_workspace(context)
     with progress_bar() as progress:
-        result = run(open_workspace(context), month, progress=progress)
+        if scheduler is None:
+            from botsieve.monthly import queue_clicks, queue_users
+
+            run = queue_clicks if subject == "clicks" else queue_users
+            result = run(workspace, month, progress=progress)
+        elif not files:
+            from botsieve.cluster.scoring import score_on_cluster
+
+            result = score_on_cluster(
+                workspace, subject, scheduler, month, scratch=scratch, progress=progress
+            )
+        else:
+            from botsieve.cluster.outside import score_logs
+            from botsieve.ingest.options import ImportOptions
+
+            options = ImportOptions(zone=zone, mapping=dict(map(field_and_column, mapping or [])))
+            result = score_logs(
+                workspace,
+                subject,
+                scheduler,
+                files,
+                month,
+                options=options,
+                model_from=model_from,
+                scratch=scratch,
+                progress=progress,
+            )
     typer.echo(result)

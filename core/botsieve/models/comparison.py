@@ -66,6 +66,7 @@ def compare_models(
 
     `labels` defaults to those that the first model of the site's own learned from.
     """
+    workspace.require("compare models")
     snapshot = workspace.read()
     cards = [find_card(workspace, model_id) for model_id in dict.fromkeys(model_ids)]
     if len({card.subject for card in cards}) != 1:

@@ -73,6 +73,7 @@ def train(
     progress: Progress = silent,
 ) -> ModelCard:
     """Learn from the rows before `until`. `activate` is as for `store_model`."""
+    workspace.require("train")
     if plan.model not in (known := models_for(plan.subject)):
         raise BotsieveError(
             f"There is no model {plan.model!r} for {plan.subject}. Choose from: {', '.join(known)}."

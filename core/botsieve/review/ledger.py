@@ -14,6 +14,7 @@ from botsieve.review.closing import Closing, bill_digest, digest, find_closing
 from botsieve.review.queue import queued_clicks
 from botsieve.review.rates import BillingSettings, with_amounts
 from botsieve.workspace import Snapshot, Workspace
+from botsieve.workspace.extracts import extract_note
 from botsieve.workspace.period import local_time
 
 _NO_IDS = pa.array([], pa.string())
@@ -75,6 +76,8 @@ class Books:
             standing = f"{self.month} as closed in version {self.closing.version}."
         else:
             standing = f"{self.month} is still open." if self.month else "All months, as of now."
+        if note := extract_note(self.snapshot):
+            standing += f" {note}."
         return standing + " Simulated data." * self.simulated
 
     @property

@@ -23,12 +23,15 @@ _OPTIONAL_COLUMNS = {
 }
 
 
-def user_batches(cursor: DuckDBPyConnection, week: Period) -> Iterator[pa.Table]:
+def user_batches(
+    cursor: DuckDBPyConnection, week: Period, batches: int | None = None
+) -> Iterator[pa.Table]:
     """The week's rows of the cursor's `requests`, with all of a user's rows in one batch.
 
     Only `user_id` and `time` must be there. In a batch, `time_s` counts from the week's start.
+    Where the cursor has only some of the week's batches, give the number of all `batches`.
     """
-    batches = math.ceil(request_count(cursor, week) / BATCH_REQUESTS)
+    batches = batches or math.ceil(request_count(cursor, week) / BATCH_REQUESTS)
     if batches <= 1:
         yield cursor.sql(_slim_rows(cursor), params=week.bounds).to_arrow_table()
     else:

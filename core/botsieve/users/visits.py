@@ -16,7 +16,7 @@ FILE_TYPES = list(ASSET_TYPES)
 MOST_ACTIONS = 30
 MOST_PARAMETERS = 12
 _STATISTICS = ("count", "distinct", "entropy")
-_NORM_REQUESTS = 100_000
+NORM_REQUESTS = 100_000
 _COMMON_SHARE = 0.05
 
 # `variety` is 0 for a key that always has the same value, and 1 where no value comes twice.
@@ -84,7 +84,7 @@ class Norms:
     def of(cls, cursor: DuckDBPyConnection, week: Period) -> "Norms":
         """From the cursor's `requests`; in a large week, from a fixed sample of its users."""
         with duckdb.connect() as database:
-            database.register("batch", some_users(cursor, week, _NORM_REQUESTS))
+            database.register("batch", some_users(cursor, week, NORM_REQUESTS))
             habits = database.execute(
                 """
                 SELECT bool_or(referred) AS referred_share,

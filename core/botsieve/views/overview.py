@@ -17,6 +17,15 @@ def by_day(days: pd.DataFrame) -> go.Figure:
     return framed(figure.update_layout(hovermode="x unified"), height=300)
 
 
+def kept_by_day(days: pd.DataFrame) -> go.Figure:
+    """An extract's rows, on an axis of their own under those of its logs."""
+    figure = make_subplots(rows=2, shared_xaxes=True, vertical_spacing=0.06)
+    for row, column, colour in (1, "scored", HAM), (2, "kept", FLAGGED):
+        bars = go.Bar(name=column.capitalize(), x=days["day"], y=days[column], marker_color=colour)
+        figure.add_trace(bars, row=row, col=1)
+    return framed(figure.update_layout(hovermode="x unified"), height=240)
+
+
 def concentration(spam_by_address: "pd.Series[int]") -> go.Figure:
     """The share of the spam that its largest addresses account for."""
     share = spam_by_address.cumsum().to_numpy() / spam_by_address.sum()

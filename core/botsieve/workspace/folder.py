@@ -15,6 +15,7 @@ from filelock import FileLock
 from botsieve.errors import BotsieveError
 from botsieve.workspace import catalogue
 from botsieve.workspace.disk import needing_room
+from botsieve.workspace.extracts import NEED_WHOLE_LOGS, holds_extract, require_whole_logs
 from botsieve.workspace.parts import Part, write_part
 from botsieve.workspace.roles import NotAllowed, Role, covers, known_role, least_role
 from botsieve.workspace.snapshot import Snapshot
@@ -46,10 +47,13 @@ class Workspace:
             return _snapshot(self.path, (self.path / "revision").read_text(encoding="ascii"))
 
     def may(self, action: str) -> bool:
-        return covers(self.role, least_role(action))
+        barred = action in NEED_WHOLE_LOGS and holds_extract(self.read())
+        return covers(self.role, least_role(action)) and not barred
 
     def require(self, action: str) -> None:
         """Refuse now what `write` would refuse later."""
+        if action in NEED_WHOLE_LOGS:
+            require_whole_logs(self.read(), NEED_WHOLE_LOGS[action])
         if not self.may(action):
             raise NotAllowed(
                 f"“{action.capitalize()}” takes the {least_role(action)} role, and {self.actor} "

@@ -12,6 +12,7 @@ from botsieve.clicks.habits import HISTORY
 from botsieve.models.cards import ModelCard
 from botsieve.models.registry import active_card
 from botsieve.workspace import Period, Snapshot, Workspace
+from botsieve.workspace.extracts import holds_extract
 
 _SETTINGS_THAT_COUNT = ["site", "rules", "spikes"]
 
@@ -64,6 +65,8 @@ class Basis(BaseModel, frozen=True):
 def stale_months(workspace: Workspace) -> list[str]:
     """The months not yet scored with today's model, settings and neighbouring clicks."""
     snapshot, card = workspace.read(), active_card(workspace, "clicks")
+    if holds_extract(snapshot):  # only its cluster can score it again
+        return []
     scored = {
         part.month: Basis.model_validate_json(part.tag).basis
         for part in snapshot.parts("click_scores")

@@ -13,6 +13,7 @@ from botsieve.models.clicks.predicting import unpacked
 from botsieve.models.explanation import Explanation, explain
 from botsieve.models.registry import load_model
 from botsieve.workspace import Period, Snapshot, Workspace
+from botsieve.workspace.extracts import require_whole_logs
 
 _MOST_EXPLAINED = 50
 _CHOSEN = "time BETWEEN $first AND $last AND click_id IN (SELECT click_id FROM chosen)"
@@ -53,6 +54,7 @@ def _values(snapshot: Snapshot, model: Model, scored: pd.DataFrame) -> pd.DataFr
         )
         if len(kept) == len(scored):
             return unpacked(kept["features"], model)
+    require_whole_logs(snapshot, "Explaining a click that was not flagged")
     basis = Basis.stored(snapshot, scored["month"].iloc[0])
     period = with_context(Period(scored["time"].min(), scored["time"].max()))
     log = load_log(snapshot, period, basis.last_import if basis else None)

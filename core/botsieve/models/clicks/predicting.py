@@ -51,15 +51,20 @@ def predict(
     period: Period,
     suspects: "pd.Series[str]",
     progress: Progress = silent,
+    *,
+    all_values: bool = False,
 ) -> Prediction:
-    """`suspects` are the ids of the clicks that are flagged whatever their score."""
+    """`suspects` are the ids of the clicks that are flagged whatever their score.
+
+    Of very many flagged clicks only some keep their values, unless `all_values` is set.
+    """
     log = load_log(source, with_context(period))
     rows, suspect_rows = log.rows_in(period), log.rows_of(suspects)
     parts = []
     for block, features in features_of(log, rows, fleeting=True):
         score = model.score(features).astype(np.float32)
         flagged = np.flatnonzero((score >= model.card.threshold) | np.isin(block, suspect_rows))
-        kept = flagged[:: len(flagged) // _MOST_KEPT_OF_A_BLOCK + 1]
+        kept = flagged[:: 1 if all_values else len(flagged) // _MOST_KEPT_OF_A_BLOCK + 1]
         values = features.iloc[kept][model.card.features].to_numpy("<f4")
         packed = pa.array([line.tobytes() for line in values], pa.binary())
         parts.append(

@@ -45,6 +45,7 @@ def score_clicks(
     progress: Progress = silent,
 ) -> Scored:
     """Score one month afresh, or else what is out of date in any month, with the active model."""
+    workspace.require("score clicks")
     with workspace.turn("score clicks"):
         known = workspace.read().months("clicks")
         if not known or (month and month not in known):
@@ -69,8 +70,7 @@ def _score_month(
 ) -> tuple[int, int]:
     snapshot, card = workspace.read(), model.card
     progress(0, f"Looking for spikes in {month}")
-    agents = card.labels != "declared"
-    found = pd.concat([find(snapshot, month, agents=agents) for find in (rule_flags, spike_flags)])
+    found = suspicions(snapshot, month, card)
 
     basis, period = Basis.today(snapshot, card, month), snapshot.period(month)
     outdated = basis.outdated(None if afresh else Basis.stored(snapshot, month), period)
@@ -92,7 +92,7 @@ def _score_month(
         margin=MARGIN,
         newest=(snapshot.span("clicks") or period).end,
     )
-    flags = _flags(snapshot, period, scores, found, card.threshold)
+    flags = flags_of(snapshot, period, scores, found, card.threshold)
     made = {"click_scores": scores, "click_flags": flags}
     if snapshot.value("FROM duckdb_views() WHERE view_name = 'click_values'"):  # TEMP
         made["click_values"] = _spliced(snapshot, "click_values", period, outdated, fresh.values)
@@ -121,7 +121,13 @@ def _spliced(
     return pa.concat_tables([before, fresh, after])
 
 
-def _flags(
+def suspicions(snapshot: Snapshot, month: str, card: ModelCard) -> pd.DataFrame:
+    """What rules and spikes find in the month, whatever the model's scores."""
+    agents = card.labels != "declared"
+    return pd.concat([find(snapshot, month, agents=agents) for find in (rule_flags, spike_flags)])
+
+
+def flags_of(
     snapshot: Snapshot, month: Period, scores: pa.Table, found: pd.DataFrame, threshold: float
 ) -> pa.Table:
     return snapshot.arrow(

@@ -1,7 +1,7 @@
 """Score every user's week, and keep the scores with the values that gave them."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 
 import duckdb
@@ -44,14 +44,28 @@ _SCORES = pa.schema(
 )
 
 
+WeekScorer = Callable[[Snapshot, Model, date], Iterator[pa.Table]]
+"""Gives `score_week`'s batches for a Monday of the snapshot's requests."""
+
+
+def score_stored_week(snapshot: Snapshot, model: Model, monday: date) -> Iterator[pa.Table]:
+    with snapshot.cursor() as cursor:
+        yield from score_week(cursor, model, monday, snapshot.site.time_zone)
+
+
 def score_users(
-    workspace: Workspace, month: str | None = None, *, progress: Progress = silent
+    workspace: Workspace,
+    month: str | None = None,
+    *,
+    scorer: WeekScorer = score_stored_week,
+    progress: Progress = silent,
 ) -> int:
     """Score the weeks that touch a month, and return how many user weeks that was.
 
     Without a month, score the weeks whose requests, model or threshold have changed since they
     were last scored. The starter model is active until one has been trained.
     """
+    workspace.require("score users")
     with workspace.turn("score-users"):
         model = load_model(workspace, active_card(workspace, "users").model_id)
         snapshot = workspace.read()
@@ -76,9 +90,8 @@ def score_users(
         parts = []
         for done, (tag, monday) in enumerate(stale.items()):
             progress(done / len(stale), f"Scoring the week of {monday}")
-            with snapshot.cursor() as cursor:
-                for rows in score_week(cursor, model, monday, zone):
-                    parts.append(workspace.stage("user_scores", f"{monday:%Y-%m}", rows, tag))
+            for rows in scorer(snapshot, model, monday):
+                parts.append(workspace.stage("user_scores", f"{monday:%Y-%m}", rows, tag))
         scored = sum(part.rows for part in parts)
         if parts or outdated:
             with workspace.write("score users") as change:
@@ -121,12 +134,17 @@ def score_requests(
 
 
 def score_week(
-    cursor: DuckDBPyConnection, model: Model, monday: date, zone: str, norms: Norms | None = None
+    cursor: DuckDBPyConnection,
+    model: Model,
+    monday: date,
+    zone: str,
+    norms: Norms | None = None,
+    batches: int | None = None,
 ) -> Iterator[pa.Table]:
     """Rows as in `user_scores` for one week of the cursor's `requests`, batch by batch."""
     week = week_period(monday, zone)
     norms = norms or Norms.of(cursor, week)
-    for batch in user_batches(cursor, week):
+    for batch in user_batches(cursor, week, batches):
         features = _features(model, batch, norms)
         yield _scored(model, features, _whereabouts(batch).assign(period_start=monday))
 

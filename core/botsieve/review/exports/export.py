@@ -19,6 +19,7 @@ from botsieve.review.exports.tables import WRITERS, Caption, Document, Table
 from botsieve.review.ledger import Books, open_books
 from botsieve.workspace import Workspace
 from botsieve.workspace.disk import flush
+from botsieve.workspace.extracts import require_whole_logs
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,8 @@ EXPORTS = {
     "user-scores": Export("User scores", "One row for each user and week.", listings.user_scores),
     "audit": Export("Audit trail", "Every action, with who took it and when.", listings.audit),
 }
+OF_WHOLE_LOGS = ("stores", "adjustments", "adjusted-ids", "evidence", "click-features")
+"""The exports that an extract cannot give."""
 
 
 def export(
@@ -102,6 +105,8 @@ def export(
     output = Path(output)
     output = Path(output).expanduser()
     _check(what, output, month, store)
+    if what in OF_WHOLE_LOGS:
+        require_whole_logs(workspace.read(), f"The export “{what}”")
     enter_adjustments(workspace)
     books = open_books(workspace, month, version)
     progress(0, f"Gathering {what}")

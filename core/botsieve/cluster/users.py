@@ -1,0 +1,109 @@
+"""Requests are shared out by user, a week at a time.
+
+Workers read each file once and deal its rows into hands. A hand is some of the very batches that
+one machine would score in turn, so even the wording of the reasons comes out the same.
+"""
+
+import math
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from botsieve.cluster.logs import Borrowed, Log
+from botsieve.cluster.workers import Cluster
+from botsieve.models.cards import Model, ModelCard
+from botsieve.models.registry import model_of
+from botsieve.models.users.scoring import score_week
+from botsieve.users import batches, visits
+from botsieve.users.visits import Norms
+from botsieve.users.weeks import week_period
+from botsieve.workspace import Period, Snapshot
+from botsieve.workspace.catalogue import literal
+from botsieve.workspace.swap import scratch_folder
+
+_MOST_BATCHES_A_HAND = 20
+_MOST_ROWS_A_DEALER = 10_000_000
+_WEEK = "FROM requests WHERE time >= $start AND time < $end"
+
+
+@dataclass(frozen=True)
+class Hand:
+    """All that some users requested in a week, and what scoring them needs to know of the rest."""
+
+    root: Path
+    files: list[str]
+    monday: date
+    zone: str
+    norms: Norms
+    batches: int
+    """In the whole week."""
+
+    def open(self) -> Snapshot:
+        return Borrowed(self.root, "requests", self.files)
+
+    def scores(self, card: ModelCard) -> list[pa.Table]:
+        model = model_of(self.root, card)
+        with self.open().cursor() as cursor:
+            return list(score_week(cursor, model, self.monday, self.zone, self.norms, self.batches))
+
+
+def score_week_on(
+    cluster: Cluster, snapshot: Snapshot, model: Model, monday: date
+) -> Iterator[pa.Table]:
+    """`score_stored_week`, on the workers."""
+    with dealt(cluster, Log.stored(snapshot, "requests"), monday, snapshot.site.time_zone) as hands:
+        for scores in cluster.run(Hand.scores, [(hand, model.card) for hand in hands]):
+            yield from scores
+
+
+@contextmanager
+def dealt(cluster: Cluster, log: Log, monday: date, zone: str) -> Iterator[list[Hand]]:
+    """The hands of a week with requests. Their files are deleted afterwards."""
+    week = week_period(monday, zone)
+    log = log.during(week)
+    dealers = min(len(log.parts), max(cluster.width, math.ceil(log.rows / _MOST_ROWS_A_DEALER)))
+    piles = [(log.only(log.parts[n::dealers]), week) for n in range(dealers)]
+    requests = sum(cluster.run(_count, piles))
+    in_all = math.ceil(requests / batches.BATCH_REQUESTS)
+    hands = max(cluster.width, math.ceil(in_all / _MOST_BATCHES_A_HAND))
+    sampled = visits.NORM_REQUESTS / requests
+
+    with scratch_folder(cluster.scratch) as folder:
+        files, samples = defaultdict[str, list[str]](list), []
+        tasks = [(*pile, f"hash(user_id) % {in_all} % {hands}", sampled, folder) for pile in piles]
+        for written, sample in cluster.run(_deal, tasks):
+            samples.append(sample)
+            for file in written:
+                files[file.parent.name].append(str(file))
+        # These are the users whom `Norms.of` would pick from the whole week, so it keeps them all.
+        with duckdb.connect() as database:
+            norms = Norms.of(database.register("requests", pa.concat_tables(samples)), week)
+        yield [Hand(log.root, files[hand], monday, zone, norms, in_all) for hand in sorted(files)]
+
+
+def _count(log: Log, week: Period) -> int:
+    with log.open().cursor() as cursor:
+        return batches.request_count(cursor, week)
+
+
+def _deal(
+    log: Log, week: Period, hand: str, sampled: float, folder: Path
+) -> tuple[list[Path], pa.Table]:
+    """A file or more for each hand, and the requests of the users who set the week's norms."""
+    snapshot, own = log.open(), folder / uuid.uuid4().hex
+    snapshot.rows(
+        f"""
+        COPY (SELECT *, {hand} AS hand {_WEEK})
+        TO {literal(own)} (FORMAT parquet, PARTITION_BY hand)
+        """,
+        **week.bounds,
+    )
+    sample = snapshot.arrow(f"{_WEEK} AND hash(user_id) / 2 ** 64 <= {sampled}", **week.bounds)
+    return sorted(own.glob("*/*.parquet")), sample
