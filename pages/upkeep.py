@@ -52,8 +52,11 @@ with right.container(border=True):
     st.subheader("Retention", anchor=False)
     if limit := retention_limit(snapshot):
         day = local_time(limit, snapshot.site.time_zone)
-        st.markdown(f"Addresses, user ids and trails from before {day:%Y-%m-%d} are due to go.")
-        if st.button("Erase them now", icon=":material/auto_delete:"):
+        st.markdown(
+            f"Each run, here or from cron, erases the addresses, user ids and trails from before "
+            f"{day:%Y-%m-%d}."
+        )
+        if st.popover("Run it now", icon=":material/auto_delete:").button("Erase them for good"):
             begin(RETENTION, "botsieve.upkeep.erasure:apply_retention")
     else:
         st.markdown("Addresses, user ids and trails are kept for good.")

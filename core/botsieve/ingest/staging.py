@@ -15,6 +15,7 @@ import pyarrow.dataset
 
 from botsieve.errors import BotsieveError
 from botsieve.ingest.events import Events, read_events
+from botsieve.ingest.identities import Identities
 from botsieve.ingest.networks import Networks
 from botsieve.ingest.readers.batches import Batch
 from botsieve.ingest.report import FileReport
@@ -92,12 +93,12 @@ def _reader(scratch: Scratch) -> Callable[[TableFile, Batch], Events]:
     networks = Networks(scratch.snapshot.site.placeholder_ranges, settings.network_files)
     key = cache(partial(workspace_key, scratch.workspace.path))
     secrets = Secrets(settings.secret_parameters, lambda value: key().pseudonym(value))
+    identities = Identities(scratch.snapshot)
 
     def read(file: TableFile, batch: Batch) -> Events:
         events = read_events(file, batch, scratch.table, settings, secrets)
-        # Nothing after this look-up needs the real address or user id.
-        kept = networks.fill_in(events.kept)
-        return replace(events, kept=_compact(kept))
+        events = identities.protect(replace(events, kept=networks.fill_in(events.kept)))
+        return replace(events, kept=_compact(events.kept))
 
     return read
 
