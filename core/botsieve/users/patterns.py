@@ -28,7 +28,7 @@ def named_patterns(features: pd.DataFrame) -> "pd.Series[str]":
         (trail["far_jumps"] >= 2) | (trail["far_hops"] >= 4),
         trail["square_share"] >= 0.3,
         (trail["lattice_fit"] >= 0.4) & fills_an_area,
-        (trail["straightness"] >= 0.55) & (trail["step_fold"] < 1.5) & (trail["dispersion"] < 1.5),
+        (trail["straightness"] >= 0.45) & (trail["step_fold"] < 2) & (trail["dispersion"] < 1.5),
         (trail["stride"] < 0.9) & fills_an_area & (trail["evenness"] >= 0.6),
     ]
     names = pd.Series(np.select(fits, list(PATTERNS), ""), index=features.index, dtype="str")
