@@ -45,10 +45,8 @@ if known.empty:
 
 # Not bound: a bound box would put the store's name in the link, and links carry its id.
 linked = st.query_params.get("store")
-store_id = linked if linked in known.index else known.index[0]
-labels = {
-    row.Index: f"{row.name} ({row.Index}) · {row.flagged:,} flagged" for row in known.itertuples()
-}
+store_id = str(linked if linked in known.index else known.index[0])
+labels = {row.Index: f"{row.name} · {row.flagged:,} flagged" for row in known.itertuples()}
 picks.selectbox(
     "Store",
     labels,

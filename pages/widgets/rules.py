@@ -41,8 +41,8 @@ def rule_card(month: str, cause: str) -> None:
                     type="primary",
                     icon=":material/save:",
                     disabled=not current_workspace().may("change settings"),
-                    on_click=change_settings,
-                    args=(current_workspace(), saved.section, entered),
+                    on_click=_save,
+                    args=(saved.section, entered),
                 )
         with right:
             standing_toggle(cause)
@@ -55,8 +55,12 @@ def limits_form(section: type[Section], names: list[str]) -> None:
         entered = {name: _field(saved, name) for name in names}
         barred = not workspace.may("change settings")
         if st.form_submit_button("Save", icon=":material/save:", disabled=barred):
-            change_settings(workspace, section.section, entered)
+            _save(section.section, entered)
             st.rerun()
+
+
+def _save(section: str, entered: dict[str, Any]) -> None:
+    change_settings(current_workspace(), section, entered)
 
 
 def _effect(month: str, preview: RulePreview) -> None:

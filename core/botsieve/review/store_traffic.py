@@ -55,7 +55,8 @@ def stores(workspace: Workspace, month: str) -> pd.DataFrame:
     return snapshot.frame(
         """
         WITH sizes AS (
-            SELECT store_id, coalesce(min(store_name), store_id) AS name, count(*) AS clicks
+            SELECT store_id, coalesce(min(store_name) || ' (' || store_id || ')', store_id) AS name,
+                count(*) AS clicks
             FROM clicks WHERE time >= $start AND time < $end AND store_id IS NOT NULL
             GROUP BY store_id
         ),
@@ -189,6 +190,6 @@ def _norm(clicks: "pd.Series[int]", pace: "pd.Series[float]") -> tuple[float, fl
     if clicks.empty:
         return 0.0, 0.5
     typical = np.sqrt((clicks / pace).median() * pace)
-    spread = max(1.4826 * float((np.sqrt(clicks) - typical).abs().median()), 0.5)
+    spread = max(1.4826 * float(np.median(np.abs(np.sqrt(clicks) - typical))), 0.5)
     ordinary = np.sqrt(clicks) <= typical + _BAND_DEVIATIONS * spread
     return float(clicks[ordinary].sum() / pace[ordinary].sum()), spread

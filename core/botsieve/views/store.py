@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from botsieve.views.theme import FLAGGED, HAM, NEUTRAL, framed
 
+_HOUR_MS = 3_600_000
 _BAND = "rgba(154, 165, 177, 0.3)"
 
 
@@ -27,12 +28,15 @@ def days_against_band(days: pd.DataFrame, chosen: date) -> go.Figure:
         )
     middle, half = datetime.combine(chosen, time()), timedelta(hours=12)
     figure.add_vrect(middle - half, middle + half, line={"color": NEUTRAL, "dash": "dot"})
-    return framed(figure.update_xaxes(tickformat="%-d %b"), height=320)
+    figure.update_xaxes(tickformat="%-d %b", dtick=_HOUR_MS * 24 * (1 + len(days) // 16))
+    return framed(figure, height=320)
 
 
 def hours_of_day(hours: pd.DataFrame, day: date) -> go.Figure:
     figure = _against_expected(hours[hours["hour"].dt.date == day], "hour")
-    return framed(figure.update_xaxes(tickformat="%H:%M"), height=260)
+    start = datetime.combine(day, time()) - timedelta(minutes=30)
+    figure.update_xaxes(tickformat="%H:%M", range=[start, start + timedelta(days=1)])
+    return framed(figure.update_traces(width=0.8 * _HOUR_MS, selector={"type": "bar"}), height=260)
 
 
 def _against_expected(rows: pd.DataFrame, time_column: str) -> go.Figure:

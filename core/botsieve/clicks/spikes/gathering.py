@@ -9,7 +9,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 Flags = NDArray[np.bool_]
-Ints = NDArray[np.signedinteger[Any]]
+Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
 Columns = dict[str, NDArray[Any]]
 

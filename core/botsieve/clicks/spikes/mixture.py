@@ -84,8 +84,8 @@ def _lifts(
     due_each = aspect.weights * attack / aspect.weights.sum()
     unseen = float((due_each**2).sum() / max(attack, 1e-9)) if aspect.sampled else 0.0
     for groups in groupings:
-        seen = np.bincount(groups.suspects, chances, groups.count)
-        due = np.bincount(groups.people, due_each, groups.count)
+        seen = np.asarray(np.bincount(groups.suspects, chances, groups.count), float)
+        due = np.asarray(np.bincount(groups.people, due_each, groups.count), float)
         own = np.bincount(groups.fellows, chances)[groups.fellows]
         by_others = np.maximum(seen[groups.suspects] - own, 0)
         due_here = due[groups.suspects] + unseen * lifts

@@ -113,5 +113,5 @@ def _finding(log: VisitLog, visits: pd.DataFrame, usual: int) -> Finding:
         f"{log.day_of(visits['hour'].max())}, and other stores {elsewhere:,} times meanwhile. "
         f"Of those who keep to one store, 99 in 100 make at most {usual:,} clicks."
     )
-    busiest = visits.loc[visits["all_clicks"].idxmax(), "visitor"]
+    busiest = visits["visitor"].iloc[visits["all_clicks"].to_numpy().argmax()]
     return Finding("patient_source", store["store_id"], str(busiest), visits, evidence)

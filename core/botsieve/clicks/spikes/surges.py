@@ -99,7 +99,7 @@ class _Site:
 
     def _by_day(self, values: Ints, chosen: Flags) -> Floats:
         every = np.arange(int(values.max()) + 1).astype(np.uint16)
-        return _tally(every, values, self.day, chosen, self.days)
+        return np.asarray(_tally(every, values, self.day, chosen, self.days))
 
 
 @njit(cache=True, nogil=True)

@@ -79,4 +79,4 @@ def _finding(log: VisitLog, visits: pd.DataFrame, chances: Floats, surge: Surge)
         f"{clicks.sum():,} clicks from {visits['address'].nunique():,} addresses account for it, "
         f"of which about {clicks @ (1 - chances):,.0f} may be people's."
     )
-    return Finding("spike", store["store_id"], log.hour_of(window.start), visits, evidence)
+    return Finding("spike", str(store["store_id"]), log.hour_of(window.start), visits, evidence)
