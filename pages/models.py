@@ -32,6 +32,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         type="primary",
         help="Scores every month that the active models have not scored as it is now.",
         on_click=start_scoring,
+        disabled=not current_workspace().may("score clicks"),
     )
 follow(SCORING)
 

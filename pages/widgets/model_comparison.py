@@ -35,8 +35,10 @@ def show(subject: Subject) -> None:
                     key=f"activate {card.model_id}",
                     on_click=activate,
                     args=[card.model_id],
+                    disabled=not workspace.may("activate model"),
                 )
-    if st.button("Compare on later days", icon=":material/compare_arrows:", disabled=not chosen):
+    ready = chosen and workspace.may("compare models")
+    if st.button("Compare on later days", icon=":material/compare_arrows:", disabled=not ready):
         begin(title, "botsieve.models.comparison:compare_models", model_ids=chosen)
     follow(title, show_result=False)
     if comparison := last_comparison(workspace, subject):

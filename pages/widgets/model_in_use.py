@@ -25,6 +25,7 @@ def show(subject: Subject, month: str) -> None:
                 icon=":material/undo:",
                 on_click=activate,
                 args=[previous.model_id],
+                disabled=not workspace.may("activate model"),
             )
     with right:
         _threshold(card, month)
@@ -68,7 +69,9 @@ def _threshold(card: ModelCard, month: str) -> None:
     else:
         flags = "{:,} users, in {:,} user weeks.".format(*users_at(workspace, month, threshold))
     st.markdown(plain(f"At this setting the stored scores of {month} flag {flags}"))
-    if st.button("Use this threshold", disabled=chosen == present):
+    if st.button(
+        "Use this threshold", disabled=chosen == present or not workspace.may("set threshold")
+    ):
         set_threshold(workspace, card.model_id, chosen)
         start_scoring()
         st.rerun()

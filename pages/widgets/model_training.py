@@ -5,6 +5,7 @@ import streamlit as st
 from botsieve.models.cards import Subject
 from botsieve.models.training import Plan, models_for
 from pages.widgets.jobs import begin, follow
+from pages.widgets.session import current_workspace
 
 _LABELS = {
     "stored": "Imported labels and analysts' decisions",
@@ -19,6 +20,9 @@ _FEATURES = {
 
 
 def show(subject: Subject) -> None:
+    if not current_workspace().may("train"):
+        st.markdown("Only an admin can train models.")
+        return
     left, right = st.columns(2, gap="large")
     with left:
         _train(subject)

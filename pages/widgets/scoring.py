@@ -25,4 +25,5 @@ def offer_scoring(month: str) -> None:
                 if month in workspace.read().months("click_scores")
                 else "This month has not been scored yet, so nothing is flagged."
             )
-            st.button("Score now", type="primary", on_click=start_scoring)
+            allowed = workspace.may("score clicks")
+            st.button("Score now", type="primary", on_click=start_scoring, disabled=not allowed)

@@ -17,6 +17,7 @@ from botsieve.progress import Progress, portion, silent
 
 FEWEST_OF_A_CLASS = 10
 _HELD_OUT_SHARE = 0.25
+_HIGHEST_THRESHOLD = 0.6
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def _tune(earlier: Examples, later: Examples, recipe: Recipe, progress: Progress
     log_odds = predictor.log_odds(later.values)
     slope, intercept = calibrate(log_odds, later) if recipe.tuned else (1, 0)
     score = probability(slope * log_odds + intercept)
-    threshold = best_threshold(later.label, score, later.weight) if recipe.tuned else 0.5
+    threshold = _threshold(later, score) if recipe.tuned else 0.5
     return {
         "slope": slope,
         "intercept": intercept,
@@ -96,6 +97,16 @@ def _tune(earlier: Examples, later: Examples, recipe: Recipe, progress: Progress
         "held_out": measure(later.label, score, score >= threshold, later.weight),
         "learning_curve": curve,
     }
+
+
+def _threshold(later: Examples, score: Floats) -> float:
+    """The best on the later days, within bounds: a few sources there can pull it far astray.
+
+    For calibrated scores the best threshold is half the best F1, which is the lower bound.
+    """
+    best = best_threshold(later.label, score, later.weight)
+    half_f1 = measure(later.label, score, score >= best, later.weight).f1 / 2
+    return min(max(best, half_f1), _HIGHEST_THRESHOLD)
 
 
 def _split_by_time(examples: Examples, gap: timedelta) -> tuple[Examples, Examples] | None:
