@@ -193,8 +193,10 @@ def test_an_unquoted_comma_is_not_hidden_by_an_empty_last_cell(read):
     ]
 
 
-def test_one_stray_byte_does_not_garble_the_other_names(read):
-    reading = read(CLEAN.encode() + b"2025-11-03 10:00:03,192.0.2.7,9,Caf\xe9,1\n")
+def test_one_stray_byte_is_pointed_out_and_garbles_nothing_once_the_encoding_is_named(read):
+    content = CLEAN.encode() + b"2025-11-03 10:00:03,192.0.2.7,9,Caf\xe9,1\n"
+    assert "Windows-1252" in str(read(content).report)
+    reading = read(content, encoding="utf-8")
     assert cells(reading, "store_name") == ["Åhléns, Växjö", "Söder", "Caf\ufffd"]
     assert reading.report.replaced_characters == 1
 

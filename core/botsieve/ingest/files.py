@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
-import charset_normalizer
+import chardet
 import numpy as np
 import pyarrow as pa
 
@@ -20,7 +20,7 @@ from botsieve.errors import BotsieveError
 from botsieve.ingest import limits
 
 BLOCK_BYTES = 16_000_000
-_STRETCHES_SEARCHED = 1_000
+_ENCODINGS = ("ascii", "utf-8", "utf-16", "cp1252")
 _CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"BZh": "bz2"}
 _CLUTTER = (".", "~$", "Thumbs.db", "desktop.ini")
 
@@ -110,21 +110,10 @@ def open_whole(path: Path) -> Iterator[BinaryIO]:
 
 
 def detect_encoding(path: Path) -> str:
-    """Tell UTF-8, UTF-16 and Windows-1252 apart by the first stretches that are not plain ASCII."""
     with _unpacked(path) as (stream, _):
-        stretches = itertools.islice(_chunks(path, stream, 2**16), _STRETCHES_SEARCHED)
-        head = b"".join(itertools.islice((s for s in stretches if not s.isascii()), 16))
-    # A few stray bytes, or a stretch that ends in mid-letter, leave a file UTF-8.
-    letters = re.findall(r"[^\x00-\x7f]", head.decode(errors="replace"))
-    if 2 * letters.count("\ufffd") < len(letters):
-        return "utf_8"
-    match = charset_normalizer.from_bytes(
-        head,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        threshold=10,
-        preemptive_behaviour=False,
-    ).best()
-    return match.encoding if match else "utf_8"
+        head = stream.read(BLOCK_BYTES)
+    found = chardet.detect(head, max_bytes=BLOCK_BYTES, include_encodings=_ENCODINGS)
+    return {"Windows-1252": "cp1252", "UTF-16": "utf_16"}.get(str(found["encoding"]), "utf_8")
 
 
 def read_blocks(path: Path, encoding: str, size: int | None = None) -> Iterator[Block]:

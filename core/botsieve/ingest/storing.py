@@ -1,7 +1,5 @@
 """Write an import's rows to the workspace's files. They count once a transaction lists them."""
 
-import uuid
-
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -12,7 +10,7 @@ from botsieve.ingest.scratch import Scratch
 from botsieve.ingest.threads import in_threads
 from botsieve.progress import Progress
 from botsieve.workspace import Part, Period
-from botsieve.workspace.disk import flush
+from botsieve.workspace.parts import new_file
 from botsieve.workspace.period import now
 
 _ROWS_A_GROUP = 122_880  # as DuckDB has it
@@ -47,14 +45,11 @@ def store(
 
 def _write_part(scratch: Scratch, month: str, rows: pa.Table, tag: str) -> Part:
     """As `Workspace.stage`, but three times faster: Arrow writes coded text without decoding it."""
-    path = f"data/{scratch.table}/{month}/{uuid.uuid4().hex}.parquet"
-    file = scratch.workspace.path / path
-    file.parent.mkdir(parents=True, exist_ok=True)
     repeating = [field.name for field in rows.schema if field.name not in _SELDOM_REPEAT]
-    try:
+    with new_file(scratch.workspace.path, scratch.table, month) as path:
         pq.write_table(
             rows,
-            file,
+            scratch.workspace.path / path,
             row_group_size=_ROWS_A_GROUP,
             compression="zstd",
             use_dictionary=[*repeating, "params.list.element.key"],
@@ -63,10 +58,6 @@ def _write_part(scratch: Scratch, month: str, rows: pa.Table, tag: str) -> Part:
             store_decimal_as_integer=True,
             store_schema=False,
         )
-        flush(file)
-    except BaseException:
-        file.unlink(missing_ok=True)
-        raise
     times = rows["time"]
     return Part(path, scratch.table, month, len(rows), times[0].as_py(), times[-1].as_py(), tag)
 

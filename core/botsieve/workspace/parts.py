@@ -2,8 +2,8 @@
 
 import time
 import uuid
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -42,25 +42,32 @@ def write_part(
     tag: str,
 ) -> Part:
     """Write `rows` in the table's own column types. A column that they lack is left empty."""
-    relative = f"data/{table}/{month}/{uuid.uuid4().hex}.parquet"
-    file = root / relative
     given = {name: f'"{name}"' for name in rows.columns}
     typed = ", ".join(
         f'CAST({given.get(name, "NULL")} AS {kind}) AS "{name}"' for name, kind in columns.items()
     )
-    with needing_room(root):
-        try:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            rows.project(typed).write_parquet(str(file), compression="zstd")
-            flush(file)
-        except BaseException:
-            file.unlink(missing_ok=True)
-            raise
+    with new_file(root, table, month) as relative:
+        file = root / relative
+        rows.project(typed).write_parquet(str(file), compression="zstd")
     clock = "time" if "time" in columns else "period_start::TIMESTAMP"
     with duckdb.connect() as reader:
         summary = reader.read_parquet(str(file)).aggregate(f"count(*), min({clock}), max({clock})")
         [(count, first, last)] = summary.fetchall()
     return Part(relative, table, month, count, first, last, tag)
+
+
+@contextmanager
+def new_file(root: Path, table: str, month: str) -> Iterator[str]:
+    """The path for a part that the caller writes. It is then on the disk whole, or not at all."""
+    relative = f"data/{table}/{month}/{uuid.uuid4().hex}.parquet"
+    with needing_room(root):
+        try:
+            (root / relative).parent.mkdir(parents=True, exist_ok=True)
+            yield relative
+            flush(root / relative)
+        except BaseException:
+            (root / relative).unlink(missing_ok=True)
+            raise
 
 
 def unlisted_files(root: Path, listed: Collection[str]) -> list[Path]:
