@@ -111,6 +111,18 @@ def test_retention_is_applied_again_but_never_that_of_another_workspace(
     assert other.read().value("SELECT min(ip) FROM clicks") == "192.0.2.1"
 
 
+def test_a_folder_stands_for_its_backup_only_while_it_has_one(small, tmp_path):
+    backup(small, tmp_path / "nightly")
+    (own := tmp_path / "project" / "data").mkdir(parents=True)
+    (own / "notes.txt").write_text("Not Botsieve's")
+    restore(restored := Workspace(own.parent), tmp_path / "nightly")
+    assert restored.read().count("clicks") == 2
+    assert len(list(restored.path.glob("safety-copies/*/data/notes.txt"))) == 1
+    backup(small, tmp_path / "nightly" / "later.zip")
+    with pytest.raises(BotsieveError, match=r"holds 2 backups\. Name one"):
+        restore(restored, tmp_path / "nightly", replace=True)
+
+
 def cut(file):
     file.write_bytes(file.read_bytes()[:-100])
 

@@ -43,7 +43,7 @@ def leave_files_behind(workspace):
         "checkpoints/1/weeks/users": BOT,
         "importing/events-0": BOT,
         "spill-1/block.tmp": BOT,
-        "tmpabcd1234/export.csv": BOT,
+        "scratch-1/export.csv": BOT,
     }.items():
         (workspace.path / name).parent.mkdir(parents=True, exist_ok=True)
         (workspace.path / name).write_text(text)

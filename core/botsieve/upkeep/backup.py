@@ -42,7 +42,7 @@ def backup(workspace: Workspace, output: Path, *, progress: Progress = silent) -
     """Write a backup while others work. In a folder, it is named by the time."""
     workspace.require("back up")
     root, output = workspace.path, Path(output).expanduser().resolve()
-    if output.is_dir():
+    if output.is_dir() or not output.suffix:
         output /= f"botsieve-{now():%Y%m%d-%H%M%S}.zip"
     if output.is_relative_to(root):
         raise BotsieveError("Write the backup outside the workspace, or both are lost together.")
@@ -71,7 +71,7 @@ def restore(
     A workspace that is in use is replaced only with `replace`, and is then kept as a safety copy.
     """
     workspace.require("restore")
-    root, source = workspace.path, Path(source).expanduser().resolve()
+    root, source = workspace.path, _one_source(Path(source).expanduser().resolve())
     if not replace and workspace.read().value("SELECT count(*) FROM audit"):
         raise BotsieveError(
             f"The workspace {root} is in use. Restore into a new folder, or add --replace: what "
@@ -99,7 +99,7 @@ def restore(
         for path in [path for path in swap.new.iterdir() if path.name not in stored]:
             remove(path)
         with workspace.turn("decisions"), workspace.turn("catalogue"):
-            if replace:
+            if replace or any((root / name).exists() for name in UNCHANGING):
                 lines.append(f"What was here is kept in {keep_safety_copy(root, 'restore')}.")
             # A file that has a replacement is never missing, not even for a moment.
             swap.commit(
@@ -133,15 +133,22 @@ def _pack(files: dict[str, Path], output: Path, manifest: _Manifest, progress: P
         raise BotsieveError(f"No backup was written: {error}") from error
 
 
+def _one_source(path: Path) -> Path:
+    if not path.exists():
+        raise BotsieveError(f"There is no file {path}.")
+    if not path.is_dir() or (path / catalogue.FILE_NAME).exists():
+        return path
+    if len(found := sorted(filter(_is_backup, path.glob("*.zip")))) != 1:
+        advice = f"Name one, such as {found[-1].name}." if found else "Name a backup's file."
+        raise BotsieveError(f"{path} holds {counted(len(found), 'backup')}. {advice}")
+    return found[0]
+
+
 def _unpack(source: Path, target: Path) -> Path:
     """Returns the folder of the workspace that the source was made from."""
-    if not source.exists():
-        raise BotsieveError(f"There is no file {source}.")
-    if (source / catalogue.FILE_NAME).exists():
+    if source.is_dir():
         copy_stored(source, target)
         origin = source.parent.parent
-    elif source.is_dir():
-        raise BotsieveError(f"{source} is a folder. Name one backup file.")
     else:
         try:
             with zipfile.ZipFile(source) as archive:

@@ -225,8 +225,8 @@ def _redact_files(swap: Swap, redaction: Redaction) -> list[Path]:
 def _what(snapshot: Snapshot, erasures: Sequence[Erasure], before: datetime | None) -> str:
     names = len({digest for erasure in erasures for digest in erasure.digests})
     by_name = "1 address or user id" if names == 1 else f"{names:,} addresses and user ids"
-    by_age = before and f"personal data from before {_day(snapshot, before)}"
-    return " and ".join(filter(None, [names and by_name, by_age]))
+    by_age = [f"personal data from before {_day(snapshot, before)}"] if before else []
+    return " and ".join([by_name] * bool(names) + by_age)
 
 
 def _remarks(snapshot: Snapshot, redaction: Redaction) -> list[str]:

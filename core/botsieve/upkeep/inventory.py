@@ -27,7 +27,7 @@ class Holds(Enum):
     DOCUMENT = auto()
     """JSON, whose texts are prose."""
     NOTHING_PERSONAL = auto()
-    """Ids, Botsieve's own words, and the names of staff."""
+    """Ids, counts, Botsieve's own words, and the names of staff."""
 
 
 # A column's name holds for every table, unless it is also given as table.column.
@@ -51,7 +51,7 @@ _COLUMNS = {
         action cause causes chosen_as country crawler currency kind list method pattern
         request_type scope status subject verdict
         month carried_in settled table_name parts.path parts.tag section settings.value
-        list_entries.value
+        list_entries.value click_values.features
     """,
 }
 _HOLDS = {name: holds for holds, names in _COLUMNS.items() for name in names.split()}
@@ -73,7 +73,6 @@ _PASSING_FILES = (
     SAFETY_COPIES,
     f"{SCRATCH}*",
     "spill-*/*",
-    "tmp????????",
 )
 SEARCHED_FILES = ("models/*/*.json", "jobs/*.json", "jobs/*.new", "jobs/*.log")
 _OTHER_FILES = (*CHANGING, *UNCHANGING, "jobs", "locks", "revision*", "sample", "spill-*")

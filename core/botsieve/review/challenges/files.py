@@ -1,6 +1,5 @@
 """A round's list goes out to the gateway as a file, and the results come back as one."""
 
-import tempfile
 from pathlib import Path
 
 import pandas as pd
@@ -14,6 +13,7 @@ from botsieve.review.decisions import counted
 from botsieve.review.exports.export import aside
 from botsieve.review.exports.tables import WRITERS, Caption, query
 from botsieve.workspace import Workspace
+from botsieve.workspace.swap import scratch_folder
 
 _FIELDS = Fields(
     {
@@ -61,8 +61,8 @@ def export_challenges(workspace: Workspace, output: Path, round_id: int | None =
 
 def challenges_bytes(workspace: Workspace, round_id: int, suffix: str) -> bytes:
     """The same, for a download."""
-    with tempfile.TemporaryDirectory(dir=workspace.path) as folder:
-        export_challenges(workspace, file := Path(folder) / f"challenges{suffix}", round_id)
+    with scratch_folder(workspace.path) as folder:
+        export_challenges(workspace, file := folder / f"challenges{suffix}", round_id)
         return file.read_bytes()
 
 

@@ -20,6 +20,7 @@ from botsieve.review.ledger import Books, open_books
 from botsieve.workspace import Workspace
 from botsieve.workspace.disk import flush
 from botsieve.workspace.extracts import require_whole_logs
+from botsieve.workspace.swap import scratch_folder
 
 
 @dataclass(frozen=True)
@@ -127,8 +128,8 @@ def export(
 def export_bytes(books: Books, what: str, suffix: str, store: str | None = None) -> bytes:
     """The content of an export, for a download."""
     version = books.closing.version if books.closing else None
-    with tempfile.TemporaryDirectory(dir=books.workspace.path) as folder:
-        file = Path(folder) / f"export{suffix}"
+    with scratch_folder(books.workspace.path) as folder:
+        file = folder / f"export{suffix}"
         export(books.workspace, what, file, books.month, store=store, version=version)
         return file.read_bytes()
 
