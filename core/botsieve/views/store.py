@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from botsieve.views.theme import FLAGGED, HAM, NEUTRAL, framed
 
 _HOUR_MS = 3_600_000
-_BAND = "rgba(154, 165, 177, 0.3)"
+_BAND = "rgba(154, 165, 177, 0.25)"
 
 
 def days_against_band(days: pd.DataFrame, chosen: date) -> go.Figure:
@@ -24,7 +24,6 @@ def days_against_band(days: pd.DataFrame, chosen: date) -> go.Figure:
             fillcolor=_BAND,
             showlegend=bool(fill),
             hoverinfo="skip",
-            zorder=-1,
         )
     middle, half = datetime.combine(chosen, time()), timedelta(hours=12)
     figure.add_vrect(middle - half, middle + half, line={"color": NEUTRAL, "dash": "dot"})
@@ -40,16 +39,24 @@ def hours_of_day(hours: pd.DataFrame, day: date) -> go.Figure:
 
 
 def _against_expected(rows: pd.DataFrame, time_column: str) -> go.Figure:
-    x = rows[time_column]
-    figure = go.Figure()
-    figure.add_bar(name="Not flagged", x=x, y=rows["clicks"] - rows["flagged"], marker_color=HAM)
-    figure.add_bar(name="Flagged", x=x, y=rows["flagged"], marker_color=FLAGGED)
+    """Only the bars answer the pointer, so that a click always selects one."""
+    x, figure = rows[time_column], go.Figure()
+    for name, y, colour in (
+        ("Not flagged", rows["clicks"] - rows["flagged"], HAM),
+        ("Flagged", rows["flagged"], FLAGGED),
+    ):
+        figure.add_bar(
+            name=name,
+            x=x,
+            y=y,
+            marker_color=colour,
+            unselected={"marker": {"opacity": 1}},
+            customdata=rows[["clicks", "flagged", "expected"]],
+            hovertemplate="%{x}: %{customdata[0]:,} clicks<br>%{customdata[1]:,} flagged, "
+            "%{customdata[2]:,.0f} expected<extra></extra>",
+        )
+    line = {"color": NEUTRAL, "shape": "hvh"}
     figure.add_scatter(
-        name="Expected",
-        x=x,
-        y=rows["expected"].round(1),
-        mode="lines",
-        line={"color": NEUTRAL, "shape": "hvh"},
+        name="Expected", x=x, y=rows["expected"], mode="lines", line=line, hoverinfo="skip"
     )
-    figure.update_traces(unselected={"marker": {"opacity": 1}}, selector={"type": "bar"})
-    return figure.update_layout(barmode="stack", hovermode="x unified", legend_traceorder="normal")
+    return figure.update_layout(barmode="stack", legend_traceorder="normal")
