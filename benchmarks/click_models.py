@@ -56,7 +56,7 @@ def verdicts(log: Log, until: date) -> Iterator[tuple[str, pd.DataFrame]]:
         # As `train` fits it, less the first fit, which only fills in the model's card.
         examples, recipe = examples_and_recipe(snapshot, plan, until)
         predictor, _ = recipe.fit(examples, None, silent)
-        score = probability(predictor.log_odds(later.only(list(examples.features)).values))
+        score = probability(predictor.log_odds(later.only(examples.names).values))
         yield name, rows.assign(score=score, flagged=score >= 0.5)
 
     card = train_clicks(workspace, until=until, activate=True)

@@ -3,8 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from botsieve.review.overview import Overview, overview, store_names
+from botsieve.review.overview import Overview, overview
 from botsieve.review.rates import BillingSettings, money
+from botsieve.review.search import store_names
 from botsieve.views.overview import by_day, concentration
 from botsieve.views.splits import by_group, by_hour
 from botsieve.workspace.extracts import holds_extract

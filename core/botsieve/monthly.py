@@ -1,5 +1,7 @@
 """The scoring run as the console and the command line start it: scores, then standing decisions."""
 
+from collections.abc import Callable
+
 from botsieve.errors import BotsieveError
 from botsieve.models.clicks.predicting import Predict, predict
 from botsieve.models.clicks.scoring import Scored, score_clicks
@@ -40,7 +42,7 @@ def score_month(
 ) -> str:
     """Score whichever of clicks and users the month has; without a month, all that is stale."""
     snapshot, results = workspace.read(), []
-    steps = {"clicks": queue_clicks, "requests": queue_users}
+    steps: dict[str, Callable[..., object]] = {"clicks": queue_clicks, "requests": queue_users}
     due = [t for t in steps if (month in snapshot.months(t) if month else snapshot.count(t))]
     for number, table in enumerate(due):
         step = portion(progress, number / len(due), (number + 1) / len(due))

@@ -9,6 +9,7 @@ from botsieve.review.ledger import Books
 from botsieve.review.rates import money
 from botsieve.review.statements import add_up, store_totals
 from botsieve.workspace import Snapshot
+from pages.widgets.session import pick_among
 from pages.widgets.text import dead_end
 
 FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "Parquet": ".parquet"}
@@ -19,11 +20,7 @@ def pick_billing_month(snapshot: Snapshot, months: list[str]) -> str:
     """As `pick_month`, but a month that only carries adjustments can be chosen too."""
     if not months:
         dead_end("There are no logs in this workspace yet.", "import_logs", "Import logs")
-    newest = (snapshot.months("clicks") or months)[-1]
-    options = months[::-1]
-    return st.selectbox(
-        "Month", options, options.index(newest), key="month", bind="query-params", width=140
-    )
+    return pick_among(months, (snapshot.months("clicks") or months)[-1])
 
 
 def show_totals(books: Books) -> None:

@@ -51,8 +51,21 @@ def leave_sample() -> None:
 
 
 def pick_month(table: str = "clicks") -> str:
-    """The month picker. The choice is kept in the link and between pages; at first the newest."""
     months = current_workspace().read().months(table)
     if not months:
         dead_end(f"There are no {table} in this workspace yet.", "import_logs", "Import logs")
-    return st.selectbox("Month", months[::-1], key="month", bind="query-params", width=140)
+    return pick_among(months, months[-1])
+
+
+def pick_among(months: list[str], at_first: str) -> str:
+    """The month picker. The choice is kept in the link and between pages."""
+    # Not bound to the link by Streamlit, which would leave out the default month.
+    state, linked = st.session_state, st.query_params.get("month")
+    if linked == state.get("month_in_link") or not linked:
+        linked = state.get("month") or state.get("month_in_link")
+    state.month = linked if linked in months else at_first
+    month = st.selectbox("Month", months[::-1], key="month", width=140)
+    state.month_in_link = month
+    if st.query_params.get("month") != month:
+        st.query_params["month"] = month
+    return month

@@ -24,6 +24,10 @@ class Examples:
         return len(self.rows)
 
     @property
+    def names(self) -> list[str]:
+        return list(self.features.columns)
+
+    @property
     def values(self) -> Matrix:
         return self.features.to_numpy(np.float32)
 

@@ -54,8 +54,8 @@ def fit_model(
         first_time=examples.rows["time"].min(),
         last_time=examples.rows["time"].max(),
         rows=round(examples.weight.sum()),
-        positives=round(examples.weight @ examples.label),
-        features=list(examples.features),
+        positives=round(examples.weight[examples.label].sum()),
+        features=examples.names,
         typical={},
         **tuning,
     )

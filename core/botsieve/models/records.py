@@ -44,7 +44,7 @@ class Records:
             then = (earlier + usual) / (networks.cumcount() + 1)
             known[name] = then[rows["source"]].to_numpy(np.float32)
             last = (networks["label"].sum() + usual) / (networks.size() + 1)
-            column = list(examples.features).index(name)
+            column = examples.names.index(name)
             tables[column] = np.array([[*last.index, np.inf], [*last, usual]], np.float32)
         return cls(tables), replace(examples, features=examples.features.assign(**known))
 

@@ -16,7 +16,7 @@ from botsieve.models.clicks.examples import click_examples, labelled_hours
 from botsieve.models.metrics import Floats
 from botsieve.models.users import sentences
 from botsieve.models.users.scoring import week_scores
-from botsieve.models.users.training import week_labels
+from botsieve.models.users.training import Labels, week_labels
 from botsieve.users.features import week_features
 from botsieve.users.visits import Vocabulary
 from botsieve.users.weeks import WEEK, week_period, weeks_with_requests
@@ -73,7 +73,7 @@ def _labelled_weeks(
 ) -> dict[Period, "pd.Series[bool]"]:
     # A week with a change of the clocks is an hour shorter than the others.
     weeks = [week for week in _weeks(snapshot) if week.start + timedelta(hours=1) >= period.start]
-    origin = "declared" if labels == "declared" else "stored"
+    origin: Labels = "declared" if labels == "declared" else "stored"
     return {week: label for week in weeks if len(label := week_labels(snapshot, week, origin))}
 
 

@@ -50,7 +50,7 @@ def fit_trees(
     """
     settings = {"objective": "binary:logistic", "seed": 0, "max_bin": 256, **parameters}
     if monotone:
-        settings["monotone_constraints"] = tuple(monotone.get(f, 0) for f in examples.features)
+        settings["monotone_constraints"] = tuple(monotone.get(f, 0) for f in examples.names)
 
     bins = settings["max_bin"]
     edges = _bin_edges(examples, bins) if quick_bins else None

@@ -100,20 +100,6 @@ def overview(workspace: Workspace, month: str, store: str | None = None) -> Over
     )
 
 
-def store_names(workspace: Workspace, month: str) -> dict[str, str]:
-    """The month's stores by id, the busiest first."""
-    snapshot = workspace.read()
-    stores = snapshot.rows(
-        """
-        SELECT store_id, coalesce(any_value(store_name), store_id) FROM clicks
-        WHERE time >= $start AND time < $end AND store_id IS NOT NULL
-        GROUP BY store_id ORDER BY count(*) DESC, store_id
-        """,
-        **snapshot.period(month).bounds,
-    )
-    return dict(stores)
-
-
 def _regions(countries: pd.DataFrame, home: str, neighbours: list[str]) -> pd.DataFrame:
     names = dict.fromkeys(neighbours, "Neighbours") | {home: "Home"}
     region = countries["country"].map(lambda code: names.get(code, "Abroad"), na_action="ignore")

@@ -53,7 +53,7 @@ def click_examples(
             "No click in that period has a label. Import a reviewed month, decide some cases, "
             "or learn from declared crawlers (--labels declared)."
         )
-    values, names, done = np.empty(0, np.float32), pd.Index([]), 0
+    values, names, done = np.empty(0, np.float32), pd.Index([], dtype="str"), 0
     place = pd.Index(chosen["click_id"])
     for month, clicks in chosen.groupby("month"):
         progress(done / len(chosen), f"Describing the clicks of {month}")
