@@ -7,7 +7,7 @@ from botsieve.review.lists import Entry, entries, remove_entry
 from botsieve.workspace.period import local_time, now
 from pages.widgets.deciding import show_notice
 from pages.widgets.list_form import SCOPES, list_form
-from pages.widgets.session import current_workspace
+from pages.widgets.session import current_workspace, may
 from pages.widgets.text import plain
 
 PER_PAGE = 12
@@ -41,6 +41,7 @@ def show(entry: Entry) -> None:
         )
         st.button(
             "Remove",
+            disabled=not may("remove from list"),
             key=f"remove {entry.entry_id}",
             type="tertiary",
             icon=":material/delete:",

@@ -8,7 +8,7 @@ import streamlit as st
 from botsieve.errors import BotsieveError
 from botsieve.review.rate_table import import_rates, list_rates, unpriced_clicks
 from botsieve.review.rates import BillingSettings
-from pages.widgets.session import current_workspace, pick_month
+from pages.widgets.session import current_workspace, may, pick_month
 from pages.widgets.text import plain, show_error
 
 EXAMPLE = """store_id,category_id,valid_from,valid_to,rate
@@ -29,7 +29,9 @@ upload, example = st.columns(2, border=True)
 with upload, st.form("rates", border=False, clear_on_submit=True):
     uploaded = st.file_uploader("Table of rates, as CSV or Excel")
     replace = st.checkbox("Drop all earlier rates")
-    if st.form_submit_button("Import rates", type="primary", icon=":material/upload:"):
+    if st.form_submit_button(
+        "Import rates", type="primary", icon=":material/upload:", disabled=not may("import rates")
+    ):
         try:
             if not uploaded:
                 raise BotsieveError("Choose a file first.")

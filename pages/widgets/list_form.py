@@ -5,7 +5,7 @@ import streamlit as st
 from botsieve.errors import BotsieveError
 from botsieve.review.lists import ListName, Scope, add_entry
 from botsieve.review.standing import apply_standing
-from pages.widgets.session import current_workspace
+from pages.widgets.session import current_workspace, may
 from pages.widgets.text import show_error
 
 SCOPES: dict[Scope, str] = {
@@ -39,7 +39,12 @@ def list_form(scope: Scope = "address", value: str = "") -> None:
             format="YYYY-MM-DD",
             help="The entry covers traffic up to and including this day.",
         )
-        if not st.form_submit_button("Add to the list", icon=":material/add:", type="primary"):
+        if not st.form_submit_button(
+            "Add to the list",
+            icon=":material/add:",
+            type="primary",
+            disabled=not may("add to list"),
+        ):
             return
         workspace, (name, standing, _) = current_workspace(), _CHOICES[choice]
         try:

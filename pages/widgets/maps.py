@@ -5,7 +5,7 @@ import streamlit as st
 from botsieve.settings import change_settings
 from botsieve.users.settings import MapSettings
 from botsieve.views.basemap import CREDIT, TILE_CREDIT, Look
-from pages.widgets.session import current_workspace
+from pages.widgets.session import current_workspace, may
 
 
 def map_look() -> Look:
@@ -22,7 +22,10 @@ def offer_street_tiles(look: Look) -> None:
     with st.popover(f"Street tiles: {state}", icon=":material/layers:", type="tertiary"):
         st.markdown(MapSettings.model_fields["street_tiles"].description, width=360)
         st.caption("The setting holds for everyone in this workspace.")
-        if st.button("Turn street tiles off" if look.street_tiles else "Turn street tiles on"):
+        if st.button(
+            "Turn street tiles off" if look.street_tiles else "Turn street tiles on",
+            disabled=not may("change settings"),
+        ):
             changes = {"street_tiles": not look.street_tiles}
             change_settings(current_workspace(), MapSettings.section, changes)
             st.rerun()

@@ -25,6 +25,10 @@ def own_workspace() -> Workspace:
     return Workspace(actor=st.session_state.get("analyst", "").strip() or remembered_analyst())
 
 
+def may(action: str) -> bool:
+    return current_workspace().may(action)
+
+
 def remembered_analyst() -> str | None:
     return unquote(st.context.cookies.get(ANALYST_COOKIE, "")) or None
 

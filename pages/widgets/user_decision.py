@@ -14,7 +14,7 @@ from botsieve.review.user_clicks import undecided_clicks
 from botsieve.review.user_queue import next_suspect
 from botsieve.users.trail import Trail
 from pages.widgets.deciding import decide_weeks, fingerprint, report, show_history
-from pages.widgets.session import current_workspace
+from pages.widgets.session import current_workspace, may
 from pages.widgets.trail import trail_link
 
 _CLICK_COLUMNS: dict[str, Any] = {
@@ -70,7 +70,13 @@ def _offer_clicks(user_id: str, weeks: list[date]) -> None:
     st.warning(f"They also made {made} in their confirmed weeks, which can still be billed.")
     with st.container(horizontal=True, gap="xsmall"):
         key = f"their clicks {fingerprint(clicks[['click_id']])}"
-        st.button(f"Confirm {made} too", key=key, type="primary", on_click=confirm)
+        st.button(
+            f"Confirm {made} too",
+            key=key,
+            type="primary",
+            on_click=confirm,
+            disabled=not may("decide"),
+        )
         with st.popover("Show them"):
             st.dataframe(
                 clicks[list(_CLICK_COLUMNS)], column_config=_CLICK_COLUMNS, hide_index=True

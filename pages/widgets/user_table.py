@@ -5,7 +5,7 @@ import streamlit as st
 
 from botsieve.review.user_queue import search_users
 from pages.widgets import jobs
-from pages.widgets.session import current_workspace
+from pages.widgets.session import current_workspace, may
 from pages.widgets.text import plain
 from pages.widgets.trail import open_trail
 
@@ -70,6 +70,11 @@ def search_results(text: str) -> None:
 def offer_scoring(month: str | None, why: str) -> None:
     with st.container(border=True):
         st.markdown(why)
-        if st.button("Score now", icon=":material/play_arrow:", type="primary"):
+        if st.button(
+            "Score now",
+            icon=":material/play_arrow:",
+            type="primary",
+            disabled=not may("score users"),
+        ):
             jobs.begin(_SCORING, "botsieve.monthly:score_month", month=month)
         jobs.follow(_SCORING)
