@@ -21,6 +21,7 @@ GROUPS = {
     "Blocking": ["crawlers", "block-cidr", "block-nginx", "block-google-ads"],
     "Analysis": ["click-scores", "click-features", "user-scores"],
 }
+NOT_OF_AN_EXTRACT = "An extract cannot give this."
 # A download passes through the server's memory.
 MOST_CLICKS = {"click-scores": 1_000_000, "click-features": 100_000}
 
@@ -56,7 +57,7 @@ def offer(group: str) -> None:
         for what in GROUPS[group]:
             hindrance = None
             if what in OF_WHOLE_LOGS and not bills:
-                hindrance = "An extract cannot give this."
+                hindrance = NOT_OF_AN_EXTRACT
             elif what in MOST_CLICKS and books.clicks > MOST_CLICKS[what]:
                 hindrance = f"Too large for the browser. Run `botsieve export {what}`."
             elif what == "click-scores" and not (books.closing or is_scored):
@@ -80,7 +81,7 @@ with left:
                 placeholder="Needs one month, with stores",
             )
             download_button(books, "evidence", suffix, store=store, disabled=not store)
-        st.caption(EXPORTS["evidence"].description)
+        st.caption(EXPORTS["evidence"].description if bills else NOT_OF_AN_EXTRACT)
 with right:
     offer("Blocking")
     offer("Analysis")

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from botsieve.review.user_queue import STATUSES, scored_users, user_queue
+from botsieve.workspace.extracts import holds_extract
 from pages.widgets.maps import credit, map_look
 from pages.widgets.session import current_workspace, pick_month
 from pages.widgets.text import plain
@@ -21,6 +22,7 @@ if text:
     st.stop()
 
 scored = scored_users(snapshot, month)
+users = "users in the extract" if holds_extract(snapshot) else "users"
 if not scored:
     offer_scoring(month, "This month's users have not been scored yet.")
     st.stop()
@@ -37,7 +39,7 @@ status = bar.segmented_control(
 )
 queue = queues[status]
 if queue.empty:
-    done = f"None of the month's {scored:,} users is waiting for review."
+    done = f"None of the month's {scored:,} {users} is waiting for review."
     st.info(done if status == "open" else f"No users are {status} in this month.")
     if status == "open" and not queues["confirmed"].empty:
         st.page_link("pages/exports.py", label="Export the crawlers", icon=":material/download:")
@@ -56,6 +58,6 @@ if status == "open":
 user_table(queue.head(LISTED), "queued user")
 cut = f" The {LISTED:,} highest scores are listed; search for the others." * (len(queue) > LISTED)
 st.caption(
-    f"{len(queue):,} of {scored:,} users, in the weeks that touch this month.{cut} "
+    f"{len(queue):,} of {scored:,} {users}, in the weeks that touch this month.{cut} "
     + credit(map_look()) * (status == "open")
 )

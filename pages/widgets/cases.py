@@ -10,6 +10,7 @@ from botsieve.review.decisions import Outcome, counted
 from botsieve.review.lists import Scope
 from botsieve.review.queue import CAUSES, queued_clicks
 from botsieve.review.standing import RULE_KINDS
+from botsieve.workspace.extracts import holds_extract
 from pages.widgets.click_evidence import show_evidence
 from pages.widgets.clicks import STATUSES, cause_names, click_table, clicks_bar, stake
 from pages.widgets.deciding import show_notice, undo_button
@@ -42,14 +43,17 @@ def review_cases(month: str, queue: pd.DataFrame) -> None:
 
 def _none_left(month: str, *, all_decided: bool) -> None:
     with st.container(border=True):
+        closable = all_decided and not holds_extract(current_workspace().read())
         st.subheader("No open cases" if all_decided else "No such cases", anchor=False)
         st.markdown(
             "Do the spot check to learn how much was missed, and then close the month."
+            if closable
+            else "The confirmed spam is on the Exports page."
             if all_decided
             else "Choose “Open cases” to go on with the review."
         )
         with st.container(horizontal=True, vertical_alignment="center"):
-            if all_decided:
+            if closable:
                 st.page_link(
                     "pages/close.py",
                     label="Close the month",

@@ -58,9 +58,10 @@ def tiny(folder, name, *lines, **columns):
 def test_the_queue_of_clicks_is_that_of_the_whole_logs(extracted, alone):
     for table in "click_flags", "click_values":
         same(f"FROM {table} ORDER BY ALL", extracted, alone)
-    assert_frame_equal(cases(extracted, NOVEMBER), cases(alone, NOVEMBER))
-    flagged = queued_clicks(alone, NOVEMBER)
-    assert explain_clicks(extracted, flagged).reasons == explain_clicks(alone, flagged).reasons
+    for month in "2025-10", NOVEMBER:
+        assert_frame_equal(cases(extracted, month), cases(alone, month))
+        flagged = queued_clicks(alone, month)
+        assert explain_clicks(extracted, flagged).reasons == explain_clicks(alone, flagged).reasons
 
 
 def test_all_clicks_of_flagged_sources_come_back_and_no_others(extracted, alone):
