@@ -114,14 +114,15 @@ def killed(name, kills):
     """What came of each of so many kills that landed while the work was going on.
 
     Every other one comes after a random share of the work's processor time. Since that seldom
-    hits a commit, the rest come at a random one of its changes to files, or just after it.
+    hits a commit, the rest come at or just after one of its changes to files, often the last.
     """
     rehearsal, draw, outcomes = _REHEARSALS[name], random.Random(name), []
     while len(outcomes) < kills:
         event, delay_s = 0, draw.uniform(0.001, rehearsal.cpu_s)
         if len(outcomes) % 2:
-            event, delay_s = draw.randint(1, rehearsal.file_events), draw.choice([0, 1, 1])
-            delay_s *= draw.uniform(0.001, 0.02)
+            last = rehearsal.file_events
+            event = min(draw.randint(1, 3 * last // 2), last)
+            delay_s = draw.choice([0, 1, 1]) * draw.uniform(0.001, 0.04)
         workspace = _fresh_copy()
         steps, status = _ended(_forked(_doomed, WORK[name], workspace, event, delay_s))
         if os.WIFSIGNALED(status) and len(steps) < len(rehearsal.states) - 1:

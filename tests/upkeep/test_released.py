@@ -1,0 +1,48 @@
+import zipfile
+
+import pytest
+
+from botsieve.models.registry import active_card
+from botsieve.monthly import score_month
+from botsieve.review.lists import entries
+from botsieve.review.rate_table import list_rates
+from botsieve.review.sources import decide_source
+from botsieve.status import status_of
+from botsieve.upkeep.backup import restore
+from botsieve.upkeep.inventory import tables
+from botsieve.workspace import Workspace
+from botsieve.workspace.migrations import present_format
+from botsieve.workspace.privacy import ErasedPeople
+from upkeep.released import EXPORTS, FOLDER, exports_of
+from upkeep.shop import BOT_IP, NOVEMBER, OCTOBER, shopper
+
+
+def layout(workspace):
+    snapshot = workspace.read()
+    return tables(snapshot), snapshot.rows("SELECT view_name FROM duckdb_views ORDER BY ALL")
+
+
+@pytest.mark.parametrize("number", range(1, present_format() + 1))
+def test_a_workspace_of_each_released_format_opens_whole(number, workspace, tmp_path):
+    archive = FOLDER / f"format-{number}.zip"
+    restore(old := Workspace(tmp_path / "old", actor="analyst-2"), archive)
+    assert layout(old) == layout(workspace), "a change to schema/ needs a step in migrations.py"
+
+    with zipfile.ZipFile(archive) as stored:
+        assert exports_of(old, tmp_path) == {w: stored.read(f"exports/{w}.csv") for w in EXPORTS}
+    status, snapshot = status_of(old), old.read()
+    assert (status.clicks, status.requests, status.decisions) == (696, 206, 5)
+    assert [(m.month, m.closed) for m in status.months] == [(OCTOBER, False), (NOVEMBER, True)]
+    assert [entry.value for entry in entries(snapshot)] == [BOT_IP, "shopper-2"]
+    assert list_rates(snapshot)["rate"].tolist() == [1.25]
+    assert snapshot.site.neighbours == ["FI"]
+    assert ErasedPeople(old.path).erased_at(shopper(5)[0])
+
+    assert not active_card(old, "clicks").starter
+    scores = "SELECT score FROM click_scores ORDER BY click_id"
+    score_month(old, OCTOBER)
+    assert old.read().frame(scores)["score"].tolist() == pytest.approx(
+        snapshot.frame(scores)["score"].tolist(), abs=1e-4
+    )
+    decided = decide_source(old, OCTOBER, "spam", "Bot", ip=shopper(0)[1], everything=True)
+    assert decided.outcomes[0].decision_id == 6
