@@ -127,7 +127,8 @@ def _is_square(corners: Points, fifth: complex) -> bool:
 def _distinct(points: Points) -> Points:
     cells = np.round(points.real / SAME_SPOT_KM) * 1e7 + np.round(points.imag / SAME_SPOT_KM)
     order = np.argsort(cells)
-    return points[order][np.append(np.ones(1), np.diff(cells[order])) != 0]
+    spots: Points = points[order][np.append(np.ones(1), np.diff(cells[order])) != 0]
+    return spots
 
 
 @compiled

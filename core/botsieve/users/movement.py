@@ -91,7 +91,8 @@ def _spikes(time_s: Floats, points: Points) -> Flags:
         out_km = min(abs(points[at] - points[at - 1]), abs(points[at + 1] - points[at]))
         dashed = out_km > max(0.4, 20 * (time_s[at + 1] - time_s[at - 1]) / 3600)
         spikes[at] = dashed and abs(points[at + 1] - points[at - 1]) < out_km / 5
-    return spikes & (spikes.mean() < 0.1)
+    rare: Flags = spikes & (spikes.mean() < 0.1)
+    return rare
 
 
 @compiled
