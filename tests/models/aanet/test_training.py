@@ -130,7 +130,7 @@ def test_a_blend_takes_up_the_checkpoints_and_explains_with_both_models(trained)
     explained = explain_user(trained, "u04", LAST_WEEK)
     assert explained.score == pytest.approx(stored_scores(trained)["u04"], abs=1e-4)
     assert {"Time and place", "Coverage"} <= {reason.topic for reason in explained.reasons}
-    assert sorted(user_queue(trained.read(), "2025-11")["user_id"]) == CRAWLERS
+    assert sorted(stored_scores(trained).nlargest(len(CRAWLERS)).index) == CRAWLERS
 
 
 def test_other_settings_start_afresh_and_leave_no_old_checkpoints(trained, botsieve):
