@@ -105,5 +105,5 @@ def show_round(rounds: list[Round]) -> None:
             "pages/models.py",
             label="Train on these labels",
             icon=":material/model_training:",
-            query_params={"subject": "users"},
+            query_params={"subject": "Users", "view": "Train"},
         )

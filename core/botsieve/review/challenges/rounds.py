@@ -32,7 +32,7 @@ class Round:
     answered: int
 
     def __str__(self) -> str:
-        models = " and ".join(filter(None, [self.model_id, self.rival_id]))
+        models = " and its rival ".join(filter(None, [self.model_id, self.rival_id]))
         return (
             f"Round {self.round_id}, week of {self.week}: {counted(self.hits, 'hit')} of {models}, "
             f"and {self.random:,} at random. {self.answered:,} with a result."
