@@ -32,7 +32,7 @@ from upkeep import shop
 from upkeep.traces import contents, traces
 
 _PATIENCE_S = 300
-_FILE_EVENTS = ("os.rename", "os.remove", "os.rmdir", "os.mkdir", "os.utime", "os.link")
+_FILE_EVENTS = ("os.rename", "os.remove", "os.rmdir", "os.mkdir", "os.utime", "fcntl.flock")
 
 
 def _import(workspace, folder):
@@ -114,14 +114,14 @@ def killed(name, kills):
     """What came of each of so many kills that landed while the work was going on.
 
     Every other one comes after a random share of the work's processor time. Since that seldom
-    hits a commit, the rest come at or just after one of its changes to files, often the last.
+    hits a commit, the rest come at or just after a change to a file or a lock, often a late one.
     """
     rehearsal, draw, outcomes = _REHEARSALS[name], random.Random(name), []
     while len(outcomes) < kills:
         event, delay_s = 0, draw.uniform(0.001, rehearsal.cpu_s)
         if len(outcomes) % 2:
             last = rehearsal.file_events
-            event = min(draw.randint(1, 3 * last // 2), last)
+            event = draw.randint(draw.choice([1, last - 3]), last)
             delay_s = draw.choice([0, 1, 1]) * draw.uniform(0.001, 0.04)
         workspace = _fresh_copy()
         steps, status = _ended(_forked(_doomed, WORK[name], workspace, event, delay_s))
@@ -153,8 +153,7 @@ def raced(analysts, each):
         for outcome in _decide(Workspace(path, f"racer-{number}"), _FOLDER, clicks):
             yield outcome.decision_id, f"racer-{number}"
 
-    with Workspace(path).turn("catalogue"):  # the starting line
-        running = [_forked(analyst, number) for number in range(analysts)]
+    running = [_forked(analyst, number) for number in range(analysts)]
     return path, [told for child in running for told in _ended(child)[0]]
 
 

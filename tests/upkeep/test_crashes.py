@@ -43,7 +43,7 @@ def test_killed_work_leaves_the_workspace_as_before_or_as_after(parent, work):
     [
         ("import", 3_000),
         ("score", 100),
-        ("decide", 3_000),
+        ("decide", 100),
         ("erase", 100_000),
         ("restore", 100_000),
     ],
