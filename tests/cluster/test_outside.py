@@ -27,7 +27,8 @@ NOVEMBER, MONDAY = "2025-11", date(2025, 10, 27)
 
 
 @pytest.fixture(scope="module")
-def extracted(processes, logs, small_batches, tmp_path_factory):
+def extracted(processes, logs, alone, tmp_path_factory):
+    """After `alone`, so that the workers find Numba's code compiled."""
     workspace = Workspace(tmp_path_factory.mktemp("extracted"), actor="set-up")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(user_extract, "ORDINARY_USERS", 20)
