@@ -144,7 +144,7 @@ def test_decisions_are_exported_and_outlast_logs_that_no_longer_flag_them(
         "models drift clicks --month 2025-11",
         "checklist --month 2025-11",
         "close --month 2025-11",
-        "challenges draw",
+        "challenges draw --output {out}.csv",
         "import clicks {logs}",
         "export stores --output {out}.csv",
         "export click-features --output {out}.csv",
