@@ -7,12 +7,16 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from botsieve.review.adjustments import enter_adjustments
+from botsieve.review.cases import cases
 from botsieve.review.closing import is_closed
 from botsieve.review.decisions import undo
 from botsieve.review.month_end import reopen_month
+from botsieve.review.overview import overview
+from botsieve.review.search import Search, find_clicks
 from botsieve.workspace import Workspace
 from builders import clicks, store
 from review.bills import DECEMBER, NOVEMBER, close, decide, november, set_rates, table, total
+from review.flagging import scored, visits
 
 
 def adjustments(workspace, month=DECEMBER):
@@ -45,6 +49,28 @@ def test_a_dispute_an_undo_and_late_clicks_are_numbered_in_the_open_month(worksp
     }
     assert due == {"007": Decimal("0.3"), "20": 16}
     assert total(table(workspace, "adjusted-ids", DECEMBER), "amount") == Decimal("16.3")
+
+
+def test_the_review_of_a_closed_month_shows_the_amounts_that_an_adjustment_will_have(workspace):
+    def shown():
+        found = find_clicks(workspace, NOVEMBER, Search(store_id="s1"))
+        waiting = overview(workspace, NOVEMBER).undecided_amount
+        return found["amount"].tolist(), cases(workspace, NOVEMBER)["amount"].sum(), waiting
+
+    scored(workspace, visits(1, price=None, click_id="billed"))
+    set_rates(workspace, "store_id,rate\ns1,1\n")
+    close(workspace)
+    set_rates(workspace, "store_id,rate\ns1,2\n")
+    scored(workspace, visits(1, price=None, click_id="late", start="2025-11-04"))
+    enter_adjustments(workspace)
+    set_rates(workspace, "store_id,rate\ns1,4\n")
+    assert shown() == ([1, 2], 3, 3)
+
+    decision = decide(workspace, ["billed", "late"])
+    assert adjustments(workspace)[-1] == (2, "s1", "confirmed as spam", -3)
+    undo(workspace, decision)
+    reopen_month(workspace, NOVEMBER, "The rate was wrong")
+    assert shown() == ([4, 4], 8, 8)
 
 
 def test_reopening_reverses_what_a_closed_month_already_carries(workspace):

@@ -7,7 +7,6 @@ import pandas as pd
 import pyarrow as pa
 
 from botsieve.review.queue import queued_clicks
-from botsieve.review.rates import with_amounts
 from botsieve.workspace import Workspace
 
 _CHOSEN = "time >= $start AND time < $end AND ($store IS NULL OR store_id = $store)"
@@ -15,7 +14,7 @@ _CHOSEN = "time >= $start AND time < $end AND ($store IS NULL OR store_id = $sto
 # Spam is what has been removed, or is flagged and waits for a decision. Ham is all else.
 _SPAM = f"""
     WITH marked AS (
-        SELECT click_id, time, ip, store_id, category_id, price,
+        SELECT click_id, time, ip, amount,
             coalesce(label = 1 OR verdict = 'spam', false) AS confirmed,
             status IS NOT NULL AS flagged, coalesce(status = 'open', false) AS open
         FROM clicks
@@ -23,7 +22,7 @@ _SPAM = f"""
         LEFT JOIN queued USING (click_id)
         WHERE {_CHOSEN}
     )
-    {with_amounts("FROM marked WHERE flagged OR confirmed")}
+    FROM marked WHERE flagged OR confirmed
 """
 
 # One pass over the month gives every split. Time zones differ from UTC by whole quarter hours.
@@ -66,7 +65,7 @@ class Overview:
 def overview(workspace: Workspace, month: str, store: str | None = None) -> Overview:
     snapshot = workspace.read()
     chosen = {"store": store, **snapshot.period(month).bounds}
-    queued = queued_clicks(workspace, month)[["click_id", "status"]].astype("string")
+    queued = pa.Table.from_pandas(queued_clicks(workspace, month)[["click_id", "status", "amount"]])
     suspects = snapshot.arrow(_SPAM, queued=queued, **chosen)
     splits = snapshot.arrow(_SPLITS, suspects=suspects, **chosen)
 

@@ -17,6 +17,7 @@ CAUSES = {
     "model": "Model",
     "spike": "Spike",
     "patient_source": "Patient source",
+    "rotating_subnet": "Rotating subnet",
     "declared_crawler": "Declared crawler",
     "data_centre": "Data centre",
     "repeat_click": "Repeat click",
@@ -85,6 +86,7 @@ class QueueInputs:
     allowed: Listing
     denied: Listing
     rates: tuple[object, ...]
+    closings: tuple[object, ...]
     site: SiteSettings = field(hash=False)
 
     @classmethod
@@ -97,8 +99,9 @@ def _inputs(snapshot: Snapshot, month: str) -> QueueInputs:
     period = snapshot.period(month)
     parts = (*snapshot.parts("clicks", period), *snapshot.parts("click_flags", period))
     rates = tuple(snapshot.rows("FROM rates"))
+    closings = tuple(snapshot.rows("SELECT closing_id FROM live_closings"))
     lists = allow_list(snapshot), deny_list(snapshot)
-    return QueueInputs(snapshot, period, parts, *lists, rates, snapshot.site)
+    return QueueInputs(snapshot, period, parts, *lists, rates, closings, snapshot.site)
 
 
 @lru_cache(maxsize=4)
@@ -106,9 +109,14 @@ def suspects(inputs: QueueInputs) -> pa.Table:
     """The flagged clicks in time order with their cases and amounts, whatever has been decided."""
     flagged = inputs.snapshot.arrow(
         f"""
-        WITH flags AS (
-            SELECT {_DETAILS}, cause, finding_id, evidence, score, model_id
+        -- An import can give or take back a label after the flags have copied it.
+        WITH removed AS (
+            SELECT click_id FROM clicks WHERE time >= $start AND time < $end AND label = 1
+        ), relabelled AS (
+            SELECT * REPLACE (if(click_id IN (FROM removed), 1::TINYINT, nullif(label, 1)) AS label)
             FROM click_flags WHERE time >= $start AND time < $end
+        ), flags AS (
+            SELECT {_DETAILS}, cause, finding_id, evidence, score, model_id FROM relabelled
             UNION ALL BY NAME
             SELECT {_DETAILS}, 'deny_list' AS cause, evidence, score, model_id, denied FROM listed
         )
@@ -128,8 +136,28 @@ def suspects(inputs: QueueInputs) -> pa.Table:
 
 
 def _priced(snapshot: Snapshot, clicks: pa.Table) -> pa.Table:
-    priced = f"FROM ({with_amounts('FROM given')}) ORDER BY time, click_id"
-    return snapshot.arrow(priced, given=clicks)
+    """A closed month's click keeps the amount that it was billed at, whatever the rates are now."""
+    by_rate = clicks["time"].filter(clicks["price"].is_null())
+    return snapshot.arrow(
+        f"""
+        WITH entries AS (
+            SELECT closing_id, click_id, time, amount FROM closed_clicks
+            UNION ALL
+            SELECT closing_id, click_id, time, amount FROM adjusted_clicks
+        ), entered AS (
+            SELECT click_id, any_value(amount) AS amount
+            FROM entries SEMI JOIN live_closings USING (closing_id) SEMI JOIN given USING (click_id)
+            WHERE time BETWEEN $min AND $max GROUP BY click_id
+        )
+        SELECT today.*
+            REPLACE (if(entered.click_id IS NULL, today.amount, entered.amount) AS amount)
+        FROM ({with_amounts("FROM given")}) AS today
+        LEFT JOIN entered ON entered.click_id = today.click_id
+        ORDER BY today.time, today.click_id
+        """,
+        given=clicks,
+        **pc.min_max(by_rate).as_py(),
+    )
 
 
 def _with_verdicts(snapshot: Snapshot, clicks: pa.Table) -> pd.DataFrame:
