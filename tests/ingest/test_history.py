@@ -2,7 +2,11 @@ import pytest
 
 from botsieve.errors import BotsieveError
 from botsieve.ingest.history import past_imports, rejected_rows, take_back
+from botsieve.review.decisions import decide_user, undo
+from botsieve.review.month_end import reopen_month
 from ingest.logs import combined, csv
+from review.bills import DECEMBER, NOVEMBER, close, table
+from review.flagging import scored, tally, visits
 
 
 def clicks(*rows):
@@ -44,6 +48,60 @@ def test_an_import_that_a_decision_rests_on_stays(load, workspace, botsieve):
         take_back(workspace, 1)
     take_back(workspace, 2)
     assert labels(workspace) == {"a": None}
+
+
+def test_requests_stay_until_the_decision_on_their_user_is_undone(load, workspace):
+    load(combined(), table="requests")
+    load(combined(ip="192.0.2.8"), table="requests")
+    decided = decide_user(workspace, "192.0.2.7", ["2025-11-03"], "spam", "Scraper")
+    with pytest.raises(BotsieveError, match=r"decisions rest on its requests \(1 in all\)"):
+        take_back(workspace, 1)
+    take_back(workspace, 2)
+    assert workspace.read().rows("SELECT user_id FROM requests") == [("192.0.2.7",)]
+
+    undo(workspace, decided.decision_id)
+    take_back(workspace, 1)
+    assert workspace.read().count("requests") == 0
+
+
+def test_a_closed_months_clicks_stay_until_it_is_reopened(load, workspace):
+    load(clicks("a"))
+    close(workspace)
+    with pytest.raises(BotsieveError, match="2025-11 is closed"):
+        take_back(workspace, 1)
+    assert labels(workspace) == {"a": None}
+
+    reopen_month(workspace, NOVEMBER, "The wrong file")
+    take_back(workspace, 1)
+    assert labels(workspace) == {}
+
+
+def test_a_month_that_is_closed_meanwhile_keeps_its_clicks(load, workspace):
+    load(clicks("a"))
+    with pytest.raises(BotsieveError, match="2025-11 is closed"):
+        take_back(workspace, 1, progress=lambda share, _: share and close(workspace))
+    assert labels(workspace) == {"a": None}
+
+
+def test_a_closed_months_label_is_credited_and_billed_again_under_its_own_cause(load, workspace):
+    def adjustments():
+        return [(row["cause"], row["clicks"]) for row in table(workspace, "adjustments", DECEMBER)]
+
+    load(clicks("a"))
+    close(workspace)
+    load(clicks("a1"))
+    assert adjustments() == [("imported as spam", "-1")]
+    take_back(workspace, 2)
+    assert adjustments()[1:] == [("import taken back", "1")]
+
+
+def test_the_queue_follows_a_label_without_a_new_scoring_run(load, workspace):
+    scored(workspace, visits(1, "192.0.2.7", click_id="a", start="2025-11-03 09:00", import_id=0))
+    assert tally(workspace) == {"open": 1}
+    load(clicks("a1"))
+    assert tally(workspace) == {"removed": 1}
+    take_back(workspace, 1)
+    assert tally(workspace) == {"open": 1}
 
 
 def test_requests_are_taken_back_apart_from_clicks(load, workspace):

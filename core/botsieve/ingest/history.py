@@ -12,6 +12,7 @@ from botsieve.ingest.scratch import Scratch, open_scratch
 from botsieve.ingest.storing import relabel
 from botsieve.progress import Progress, silent
 from botsieve.workspace import Part, Period, Snapshot, Workspace
+from botsieve.workspace.queries import Queries
 
 _RECORDS = ("rejected_rows", "label_changes")
 _SCORES = {"clicks": ("click_scores", "click_flags", "click_values"), "requests": ("user_scores",)}
@@ -75,6 +76,7 @@ def take_back(workspace: Workspace, import_id: int, *, progress: Progress = sile
             raise BotsieveError(f"Import {import_id} has already been taken back.")
         report = past.report
         last_decision = "SELECT max(decision_id) FROM decisions"
+        _refuse_if_closed(snapshot, report)
         _refuse_if_decided(snapshot, report)
         progress(0.3, "Removing its rows")
         restored, relabelled = _restore_labels(scratch, import_id)
@@ -87,6 +89,7 @@ def take_back(workspace: Workspace, import_id: int, *, progress: Progress = sile
         with workspace.write("take back import") as transaction:
             if transaction.value(last_decision) != snapshot.value(last_decision):
                 raise BotsieveError("Someone made a decision meanwhile. Try again.")
+            _refuse_if_closed(transaction, report)
             scores = [
                 part
                 for table in _SCORES[report.table]
@@ -114,13 +117,16 @@ def _with_margin(period: Period, table: str) -> Period:
     return period.widened(timedelta(days=7 if table == "user_scores" else 0), timedelta())
 
 
-def _refuse_if_decided(snapshot: Snapshot, report: ImportReport) -> None:
-    for (month,) in snapshot.rows("SELECT month FROM live_closings"):
+def _refuse_if_closed(catalogue: Queries, report: ImportReport) -> None:
+    for (month,) in catalogue.rows("SELECT month FROM live_closings"):
         if month in report.months:
             raise BotsieveError(
                 f"Import {report.import_id} cannot be taken back, because {month} is closed. "
                 "Reopen the month first."
             )
+
+
+def _refuse_if_decided(snapshot: Snapshot, report: ImportReport) -> None:
     decided = {
         "clicks": "clicks JOIN click_verdicts USING (click_id)",
         "requests": """requests JOIN user_verdicts ON requests.user_id = user_verdicts.user_id

@@ -111,6 +111,7 @@ def _differences(snapshot: Snapshot, closing: Closing) -> pa.Table:
             FROM adjusted_clicks WHERE closing_id = $closing GROUP BY click_id
         ), changed AS (
             SELECT click_id, time, store_id, store_name, status,
+                coalesce(frozen.billed, adjusted.billed) IS NULL AS late,
                 CASE
                     WHEN frozen.billed IS NOT NULL THEN frozen.amount
                     WHEN adjusted.billed IS NOT NULL THEN adjusted.amount
@@ -133,7 +134,8 @@ def _differences(snapshot: Snapshot, closing: Closing) -> pa.Table:
                     WHEN verdict = 'undo' THEN 'decision undone'
                     WHEN change < 0 THEN 'confirmed as spam'
                     WHEN verdict = 'ham' THEN 'cleared'
-                    ELSE 'late clicks'
+                    WHEN late THEN 'late clicks'
+                    ELSE 'import taken back'
                 END AS cause
             FROM changed
             LEFT JOIN later_decisions USING (click_id)
