@@ -18,12 +18,12 @@ MOST_OF_A_CLASS = 120_000
 _LABELS = {
     "declared": "SELECT click_id, time, ip, crawler IS NOT NULL AS label FROM clicks",
     # A person's decision outranks an imported label. Standing and automatic ones are no labels.
-    # In a closed month, a click that nothing flagged and nobody removed was billed: it is ham.
+    # In a closed month, a scored click that nothing flagged and nobody removed is ham.
     "stored": """
         WITH billed_unquestioned AS (
             SELECT click_id, false AS label
             FROM closed_clicks SEMI JOIN live_closings USING (closing_id)
-            WHERE status = 'billable' AND NOT flagged
+            WHERE status = 'billable' AND score IS NOT NULL AND NOT flagged
         )
         SELECT click_id, clicks.time, ip,
             coalesce(verdict = 'spam', clicks.label = 1, billed_unquestioned.label) AS label
