@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 from api.calling import bearer, finished, refusal, serve
+from botsieve.errors import BotsieveError
 from botsieve.ingest.load import import_clicks, import_requests
 from botsieve.models.cards import Model
 from botsieve.models.registry import activate_model, active_card, load_model, store_model
@@ -207,6 +208,17 @@ def test_decisions_are_made_in_the_tokens_name_exported_and_undone(api, stored, 
     assert api.post(undo, headers=tokens["analyst"]).is_success
     entries = api.get("/decisions", params={"offset": seen}).json()["items"]
     assert [(e["verdict"], e["undoes"]) for e in entries] == [("spam", None), ("undo", seen + 1)]
+
+
+def test_a_model_that_cannot_explain_does_not_stop_a_decision(api, monkeypatch):
+    def unreadable(*_):
+        raise BotsieveError("The model has a newer format.")
+
+    monkeypatch.setattr("botsieve.review.sources.explain_clicks", unreadable)
+    queue = api.get("/queue/clicks", params=MONTH | {"limit": 1000}).json()["items"]
+    waiting = next(click["click_id"] for click in queue if click["status"] == "open")
+    ruling = {"click_ids": [waiting], "verdict": "ham", "reason": "A customer"}
+    assert api.post("/decisions/clicks", json=ruling).json()["decided"] == 1
 
 
 def test_a_users_week_is_decided(api, stored):

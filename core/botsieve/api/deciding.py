@@ -1,5 +1,6 @@
 """The queues, the reasons behind a score, and decisions."""
 
+from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from typing import Annotated, Any
@@ -10,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from botsieve.api.callers import Caller
 from botsieve.api.paging import Instant, Page, Window
+from botsieve.errors import BotsieveError
 from botsieve.models.clicks.explaining import explain_clicks
 from botsieve.models.explanation import Explanation, Reason
 from botsieve.models.users.explaining import explain_user
@@ -125,7 +127,9 @@ def decide_on_clicks(workspace: Caller, ruling: ClickRuling) -> Outcome:
     """Confirm or clear these clicks, flagged or not, as one decision."""
     workspace.require("decide")
     clicks = described(workspace, _stored_clicks(workspace, ruling.click_ids))
-    why = explanation_of(workspace, clicks)
+    why = None
+    with suppress(BotsieveError):  # a model that cannot be loaded must not stop a person
+        why = explanation_of(workspace, clicks)
     return decide_clicks(
         workspace, clicks, explanation=why, **ruling.model_dump(exclude={"click_ids"})
     )
