@@ -48,12 +48,9 @@ def _among(snapshot: Snapshot, table: str, clicks: pd.DataFrame) -> pd.DataFrame
 
 
 def _values(snapshot: Snapshot, model: Model, scored: pd.DataFrame) -> pd.DataFrame:
-    if snapshot.value("FROM duckdb_views() WHERE view_name = 'click_values'"):  # TEMP
-        kept = snapshot.frame(
-            f"SELECT features FROM click_values WHERE {_CHOSEN}", **_bound(scored)
-        )
-        if len(kept) == len(scored):
-            return unpacked(kept["features"], model)
+    kept = snapshot.frame(f"SELECT features FROM click_values WHERE {_CHOSEN}", **_bound(scored))
+    if len(kept) == len(scored):
+        return unpacked(kept["features"], model)
     require_whole_logs(snapshot, "Explaining a click that was not flagged")
     basis = Basis.stored(snapshot, scored["month"].iloc[0])
     period = with_context(Period(scored["time"].min(), scored["time"].max()))

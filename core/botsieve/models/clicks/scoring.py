@@ -7,11 +7,13 @@ import pyarrow as pa
 
 from botsieve.clicks.features import MARGIN
 from botsieve.clicks.rules import rule_flags
+from botsieve.clicks.settings import SpikeSettings
 from botsieve.clicks.spikes import spike_flags
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import Model, ModelCard
 from botsieve.models.clicks.basis import Basis, stale_months
 from botsieve.models.clicks.predicting import Predict, Prediction, predict
+from botsieve.models.clicks.rotation import rotation_flags
 from botsieve.models.registry import active_card, load_model
 from botsieve.progress import Progress, portion, silent
 from botsieve.workspace import Period, Snapshot, Workspace
@@ -92,10 +94,11 @@ def _score_month(
         margin=MARGIN,
         newest=(snapshot.span("clicks") or period).end,
     )
+    if snapshot.settings(SpikeSettings).rotating_subnets:
+        found = pd.concat([found, rotation_flags(snapshot, period, scores, card.threshold)])
     flags = flags_of(snapshot, period, scores, found, card.threshold)
-    made = {"click_scores": scores, "click_flags": flags}
-    if snapshot.value("FROM duckdb_views() WHERE view_name = 'click_values'"):  # TEMP
-        made["click_values"] = _spliced(snapshot, "click_values", period, outdated, fresh.values)
+    values = _spliced(snapshot, "click_values", period, outdated, fresh.values)
+    made = {"click_scores": scores, "click_flags": flags, "click_values": values}
     tag = basis.model_dump_json()
     parts = [workspace.stage(table, month, rows, tag) for table, rows in made.items()]
     flagged = len(flags["click_id"].unique())

@@ -103,7 +103,6 @@ def export(
     A closed month comes out as it was closed, or as in an earlier `version`. With no month, all
     months come out as they are now. `store` is for the evidence report.
     """
-    output = Path(output)
     output = Path(output).expanduser()
     _check(what, output, month, store)
     if what in OF_WHOLE_LOGS:
