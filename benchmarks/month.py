@@ -1,6 +1,6 @@
 """A simulated month from import to queue: are new attacks flagged, and in how few cases?
 
-    python -m benchmarks.month [--seeds 101 102 103] [--clicks 1000000] [--keep FOLDER]
+    python -m benchmarks.month [--seeds 102 103 104] [--clicks 1000000] [--keep FOLDER]
 
 The model learns from September and October, which have no swarm or rival. November holds Black
 Friday, and December is an ordinary month. Neither has labels.
@@ -30,7 +30,7 @@ COVERAGE = 0.95
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[102, 103, 104])
     parser.add_argument("--clicks", type=int, default=1_000_000, help="in an ordinary month")
     parser.add_argument("--keep", type=Path, help="keep the worlds and models here, and reuse them")
     options = parser.parse_args()

@@ -66,7 +66,7 @@ def _retrain(subject: Subject) -> None:
     )
     if subject == "clicks":
         st.caption(
-            "In a closed month, a click that nothing flagged and nobody removed counts as ham. "
+            "In a closed month, a scored click that nothing flagged and nobody removed counts as ham. "
             "A flagged click that nobody decided stays unknown, as do the undecided clicks of an "
             "open month. Standing and automatic decisions are never labels."
         )

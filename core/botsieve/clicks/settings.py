@@ -84,3 +84,9 @@ class SpikeSettings(Section):
         title="Clicks of a patient source",
         description="The fewest clicks that it has made on the store.",
     )
+    rotating_subnets: bool = Field(
+        default=True,
+        title="Flag the rest of a rotating subnet",
+        description="Its doubtful clicks, where the model flags several of its addresses and most "
+        "of its clicks look alike.",
+    )

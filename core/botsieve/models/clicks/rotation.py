@@ -1,0 +1,55 @@
+"""Subnets whose addresses take turns, so that the model is sure of only some of their clicks."""
+
+import pandas as pd
+import pyarrow as pa
+
+from botsieve.workspace import Period, Snapshot
+
+_FEWEST_ADDRESSES = 4
+# As shares of the threshold. People score far below both, so a shared subnet fails the first.
+_MEDIAN_SCORE, _LOWEST_SCORE = 1 / 10, 1 / 50
+
+# A /24 or a /48. Placeholder addresses have no range, and so no subnet.
+_SUBNET = r"if(range IS NULL, '', regexp_extract(ip, '^(\d+\.){3}|^([0-9a-f]+:){3}'))"
+
+
+def rotation_flags(
+    snapshot: Snapshot, month: Period, scores: pa.Table, threshold: float
+) -> pd.DataFrame:
+    """The doubtful clicks of subnets where several addresses are flagged and most look alike."""
+    return snapshot.frame(
+        f"""
+        WITH doubtful AS MATERIALIZED (
+            SELECT click_id, ip, score, {_SUBNET} AS subnet
+            FROM clicks JOIN (FROM scores WHERE score >= $lowest) USING (click_id, time)
+            WHERE time >= $start AND time < $end
+        ),
+        suspects AS MATERIALIZED (
+            SELECT subnet, count(DISTINCT ip) FILTER (score >= $threshold) AS addresses,
+                count(*) FILTER (score >= $median) AS alike
+            FROM doubtful WHERE subnet <> '' GROUP BY subnet HAVING addresses >= $fewest
+        ),
+        totals AS (
+            SELECT {_SUBNET} AS subnet, sum(clicks) AS clicks
+            FROM (
+                SELECT ip, range, count(*) AS clicks FROM clicks
+                WHERE time >= $start AND time < $end
+                    AND left(ip, 6) IN (SELECT left(subnet, 6) FROM suspects)
+                GROUP BY ALL
+            )
+            GROUP BY ALL
+        )
+        SELECT click_id, 'rotating_subnet' AS cause, format(
+            'The model flags {{:,}} addresses of this subnet, and most of its {{:,}} clicks '
+            'are like theirs.', addresses, clicks::BIGINT
+        ) AS evidence
+        FROM doubtful JOIN suspects USING (subnet) JOIN totals USING (subnet)
+        WHERE score < $threshold AND 2 * alike >= clicks
+        """,
+        scores=scores,
+        threshold=threshold,
+        median=threshold * _MEDIAN_SCORE,
+        lowest=threshold * _LOWEST_SCORE,
+        fewest=_FEWEST_ADDRESSES,
+        **month.bounds,
+    )
