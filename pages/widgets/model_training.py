@@ -66,9 +66,9 @@ def _retrain(subject: Subject) -> None:
     )
     if subject == "clicks":
         st.caption(
-            "In a closed month, a scored click that nothing flagged and nobody removed counts as ham. "
-            "A flagged click that nobody decided stays unknown, as do the undecided clicks of an "
-            "open month. Standing and automatic decisions are never labels."
+            "In a closed month, a scored click that nothing flagged and nobody removed counts as "
+            "ham. A flagged click that nobody decided stays unknown, as do the undecided clicks of "
+            "an open month. Standing and automatic decisions are never labels."
         )
     if st.button("Retrain and compare", icon=":material/refresh:"):
         begin(title, "botsieve.models.comparison:retrain", subject=subject)

@@ -42,7 +42,7 @@ def fit_bagging(
         "objective": "reg:squarederror",
         "num_parallel_tree": 120,
         "colsample_bytree": min(20.5 / examples.features.shape[1], 1),
-        "subsample": 1 - 1 / np.e,  # as many different rows as a bootstrap draws
+        "subsample": 1 - np.exp(-1),  # as many different rows as a bootstrap draws
         "eta": 1,
         "lambda": 0,
         "max_depth": 20,

@@ -53,7 +53,7 @@ def click_examples(
             "No click in that period has a label. Import a reviewed month, decide some cases, "
             "or learn from declared crawlers (--labels declared)."
         )
-    values, names, done = np.empty(0, np.float32), pd.Index([], dtype="str"), 0
+    values, done = np.empty(0, np.float32), 0
     place = pd.Index(chosen["click_id"])
     for month, clicks in chosen.groupby("month"):
         progress(done / len(chosen), f"Describing the clicks of {month}")
@@ -61,13 +61,10 @@ def click_examples(
         log = load_log(snapshot, Period(context.start, min(context.end, sees_until or context.end)))
         for rows, features in features_of(log, log.rows_of(clicks["click_id"]), fleeting=True):
             if not values.size:
-                values, names = (
-                    np.empty((len(chosen), features.shape[1]), np.float32),
-                    features.columns,
-                )
+                values = np.empty((len(chosen), features.shape[1]), np.float32)
             values[place.get_indexer(log.click_id.take(rows).to_pandas())] = features.to_numpy()
         done += len(clicks)
-    return Examples(pd.DataFrame(values, columns=names, copy=False), chosen)
+    return Examples(pd.DataFrame(values, columns=features.columns, copy=False), chosen)
 
 
 def labelled_hours(snapshot: Snapshot, period: Period, labels: LabelOrigin) -> list[datetime]:

@@ -92,7 +92,8 @@ def rings(rng: Generator, city: City, count: int) -> Points:
     spokes = int(np.clip(np.sqrt(count) * rng.uniform(1, 3), 6, 60))
     circles = count // spokes + 1
     points = np.arange(1, circles + 1)[:, None] * np.exp(2j * np.pi * np.arange(spokes) / spokes)
-    return _place(rng, city, points.ravel("C" if rng.random() < 0.6 else "F")[:count])
+    ordered = points.ravel("C" if rng.random() < 0.6 else "F")
+    return _place(rng, city, np.asarray(ordered[:count], dtype=complex))
 
 
 def random_points(rng: Generator, city: City, count: int) -> Points:
