@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/botsieve console
 
 test: .venv/installed-dev chromium
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -9,6 +9,7 @@ from botsieve.models.registry import active_card
 from botsieve.monthly import score_month
 from botsieve.progress import Progress, portion, silent
 from botsieve.workspace import Workspace
+from botsieve.workspace.jobs import start_job
 
 _UNREVIEWED_FROM = date(2025, 11, 1)
 
@@ -22,11 +23,13 @@ def build_sample(workspace: Workspace, *, progress: Progress = silent) -> str:
     files = CONSOLE_FOLDER / "sample_data"
     with workspace.turn("sample"):
         if not sample_is_ready(workspace):
-            import_clicks(
-                workspace, sorted(files.glob("clicks-*")), progress=portion(progress, 0, 0.1)
-            )
             import_requests(
-                workspace, sorted(files.glob("requests-*")), progress=portion(progress, 0.1, 0.2)
+                workspace, sorted(files.glob("requests-*")), progress=portion(progress, 0, 0.1)
+            )
+            # On another core, since its first run compiles. `score_month` waits for it below.
+            start_job(workspace, "Scoring users", "botsieve.models.users.scoring:score_users")
+            import_clicks(
+                workspace, sorted(files.glob("clicks-*")), progress=portion(progress, 0.1, 0.2)
             )
             if active_card(workspace, "clicks").starter:
                 train_clicks(

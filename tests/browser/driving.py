@@ -17,10 +17,15 @@ PATIENCE_MS = 90_000
 CHROMIUM_FLAGS = [
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",
+    # Only the maps need the emulated GPU, which would take a core to draw ordinary pages.
+    "--disable-gpu-compositing",
+    "--disable-gpu-rasterization",
+    "--disable-accelerated-2d-canvas",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-quic",
 ]
+_TAB = {"viewport": {"width": 1440, "height": 1000}, "reduced_motion": "reduce"}
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -56,7 +61,7 @@ def serving(workspace_path, command=(sys.executable, "-m", "streamlit", "run", "
 
 def open_tab(browser, url, outside, **options):
     """A tab with cookies of its own. Requests for other hosts are stopped and put in `outside`."""
-    context = browser.new_context(**{"viewport": {"width": 1440, "height": 1000}} | options)
+    context = browser.new_context(**_TAB | options)
     context.set_default_timeout(PATIENCE_MS)
 
     def stop(route):
