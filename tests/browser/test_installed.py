@@ -25,6 +25,7 @@ def test_an_installed_wheel_offers_the_sample_and_builds_it(
         change.execute("DELETE FROM audit WHERE action = 'build sample'")
 
     monkeypatch.setenv("PYTHONPATH", str(target))
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # shows which copy ran
     page = console(workspace, command=[target / "bin/botsieve", "console"], cwd=tmp_path)
     expect(page.get_by_role("button", name="Import my logs")).to_be_visible()
     page.get_by_role("button", name="Try the sample").click()

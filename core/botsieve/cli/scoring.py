@@ -38,7 +38,7 @@ def train(
         ),
     ] = "default",
     features: Annotated[
-        Literal["paper", "all", "top65"] | None,
+        Literal["all", "paper", "top65"] | None,
         typer.Option(help="Default: all for the default model, paper for the others."),
     ] = None,
     labels: Labels = "stored",

@@ -181,20 +181,29 @@ def _scored(model: Model, features: pd.DataFrame, users: pd.DataFrame) -> pa.Tab
 
 
 def _whereabouts(batch: pa.Table) -> pd.DataFrame:
-    """Each user's usual address, and a point of the trail that lies in its middle."""
+    """Each user's usual address, and a point of the trail that lies in its middle.
+
+    Ties are settled by value, so that the order of the rows does not matter.
+    """
     whereabouts = """
-        WITH points AS (
-            SELECT user_id, ip, country,
-                coalesce(lat, place_lat) AS lat, coalesce(lon, place_lon) AS lon
-            FROM batch
+        WITH addresses AS (
+            SELECT user_id, ip, country, count(*) AS requests FROM batch GROUP BY ALL
         ), users AS (
-            SELECT user_id, count(*) AS requests, mode(ip) AS ip, mode(country) AS country,
-                median(lat) AS middle_lat, median(lon) AS middle_lon
+            SELECT user_id, sum(requests)::BIGINT AS requests,
+                arg_max(ip, (requests, ip)) AS ip,
+                arg_max(country, (requests, ip, country)) AS country
+            FROM addresses GROUP BY user_id
+        ), points AS (
+            SELECT user_id, coalesce(lat, place_lat) AS lat, coalesce(lon, place_lon) AS lon
+            FROM batch
+        ), medians AS (
+            SELECT user_id, median(lat) AS middle_lat, median(lon) AS middle_lon
             FROM points GROUP BY user_id
         ), middles AS (
-            SELECT user_id, arg_min({lat: lat, lon: lon},
-                abs(lat - middle_lat) + abs(lon - middle_lon)) AS middle
-            FROM points JOIN users USING (user_id) GROUP BY user_id
+            SELECT user_id,
+                min({off: abs(lat - middle_lat) + abs(lon - middle_lon), lat: lat, lon: lon})
+                    AS middle
+            FROM points JOIN medians USING (user_id) GROUP BY user_id
         )
         SELECT user_id, requests, ip, country, middle.lat AS lat, middle.lon AS lon
         FROM users JOIN middles USING (user_id) ORDER BY user_id
