@@ -16,4 +16,4 @@ _EDITION = zlib.crc32(b"".join(Path(__file__).with_stem(name).read_bytes() for n
 def compiled(function: F) -> F:
     """Numba's cache misses a change to a callee in another file, so the name carries them all."""
     function.__qualname__ += f"_{_EDITION:08x}"
-    return cast(F, njit(cache=True, nogil=True)(function))
+    return cast(F, njit(cache=True, nogil=True, no_cfunc_wrapper=True)(function))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from botsieve.users.compiling import compiled
-from botsieve.users.geometry import Floats
+from botsieve.users.geometry import Floats, differences
 from botsieve.users.spread import commonest_share, correlation, fold, median, quantile
 
 Points = NDArray[np.complex128]
@@ -47,12 +47,12 @@ WAVES = 28
 def coverage(points: Points, out: Floats) -> None:
     """Fill `out` with the values named in `COVERAGE`, from six or more points in their order."""
     points = points[:MOST_POINTS]
-    steps = np.diff(points)
+    steps = differences(points)
     lengths_km = np.maximum(np.abs(steps), SAME_SPOT_KM)
     ordered = np.sort(lengths_km)
     out[0], out[1], out[2] = quantile(ordered, 0.5), fold(ordered, 0.25), fold(ordered, 0.1)
     out[3] = commonest_share(ordered, 0.2)
-    out[4] = np.abs(np.diff(np.log(lengths_km))).mean()
+    out[4] = np.abs(differences(np.log(lengths_km))).mean()
     headings = steps / lengths_km
     turns = headings[1:] * np.conj(headings[:-1])
     twice = headings * headings
@@ -127,7 +127,7 @@ def _is_square(corners: Points, fifth: complex) -> bool:
 def _distinct(points: Points) -> Points:
     cells = np.round(points.real / SAME_SPOT_KM) * 1e7 + np.round(points.imag / SAME_SPOT_KM)
     order = np.argsort(cells)
-    spots: Points = points[order][np.append(np.ones(1), np.diff(cells[order])) != 0]
+    spots: Points = points[order][np.append(np.ones(1), differences(cells[order])) != 0]
     return spots
 
 

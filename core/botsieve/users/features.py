@@ -109,5 +109,6 @@ def _sweep(
             row[0] = median(
                 np.array([hop_km(lat[i], lon[i], place_lat[i], place_lon[i]) for i in both])
             )
-        values[user] = row
+        for column, value in enumerate(row):  # assigning it whole takes seconds to compile
+            values[user, column] = value
     return values

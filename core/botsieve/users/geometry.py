@@ -43,6 +43,12 @@ def impossible_jumps(time_s: ArrayLike, lat: ArrayLike, lon: ArrayLike) -> Flags
 
 
 @compiled
+def differences(values: NDArray[Any]) -> NDArray[Any]:
+    """`np.diff`, which takes seconds to compile."""
+    return values[1:] - values[:-1]
+
+
+@compiled
 def hop_km(lat1: float, lon1: float, lat2: float, lon2: float) -> float:
     """The haversine formula, for compiled callers."""
     across = np.sin(np.radians(lon2 - lon1) / 2) ** 2
@@ -58,7 +64,8 @@ def clock_step_s(time_s: Floats) -> float:
     for unit in (86400.0, 3600.0, 900.0, 300.0, 60.0):
         # Zones differ from UTC by quarters of an hour, so local days start on one.
         on_the_unit = np.all(time_s % min(unit, 900.0) == 0)
-        if on_the_unit and np.all(np.diff(time_s) % unit == 0) and np.any(np.diff(time_s) == 0):
+        gaps_s = differences(time_s)
+        if on_the_unit and np.all(gaps_s % unit == 0) and np.any(gaps_s == 0):
             return unit
     return 60.0 if np.all(time_s % 60 == 0) else 1.0
 

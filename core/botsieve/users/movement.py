@@ -9,6 +9,7 @@ from botsieve.users.geometry import (
     Flags,
     Floats,
     clock_step_s,
+    differences,
     hop_km,
     jumps_and_strays,
 )
@@ -70,7 +71,7 @@ def movement(time_s: Floats, lat: Floats, lon: Floats, out: Floats) -> None:
     _dwelling(time_s, points, step_km, out[16:19])
     out[19] = moved.sum()
     if moved.sum() >= FEWEST_MOVES:
-        _speeds(step_km[moved], np.maximum(np.diff(time_s)[moved], slack_s), out[20:26])
+        _speeds(step_km[moved], np.maximum(differences(time_s)[moved], slack_s), out[20:26])
         coverage(np.append(points[:1], points[1:][moved]), out[26:])
 
 
@@ -115,15 +116,15 @@ def _returns(time_s: Floats, points: Points, out: Floats) -> None:
         counts[places - 1] += 1
     shares = np.sort(counts[:places]) / len(cells)
     out[0] = places
-    out[1] = 1 + np.count_nonzero(np.diff(np.sort(_cells(points, 1.0))))
+    out[1] = 1 + np.count_nonzero(differences(np.sort(_cells(points, 1.0))))
     out[2] = shares[-3:].sum()
     out[3] = shares[-1] / quantile(shares, 0.5)
     out[4] = np.exp(-(shares * np.log(shares)).sum()) / places
-    out[5] = 1 - places / (1 + np.count_nonzero(np.diff(cells)))
-    active_days = 1 + np.count_nonzero(np.diff(days))
+    out[5] = 1 - places / (1 + np.count_nonzero(differences(cells)))
+    active_days = 1 + np.count_nonzero(differences(days))
     if active_days > 1:
         out[6] = (most_days - 1) / (active_days - 1)
-    rested = np.diff(time_s) > NIGHT_S
+    rested = differences(time_s) > NIGHT_S
     starts = np.append(points[:1], points[1:][rested])
     ends = np.append(points[:-1][rested], points[-1:])
     out[8] = (np.abs(ends - starts) < PLACE_KM).mean()
@@ -144,7 +145,7 @@ def _dwelling(time_s: Floats, points: Points, step_km: Floats, out: Floats) -> N
     out[0], out[1] = dwelt / len(points), longest_s
     if len(step_km):
         # By time, so that a crawler's quick pages at each point do not pass for a pause.
-        gaps_s = np.diff(time_s)
+        gaps_s = differences(time_s)
         gaps_s = np.minimum(gaps_s, 2 * quantile(np.sort(gaps_s), 0.85)) + 0.1
         crawl_km = min(max(quantile(np.sort(step_km), 0.75) / 3, SAME_SPOT_KM), PLACE_KM)
         out[2] = gaps_s[step_km < crawl_km].sum() / gaps_s.sum()

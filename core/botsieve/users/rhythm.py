@@ -3,7 +3,7 @@
 import numpy as np
 
 from botsieve.users.compiling import compiled
-from botsieve.users.geometry import Floats
+from botsieve.users.geometry import Floats, differences
 from botsieve.users.spread import commonest_share, fold, quantile
 
 RHYTHM = (
@@ -36,12 +36,12 @@ def rhythm(time_s: Floats, out: Floats) -> None:
     hours = (time_s // 3600).astype(np.int64)
     by_day = np.bincount(hours // 24)
     out[0] = np.count_nonzero(by_day)
-    out[1] = 1 + np.count_nonzero(np.diff(hours))
+    out[1] = 1 + np.count_nonzero(differences(hours))
     out[2] = time_s[-1] - time_s[0]
     _sittings(time_s, out[3:7])
     _rest(np.bincount(hours % 24, minlength=24).astype(np.float64), out[7:9])
     out[9] = by_day.max() / len(time_s)
-    gaps_s = np.diff(time_s)
+    gaps_s = differences(time_s)
     if len(gaps_s):
         out[10], out[11] = gaps_s.mean(), gaps_s.std()
     if len(gaps_s) >= FEWEST_GAPS:
@@ -83,5 +83,5 @@ def _pace(gaps_s: Floats, out: Floats) -> None:
     out[1] = fold(ordered, 0.25)
     out[2] = fold(ordered, 0.1)
     out[3] = commonest_share(ordered, 0.2)
-    out[4] = np.abs(np.diff(np.log(gaps_s))).mean()
+    out[4] = np.abs(differences(np.log(gaps_s))).mean()
     out[5] = (gaps_s > 10 * out[0]).mean()
