@@ -82,7 +82,7 @@ class Log:
             for name, rows in tables.items():
                 cursor.register(name, rows)
             return write_part(
-                self.folder, table, snapshot.columns(table), "any", cursor.sql(query), ""
+                cursor, self.folder, table, snapshot.columns(table), "any", cursor.sql(query), ""
             )
 
     def open(self) -> Snapshot:

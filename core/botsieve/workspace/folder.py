@@ -84,7 +84,7 @@ class Workspace:
         with snapshot.cursor() as cursor:
             if not isinstance(rows, duckdb.DuckDBPyRelation):
                 rows = cursor.register("staged", rows).table("staged")
-            return write_part(self.path, table, snapshot.columns(table), month, rows, tag)
+            return write_part(cursor, self.path, table, snapshot.columns(table), month, rows, tag)
 
     @contextmanager
     def turn(self, name: str) -> Iterator[None]:

@@ -34,6 +34,7 @@ class Part:
 
 
 def write_part(
+    cursor: duckdb.DuckDBPyConnection,
     root: Path,
     table: str,
     columns: Mapping[str, str],
@@ -50,9 +51,8 @@ def write_part(
         file = root / relative
         rows.project(typed).write_parquet(str(file), compression="zstd")
     clock = "time" if "time" in columns else "period_start::TIMESTAMP"
-    with duckdb.connect() as reader:
-        summary = reader.read_parquet(str(file)).aggregate(f"count(*), min({clock}), max({clock})")
-        [(count, first, last)] = summary.fetchall()
+    summary = cursor.read_parquet(str(file)).aggregate(f"count(*), min({clock}), max({clock})")
+    [(count, first, last)] = summary.fetchall()
     return Part(relative, table, month, count, first, last, tag)
 
 

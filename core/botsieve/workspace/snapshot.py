@@ -9,6 +9,12 @@ from botsieve.workspace.period import ALWAYS, Period
 from botsieve.workspace.queries import Queries
 from botsieve.workspace.settings import SiteSettings
 
+_FILES = """
+    SELECT table_name, list(path ORDER BY month, first_time, path) FILTER (path IS NOT NULL)
+    FROM duckdb_tables() LEFT JOIN parts USING (table_name)
+    WHERE schema_name = 'layout' GROUP BY table_name
+"""
+
 
 class Snapshot(Queries):
     """The catalogue copied into memory, with a view over each bulk table's listed files.
@@ -30,10 +36,8 @@ class Snapshot(Queries):
             CREATE MACRO month_of(t) AS strftime(local(t), '%Y-%m');
             """
         )
-        for (table,) in self.rows(
-            "SELECT table_name FROM duckdb_tables() WHERE schema_name = 'layout'"
-        ):
-            files = ", ".join(catalogue.literal(root / part.path) for part in self.parts(table))
+        for table, paths in self.rows(_FILES):
+            files = ", ".join(catalogue.literal(root / path) for path in paths or ())
             source = f"read_parquet([{files}], hive_partitioning = false)"
             self._database.execute(
                 f"CREATE VIEW main.{table} AS FROM {source if files else f'layout.{table}'}"
