@@ -1,13 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --no-compile
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run test check chromium
+# Libraries are compiled as they are first imported, so that must be kept.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run test test-all check chromium
 
 run: .venv/installed
 	$(BIN)/botsieve console
 
 test: .venv/installed-dev chromium
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(PYTEST) -m "not slow"
+
+test-all: .venv/installed-dev chromium
+	$(PYTEST)
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -17,17 +25,17 @@ check: .venv/installed-dev
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt
+	$(PIP) -r requirements.txt
 	touch $@
 
 .venv/installed-dev: requirements-dev.txt .venv/installed
-	$(BIN)/pip install --quiet -r requirements-dev.txt
+	$(PIP) -r requirements-dev.txt
 	touch $@
 
 chromium:
 	@if [ -n "$$BOTSIEVE_CHROMIUM" ] || command -v chromium || command -v chromium-browser || command -v google-chrome; then :; \
 	elif [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
-		apt-get update -qq && apt-get install -y -qq chromium; \
+		apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium; \
 	else \
 		echo "The browser tests need Chromium: install it (sudo apt install chromium), or name it in BOTSIEVE_CHROMIUM."; \
 	fi

@@ -7,8 +7,9 @@ from typer.testing import CliRunner
 
 from botsieve.workspace import Workspace
 
-# Tests run side by side, and threads that spin while they wait would starve the others.
-os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+# Tests run side by side, each worker on one core.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")

@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from botsieve.models.aanet.presets import PRESETS
@@ -8,6 +9,7 @@ from builders import store
 from models.aanet.weeks import QUICK, log
 
 
+@pytest.mark.slow
 def test_aanet_is_read_on_the_trail_and_tried_against_the_active_model(
     console, workspace, monkeypatch, tmp_path
 ):

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from browser.driving import go_to
@@ -6,6 +7,7 @@ from builders import store
 from review.flagging import scored, visits
 
 
+@pytest.mark.slow
 def test_an_extract_says_what_it_is_and_leaves_out_the_pages_that_would_mislead(console, workspace):
     scored(workspace, visits(20, "192.0.2.1"))
     day = workspace.read().frame("SELECT min(time) AS time FROM clicks")

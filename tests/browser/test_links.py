@@ -1,11 +1,13 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from browser.driving import go_to, settle
 from builders import clicks, store
 
 
+@pytest.mark.slow
 def test_the_month_is_always_in_the_link_and_follows_from_page_to_page(console, workspace):
     for day in "2025-10-03", "2025-11-03":
         store(workspace, "clicks", clicks("10:00 192.0.2.1 a", day=day))

@@ -1,5 +1,6 @@
 from datetime import date
 
+import pytest
 from playwright.sync_api import expect
 
 from botsieve.models.clicks.scoring import score_clicks
@@ -10,6 +11,7 @@ from builders import store
 from models.market import market
 
 
+@pytest.mark.slow
 def test_retrain_compare_activate_and_roll_back(console, workspace):
     store(workspace, "clicks", market())
     first = train_clicks(workspace, until=date(2025, 10, 5)).model_id

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
@@ -73,6 +74,7 @@ def test_the_whole_job_on_the_sample(console, sample):
     assert [line[0] for line in lines[1:]] == [row["click_id"] for row in rows]
 
 
+@pytest.mark.slow
 def test_a_tick_stays_with_its_click_when_the_table_changes_under_it(console, workspace):
     def arrive(click_id, time):
         store(workspace, "clicks", clicks(f"{time} 192.0.2.1 s1", click_id=click_id))

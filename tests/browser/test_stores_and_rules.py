@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from botsieve.clicks.settings import RuleSettings
@@ -5,6 +6,7 @@ from browser.driving import go_to, settle
 from review.flagging import scored, visits
 
 
+@pytest.mark.slow
 def test_a_day_leads_to_its_case_and_a_limit_is_previewed_before_it_is_saved(console, workspace):
     scored(
         workspace,

@@ -1,4 +1,5 @@
-import itertools
+from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
 
@@ -9,10 +10,10 @@ from botsieve.workspace import Workspace
 @pytest.fixture(scope="session")
 def save(tmp_path_factory):
     """Write text, as UTF-8 with its own line breaks, or bytes to a new file."""
-    folders = (tmp_path_factory.mktemp("files") for _ in itertools.count())
+    folder = tmp_path_factory.mktemp("files")
 
     def write(content, name="log.csv"):
-        path = next(folders) / name
+        path = Path(mkdtemp(dir=folder)) / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 

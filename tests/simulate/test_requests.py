@@ -34,6 +34,7 @@ def test_requests_come_from_the_visitors_who_click(clicks):
     assert_frame_equal(requests, simulate_requests(clicks, seed=0, users=40))
 
 
+@pytest.mark.slow
 def test_the_sample_is_what_the_simulator_gives():
     """When this fails, run `botsieve simulate sample_data`."""
     clicks = pd.concat(simulate_clicks(SAMPLE), ignore_index=True)
