@@ -4,8 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from botsieve.review.cases import open_cases
-from botsieve.review.decisions import counted
 from botsieve.review.queue import CAUSES, queued_clicks
+from botsieve.wording import counted
 from pages.widgets.clicks import cause_names, clicks_bar, currency, stake
 from pages.widgets.deciding import show_notice, undo_button
 from pages.widgets.picking import Picker

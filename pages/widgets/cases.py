@@ -6,10 +6,11 @@ import pandas as pd
 import streamlit as st
 
 from botsieve.review.cases import unflagged_neighbours
-from botsieve.review.decisions import Outcome, counted
+from botsieve.review.decisions import Outcome
 from botsieve.review.lists import Scope
 from botsieve.review.queue import CAUSES, queued_clicks
 from botsieve.review.standing import RULE_KINDS
+from botsieve.wording import counted
 from botsieve.workspace.extracts import holds_extract
 from pages.widgets.click_evidence import show_evidence
 from pages.widgets.clicks import STATUSES, cause_names, click_table, clicks_bar, stake

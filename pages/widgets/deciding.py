@@ -13,8 +13,9 @@ import streamlit as st
 
 from botsieve.errors import BotsieveError
 from botsieve.models.explanation import Explanation
-from botsieve.review.decisions import KINDS, Outcome, Verdict, counted, decide_user, undo
+from botsieve.review.decisions import KINDS, Outcome, Verdict, decide_user, undo
 from botsieve.review.history import last_decision_id
+from botsieve.wording import counted
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
 

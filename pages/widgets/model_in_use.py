@@ -8,6 +8,7 @@ from botsieve.models.registry import activate_model, active_card, previous_card,
 from botsieve.review.rates import BillingSettings
 from botsieve.review.thresholds import clicks_at, users_at
 from botsieve.views.models import learning_curve
+from botsieve.wording import counted
 from pages.widgets.scoring import start_scoring
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
@@ -65,7 +66,7 @@ def _threshold(card: ModelCard, month: str) -> None:
     if card.subject == "clicks":
         stake, cases = clicks_at(workspace, month, threshold)
         currency = workspace.read().settings(BillingSettings).currency
-        flags = f"{stake.text(currency)}, in {cases:,} cases. Rules and spikes come on top."
+        flags = f"{stake.text(currency)}, in {counted(cases, 'case')}. Rules and spikes add more."
     else:
         flags = "{:,} users, in {:,} user weeks.".format(*users_at(workspace, month, threshold))
     st.markdown(plain(f"At this setting the stored scores of {month} flag {flags}"))

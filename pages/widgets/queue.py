@@ -5,8 +5,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from botsieve.review.decisions import Outcome, counted
+from botsieve.review.decisions import Outcome
 from botsieve.review.rates import money
+from botsieve.wording import counted
 from pages.widgets.clicks import currency
 from pages.widgets.deciding import fingerprint
 from pages.widgets.text import plain

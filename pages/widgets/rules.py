@@ -6,9 +6,9 @@ import streamlit as st
 
 from botsieve.clicks.rules import RULES
 from botsieve.clicks.settings import RuleSettings
-from botsieve.review.decisions import counted
 from botsieve.review.rule_preview import RulePreview, only_rule, preview_rule
 from botsieve.settings import change_settings
+from botsieve.wording import counted
 from botsieve.workspace import Section
 from pages.widgets.clicks import currency
 from pages.widgets.session import current_workspace

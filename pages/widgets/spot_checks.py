@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from botsieve.review.decisions import counted
 from botsieve.review.search import Search, find_clicks
 from botsieve.review.spot_checks import SpotCheck, spot_check
+from botsieve.wording import counted
 from botsieve.workspace.period import local_time
 from pages.widgets.click_evidence import show_evidence
 from pages.widgets.clicks import clicks_bar, stake

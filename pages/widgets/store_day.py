@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from botsieve.review.decisions import counted
 from botsieve.review.store_traffic import StoreDay, StoreTraffic, store_day
 from botsieve.views.store import hours_of_day
+from botsieve.wording import counted
 from pages.widgets.clicks import STATUSES
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain

@@ -4,13 +4,13 @@ from datetime import date, datetime
 
 import streamlit as st
 
-from botsieve.review.decisions import counted
 from botsieve.users.finding import Match, find_trail
 from botsieve.users.thinning import thinned
 from botsieve.users.trail import Trail, load_trail
 from botsieve.views.gazetteer import country_name
 from botsieve.views.rhythm import timeline
 from botsieve.views.trail_map import fit_trail, trail_map
+from botsieve.wording import counted
 from pages.widgets.maps import credit, map_look
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain

@@ -7,13 +7,13 @@ from datetime import datetime, timedelta
 import pandas as pd
 import streamlit as st
 
-from botsieve.review.decisions import counted
 from botsieve.users.thinning import thinned
 from botsieve.users.trail import Trail
 from botsieve.views.basemap import Look
 from botsieve.views.rhythm import timeline
 from botsieve.views.trail_map import fit_trail, trail_map
 from botsieve.views.viewport import Viewport
+from botsieve.wording import counted
 from pages.widgets.maps import credit, map_look, offer_street_tiles
 from pages.widgets.text import plain
 from pages.widgets.trail import NO_TOOLBAR, thinning_note, without_coordinates

@@ -8,11 +8,12 @@ import streamlit as st
 
 from botsieve.errors import BotsieveError
 from botsieve.models.explanation import Explanation
-from botsieve.review.decisions import counted, decide_clicks
+from botsieve.review.decisions import decide_clicks
 from botsieve.review.history import history, last_decision_id
 from botsieve.review.user_clicks import undecided_clicks
 from botsieve.review.user_queue import next_suspect
 from botsieve.users.trail import Trail
+from botsieve.wording import counted
 from pages.widgets.deciding import decide_weeks, fingerprint, report, show_history
 from pages.widgets.session import current_workspace, may
 from pages.widgets.trail import trail_link

@@ -250,7 +250,7 @@ def test_uploads_and_server_paths_are_imported_by_jobs_and_scored(api, stored, t
 
     assert api.post("/scoring-runs", headers=tokens["viewer"]).status_code == 403
     run = api.post("/scoring-runs", params={"month": "2024-06"}, headers=tokens["analyst"])
-    assert finished(api, run)["message"].startswith("2024-06: 1 clicks scored")
+    assert finished(api, run)["message"].startswith("2024-06: 1 click scored")
     assert [j["title"] for j in api.get("/jobs").json()["items"]] == ["Scoring", *["Importing"] * 2]
 
 

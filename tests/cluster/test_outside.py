@@ -183,9 +183,7 @@ def test_a_month_is_not_replaced_by_a_part_of_itself(extract, scheduler, tmp_pat
     later = tiny(tmp_path / "later", "a", *lines, simulated=True)
     with pytest.raises(BotsieveError, match="2025-11-01, which these logs lack"):
         score_logs(extract, "clicks", scheduler, [later])
-    assert "2025-12: 1 clicks scored" in score_logs(
-        extract, "clicks", scheduler, [later], "2025-12"
-    )
+    assert "2025-12: 1 click scored" in score_logs(extract, "clicks", scheduler, [later], "2025-12")
     assert extract.read().parts("clicks") == before
 
 

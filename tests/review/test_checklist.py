@@ -75,7 +75,7 @@ def test_provisional_stale_and_missing_scores(workspace, monkeypatch):
     monkeypatch.setattr(checklist, "stale_months", lambda workspace: [NOVEMBER])
     assert "out of date" in warnings(workspace)["Scores"][0]
     store(workspace, "clicks", rows.head(3).assign(click_id=list("xyz")))
-    assert warnings(workspace)["Scores"][0].startswith("3 clicks have no score")
+    assert warnings(workspace)["Scores"][0].startswith("3 clicks unscored")
 
 
 def test_missing_prices_an_unfinished_month_and_skipped_adjustments(workspace):

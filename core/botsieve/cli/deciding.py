@@ -59,9 +59,9 @@ def decide(
 ) -> None:
     """Decide an address's or a user's flagged clicks, and a user's flagged weeks."""
     from botsieve.review.closing import is_closed
-    from botsieve.review.decisions import counted
     from botsieve.review.rates import BillingSettings
     from botsieve.review.sources import decide_source
+    from botsieve.wording import counted
 
     workspace = open_workspace(context)
     done = decide_source(

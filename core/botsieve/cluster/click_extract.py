@@ -15,6 +15,7 @@ from botsieve.models.clicks.predicting import predict
 from botsieve.models.clicks.scoring import flags_of, suspicions
 from botsieve.models.registry import model_of
 from botsieve.review.lists import deny_list
+from botsieve.wording import counted
 from botsieve.workspace import Part, Period, Snapshot
 from botsieve.workspace.supposed import Supposed
 
@@ -56,7 +57,7 @@ def extract_clicks(
     return Extract(
         clicks,
         {"click_scores": scores, "click_flags": flags, "click_values": values},
-        f"{count:,} clicks scored, {flagged:,} flagged",
+        f"{counted(count, 'click')} scored, {flagged:,} flagged",
     )
 
 

@@ -12,6 +12,7 @@ from botsieve.cluster.workers import Cluster
 from botsieve.models.cards import ModelCard
 from botsieve.models.users.explaining import FEWEST_REQUESTS_OF_A_PEER
 from botsieve.review.lists import deny_list
+from botsieve.wording import counted
 from botsieve.workspace import Snapshot
 
 ORDINARY_USERS = 500
@@ -33,7 +34,7 @@ def extract_users(
     return Extract(
         requests.sort_by("time"),
         {"user_scores": scores},
-        f"{users:,} users scored, {flagged:,} flagged",
+        f"{counted(users, 'user')} scored, {flagged:,} flagged",
     )
 
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, ConfigDict, computed_field
 
 from botsieve.ingest.options import TableName
+from botsieve.wording import counted
 
 
 class FileReport(BaseModel):
@@ -83,8 +84,9 @@ class ImportReport(BaseModel):
         kind = f"simulated {self.table}" if self.simulated else self.table
         lines = [
             f"Import {self.import_id}: {kind} from {self.file_names}",
-            f"{self.read:,} rows read = {self.loaded:,} loaded + {self.duplicates:,} duplicates "
-            f"+ {self.rejected:,} rejected + {self.skipped:,} skipped",
+            f"{counted(self.read, 'row')} read = {self.loaded:,} loaded "
+            f"+ {self.duplicates:,} duplicates + {self.rejected:,} rejected "
+            f"+ {self.skipped:,} skipped",
         ]
         if self.first_time and self.last_time:
             lines.append(f"From {self.first_time:%F %H:%M} to {self.last_time:%F %H:%M} UTC.")

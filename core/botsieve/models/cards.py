@@ -40,6 +40,8 @@ class ModelCard(BaseModel, frozen=True):
     model_id: str = Field(default_factory=lambda: f"{now():%Y%m%d}-{uuid.uuid4().hex[:6]}")
     subject: Subject
     algorithm: str
+    preset: str | None = None
+    """The size of an AANet."""
     labels: LabelOrigin
     starter: bool = False
     """Shipped with Botsieve: it has seen only the simulator."""

@@ -57,6 +57,7 @@ class Plan(BaseModel, frozen=True):
             model=card.algorithm,
             features=features,
             labels="declared" if card.labels == "declared" else "stored",
+            preset=card.preset or "compact",
         )
 
     @property

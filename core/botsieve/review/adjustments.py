@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from botsieve.review.closing import Closing, clicks_digest, closings
 from botsieve.review.ledger import standings
+from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Transaction, Workspace
 from botsieve.workspace.period import first_day
 
@@ -90,7 +91,7 @@ def _enter(workspace: Workspace, snapshot: Snapshot, closing: Closing) -> None:
         last = change.next_id("adjustments", "number") - 1
         numbers = f"Adjustment {first}" if first == last else f"Adjustments {first} to {last}"
         change.summary = (
-            f"{numbers}, for {len(lines):,} clicks of {closing.month}, carried in {month}"
+            f"{numbers}, for {counted(len(lines), 'click')} of {closing.month}, carried in {month}"
             if parts
             else f"The changes to {closing.month} since it was closed need no adjustment"
         )

@@ -9,9 +9,9 @@ from functools import lru_cache
 import pandas as pd
 import pyarrow as pa
 
-from botsieve.review.decisions import counted
 from botsieve.review.queue import CAUSES, QueueInputs, exact_frame, queue_in, suspects
 from botsieve.review.rates import money
+from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace
 
 

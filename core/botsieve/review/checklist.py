@@ -11,11 +11,11 @@ import pandas as pd
 from botsieve.models.clicks.basis import stale_months
 from botsieve.review.cases import Stake
 from botsieve.review.closing import bill_digest, closings, digest, is_closed
-from botsieve.review.decisions import counted
 from botsieve.review.ledger import Books, billing_months
 from botsieve.review.queue import queued_clicks
 from botsieve.review.rates import money
 from botsieve.review.statements import Totals, add_up, store_totals
+from botsieve.wording import counted
 from botsieve.workspace.period import local_time, now
 from botsieve.workspace.queries import Queries
 
@@ -146,7 +146,7 @@ def _scores(books: Books, totals: Totals) -> Check:
         **books.snapshot.period(books.month).bounds,
     )
     if (unscored := totals.gross_clicks - scored) > 0:
-        return Check("Scores", False, f"{unscored:,} clicks have no score. Score the month first.")
+        return Check("Scores", False, f"{counted(unscored, 'click')} unscored. Score the month.")
     if scored and books.month in stale_months(books.workspace):
         return Check("Scores", False, "The scores are out of date. Score the month again.")
     if provisional:
@@ -161,7 +161,7 @@ def _scores(books: Books, totals: Totals) -> Check:
 
 def _prices(totals: Totals) -> Check:
     if totals.unpriced_clicks:
-        finding = f"{totals.unpriced_clicks:,} clicks have no price or rate, and count as nothing."
+        finding = f"{counted(totals.unpriced_clicks, 'click')} with no price or rate will be free."
         return Check("Prices", False, finding)
     return Check("Prices", True, "Every click has a price.")
 

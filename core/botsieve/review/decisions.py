@@ -12,6 +12,7 @@ from botsieve.errors import BotsieveError
 from botsieve.models.explanation import Explanation
 from botsieve.review.history import last_decision_id
 from botsieve.review.search import described
+from botsieve.wording import counted
 from botsieve.workspace import Part, Snapshot, Transaction, Workspace
 from botsieve.workspace.period import local_time
 from botsieve.workspace.privacy import ErasedPeople
@@ -197,10 +198,6 @@ def undo(workspace: Workspace, decision_id: int, reason: str = "") -> str:
         done = f"Undid decision {decision_id} by {decided_by}" + f" ({subject})" * bool(subject)
         change.summary = f"{done}: {why}" if reason.strip() else done
     return f"{done}."
-
-
-def counted(number: int, unit: str) -> str:
-    return f"{number:,} {unit}" + ("" if number == 1 else "s")
 
 
 def _check(verdict: str, reason: str, kind: str | None) -> None:

@@ -11,8 +11,8 @@ from botsieve.errors import BotsieveError
 from botsieve.ingest.columns import Fields
 from botsieve.ingest.options import ImportOptions
 from botsieve.ingest.tables import read_table
-from botsieve.review.decisions import counted
 from botsieve.review.rates import BillingSettings, with_amounts
+from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace
 
 _FIELDS = Fields(

@@ -10,9 +10,10 @@ from botsieve.ingest.addresses import canonical_address
 from botsieve.models.clicks.explaining import explain_clicks
 from botsieve.models.explanation import Explanation
 from botsieve.review.cases import Stake
-from botsieve.review.decisions import Outcome, Verdict, counted, decide_clicks, decide_user
+from botsieve.review.decisions import Outcome, Verdict, decide_clicks, decide_user
 from botsieve.review.lists import address_of
 from botsieve.review.search import Search, find_clicks, weeks_of
+from botsieve.wording import counted
 from botsieve.workspace import Workspace
 
 

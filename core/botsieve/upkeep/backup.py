@@ -11,9 +11,9 @@ from pydantic import BaseModel
 
 from botsieve.errors import BotsieveError
 from botsieve.progress import Progress, portion, silent
-from botsieve.review.decisions import counted
 from botsieve.upkeep.erasure import carry_out
 from botsieve.upkeep.quiet import all_turns
+from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace, catalogue
 from botsieve.workspace.access import keep_access
 from botsieve.workspace.copies import CHANGING, UNCHANGING, copy_stored, keep_safety_copy

@@ -12,12 +12,12 @@ from pathlib import Path
 from botsieve.errors import BotsieveError
 from botsieve.ingest.addresses import canonical_address
 from botsieve.progress import Progress, portion, silent
-from botsieve.review.decisions import counted
 from botsieve.review.lists import address_of
 from botsieve.upkeep.inventory import SEARCHED_FILES, Table, foreign_files, passing_files, tables
 from botsieve.upkeep.quiet import all_turns
 from botsieve.upkeep.recognition import recognise
 from botsieve.upkeep.redaction import Redaction
+from botsieve.wording import counted
 from botsieve.workspace import Part, Snapshot, Transaction, Workspace, catalogue
 from botsieve.workspace.copies import SAFETY_COPIES
 from botsieve.workspace.disk import needing_room

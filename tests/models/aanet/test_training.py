@@ -12,6 +12,7 @@ from botsieve.models.aanet.presets import PRESETS
 from botsieve.models.aanet.reading import read_user, sequence_card
 from botsieve.models.aanet.training import train_aanet
 from botsieve.models.registry import active_card, load_model
+from botsieve.models.training import Plan
 from botsieve.models.users.explaining import explain_user
 from botsieve.models.users.scoring import score_requests, score_users, week_scores
 from botsieve.review.user_queue import user_queue
@@ -56,6 +57,12 @@ def stored_scores(workspace):
 
 def stages_in(said):
     return sorted({activity[:7] for _, activity in said if activity.startswith("Stage")})
+
+
+def test_retraining_keeps_the_size(trained):
+    card = active_card(trained, "users")
+    assert card.preset == "compact"
+    assert Plan.of(card.model_copy(update={"preset": "paper"})).preset == "paper"
 
 
 def test_all_three_stages_run_and_report_their_progress(trained_once):

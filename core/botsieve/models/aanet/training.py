@@ -1,5 +1,6 @@
 """Train AANet on the workspace's own requests, and keep it like any other model."""
 
+from dataclasses import replace
 from datetime import date
 
 from botsieve.errors import BotsieveError
@@ -36,4 +37,5 @@ def train_aanet(
     progress(0, "Waiting for other training of AANet")
     with workspace.turn("train-aanet"):
         model = fit_aanet(workspace, until, labels, PRESETS[preset], blend, progress)
-        return store_model(workspace, model, activate=activate)
+        card = model.card.model_copy(update={"preset": preset})
+        return store_model(workspace, replace(model, card=card), activate=activate)

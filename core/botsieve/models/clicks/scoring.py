@@ -16,6 +16,7 @@ from botsieve.models.clicks.predicting import Predict, Prediction, predict
 from botsieve.models.clicks.rotation import rotation_flags
 from botsieve.models.registry import active_card, load_model
 from botsieve.progress import Progress, portion, silent
+from botsieve.wording import counted
 from botsieve.workspace import Period, Snapshot, Workspace
 
 _TABLES = ("click_scores", "click_flags", "click_values")
@@ -29,7 +30,7 @@ class Scored:
 
     def __str__(self) -> str:
         lines = [
-            f"{month}: {clicks:,} clicks scored, {flagged:,} flagged."
+            f"{month}: {counted(clicks, 'click')} scored, {flagged:,} flagged."
             for month, (clicks, flagged) in self.months.items()
         ]
         if lines and self.card.starter:
@@ -105,7 +106,7 @@ def _score_month(
     with workspace.write("score clicks") as change:
         older = [part for table in _TABLES for part in change.parts(table) if part.month == month]
         change.list_parts(parts, replacing=older)
-        change.summary = f"Scored {month} with {card.model_id}: {flagged:,} clicks flagged"
+        change.summary = f"Scored {month} with {card.model_id}: {counted(flagged, 'click')} flagged"
     return len(scores), flagged
 
 

@@ -9,9 +9,9 @@ from botsieve.ingest.columns import Fields
 from botsieve.ingest.tables import read_table
 from botsieve.ingest.values import flag
 from botsieve.review.challenges.rounds import find_round
-from botsieve.review.decisions import counted
 from botsieve.review.exports.export import aside
 from botsieve.review.exports.tables import WRITERS, Caption, query
+from botsieve.wording import counted
 from botsieve.workspace import Workspace
 from botsieve.workspace.swap import scratch_folder
 

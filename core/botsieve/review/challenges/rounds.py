@@ -11,9 +11,9 @@ from botsieve.models.cards import ModelCard
 from botsieve.models.registry import active_card, find_card, load_model
 from botsieve.models.users.scoring import week_scores
 from botsieve.progress import Progress, silent
-from botsieve.review.decisions import counted
 from botsieve.review.lists import allow_list
 from botsieve.users.weeks import monday_of, week_period, weeks_with_requests
+from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace
 
 CELL_DEGREES = 0.01

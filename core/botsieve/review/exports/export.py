@@ -12,11 +12,11 @@ import pyarrow as pa
 from botsieve.errors import BotsieveError
 from botsieve.progress import Progress, silent
 from botsieve.review.adjustments import enter_adjustments
-from botsieve.review.decisions import counted
 from botsieve.review.exports import block_lists, listings
 from botsieve.review.exports.evidence import evidence_report
 from botsieve.review.exports.tables import WRITERS, Caption, Document, Table
 from botsieve.review.ledger import Books, open_books
+from botsieve.wording import counted
 from botsieve.workspace import Workspace
 from botsieve.workspace.disk import flush
 from botsieve.workspace.extracts import require_whole_logs
