@@ -69,6 +69,7 @@ def test_the_console_answers_only_on_this_machine(workspace, tmp_path, command):
             assert not websocket_opens(port, headers), headers
 
 
+@pytest.mark.slow
 def test_the_api_alone_answers_only_on_this_machine(workspace, tmp_path):
     with serve(workspace, tmp_path) as api:
         assert_listens_on_loopback_only(api.base_url.port)
@@ -108,6 +109,7 @@ def test_listening_elsewhere_needs_sign_in(workspace, botsieve, command):
         botsieve(workspace, command, "--host", UNASSIGNED)
 
 
+@pytest.mark.slow
 def test_the_app_itself_refuses_to_listen_elsewhere(tmp_path):
     ended = subprocess.run(
         [sys.executable, ROOT / "app.py"],

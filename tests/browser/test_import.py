@@ -1,5 +1,6 @@
 import csv
 
+import pytest
 from playwright.sync_api import expect
 
 from botsieve.settings import change_settings
@@ -18,6 +19,7 @@ def choose(page, field, column):
     settle(page)
 
 
+@pytest.mark.slow
 def test_a_file_with_foreign_columns_is_mapped_imported_and_taken_back(
     console, workspace, tmp_path
 ):

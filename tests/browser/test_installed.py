@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from botsieve.workspace import Workspace
@@ -11,6 +12,7 @@ from browser.driving import ROOT, go_to
 from browser.reviewing import shows
 
 
+@pytest.mark.slow
 def test_an_installed_wheel_offers_the_sample_and_builds_it(
     console, workspace, built_sample, tmp_path, monkeypatch
 ):

@@ -1,6 +1,7 @@
 import json
 from urllib.parse import urlencode
 
+import pytest
 from playwright.sync_api import expect
 
 from botsieve.review.queue import queued_clicks
@@ -70,5 +71,7 @@ def test_from_a_flagged_click_to_the_list_of_confirmed_crawlers(console, sample)
     assert crawler["reason"] == "Covers the whole city"
     assert {row["click_id"] for row in downloaded_rows(page, "Confirmed spam")} <= their_clicks
 
-    go_to(page, "Traffic map")
-    assert map_is_drawn(page)
+
+@pytest.mark.slow
+def test_the_traffic_map_is_drawn(console, sample):
+    assert map_is_drawn(console(sample, "/traffic"))

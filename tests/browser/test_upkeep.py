@@ -2,6 +2,8 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 from botsieve.workspace.jobs import recent_jobs
 from browser.driving import go_to
 from browser.reviewing import give_reason, press, says, shows
@@ -26,6 +28,7 @@ score_month(workspace, "2025-10", progress=halting())
 """
 
 
+@pytest.mark.slow
 def test_analysts_work_beside_cron_and_a_job_outlives_its_tab(console, workspace, tmp_path):
     scored(workspace, *(visits(20 - n, f"192.0.{n}.1") for n in range(3)))
     log = shop.saved(shop.click_log(shop.OCTOBER).drop(columns="simulated"), tmp_path / "log.csv")

@@ -23,6 +23,8 @@ from botsieve.users.comparison import ordinary_user
 from botsieve.users.trail import load_trail
 from botsieve.workspace import Workspace
 
+pytestmark = pytest.mark.slow
+
 NOVEMBER, MONDAY = "2025-11", date(2025, 10, 27)
 
 

@@ -16,6 +16,8 @@ from botsieve.ingest.settings import ImportSettings
 from botsieve.ingest.tables import TableFile
 from ingest.logs import combined, csv, workbook
 
+pytestmark = pytest.mark.slow
+
 URL = "/shop/12?lat=59.3&lon=18.1&geohash=u6sce&token=x%20y"
 SEEDS = {
     "table": csv(

@@ -3,6 +3,7 @@ from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
+import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -97,6 +98,7 @@ SWITCH, LOOK = ("switch", 0), ("look", 0)
 @given(st.lists(STEPS, min_size=5, max_size=10))
 @example([("spam", 0), ("switch", 1), SWITCH, SWITCH, ("undo", 0), ("switch", 1), ("switch", 1)])
 @example([("late", 0), LOOK, ("spam", 3), LOOK, ("ham", 3), SWITCH, ("spam", 3), SWITCH])
+@pytest.mark.slow
 def test_every_click_is_billed_exactly_once_or_not_at_all(steps):
     """Over all months' bills, against a plain list of the decisions that stand."""
     with tempfile.TemporaryDirectory() as folder:

@@ -66,6 +66,7 @@ def test_a_workspace_in_use_is_replaced_only_on_request_and_can_be_had_back(smal
     assert small.read().value("SELECT count(*) FROM clicks") == 3
 
 
+@pytest.mark.slow
 def test_an_erasure_is_applied_again_even_over_a_damaged_catalogue(shop, backups):
     backup(shop, backups / "b.zip")
     erase(shop, ips=[BOT_IP], user_ids=[BOT])
@@ -79,6 +80,7 @@ def test_an_erasure_is_applied_again_even_over_a_damaged_catalogue(shop, backups
 
 
 @pytest.mark.parametrize("lost", [False, True])
+@pytest.mark.slow
 def test_a_new_folder_learns_of_erasures_from_the_old_or_from_newer_backups(
     small, backups, tmp_path, lost
 ):
@@ -94,6 +96,7 @@ def test_a_new_folder_learns_of_erasures_from_the_old_or_from_newer_backups(
     assert traces(restored.path, "192.0.2.2") != []
 
 
+@pytest.mark.slow
 def test_retention_is_applied_again_but_never_that_of_another_workspace(
     small, backups, tmp_path, monkeypatch
 ):

@@ -9,6 +9,8 @@ import pytest
 
 from botsieve.workspace import Workspace
 
+pytestmark = pytest.mark.slow
+
 crashes = pytest.importorskip("upkeep.crashes", reason="needs fork and resource limits")
 
 KILLS = int(os.environ.get("BOTSIEVE_TEST_KILLS", "2"))

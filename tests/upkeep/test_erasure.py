@@ -81,6 +81,7 @@ def test_a_byte_search_finds_nothing_and_no_bill_changes(shop, botsieve):
     assert load_model(shop, "m1").card.model_id == "m1"
 
 
+@pytest.mark.slow
 def test_the_workspace_is_scored_and_reviewed_as_before(shop):
     scores = "SELECT click_id, score FROM click_scores ORDER BY ALL"
     before = shop.read().rows(scores)
@@ -224,6 +225,7 @@ def test_retention_erases_whole_months_once_they_are_old_enough(shop, botsieve, 
     assert apply_retention(shop) == "Nothing personal is left from before 2025-11-01."
 
 
+@pytest.mark.slow
 def test_retention_leaves_only_the_bills_and_the_lists_in_force(shop, monkeypatch):
     billed = bills(shop)
     (job := shop.path / "jobs" / "1.log").parent.mkdir()

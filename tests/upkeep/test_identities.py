@@ -36,6 +36,7 @@ def hashed(built_hashed, tmp_path):
     return copy_of(built_hashed, tmp_path / "hashed")
 
 
+@pytest.mark.slow
 def test_the_scores_and_flags_are_the_same_and_nobody_is_named(hashed, shop):
     for query in (
         "SELECT click_id, score FROM click_scores",

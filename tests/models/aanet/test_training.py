@@ -24,6 +24,8 @@ from botsieve.workspace import Workspace
 from builders import store
 from models.aanet.weeks import MONDAY, QUICK, START, log, visit
 
+pytestmark = pytest.mark.slow
+
 LAST_WEEK = MONDAY + timedelta(days=14)
 CRAWLERS = [f"u{number:02}" for number in range(0, 60, 4)]
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 
 from benchmarks.strangers import CRAWLERS, stranger_log
 from botsieve.models.registry import STARTERS, read_model
@@ -14,6 +15,7 @@ def flags(log):
     return score_requests(STARTER, log).to_pandas().set_index("user_id")["flagged"]
 
 
+@pytest.mark.slow
 def test_it_fits_the_features_and_the_simulator_as_they_are():
     fresh = simulated_examples(range(5000, 5004))
     assert list(fresh.features) == STARTER.card.features
@@ -23,6 +25,7 @@ def test_it_fits_the_features_and_the_simulator_as_they_are():
     assert flagged[~busy.label].mean() <= 0.02
 
 
+@pytest.mark.slow
 def test_it_tells_apart_users_that_share_no_code_with_the_simulator():
     log = stranger_log(seed=7, each=6)
     is_crawler = log.groupby("user_id")["kind"].first().isin(CRAWLERS)
