@@ -17,6 +17,7 @@ from benchmarks.scale.console import step_seconds
 from benchmarks.scale.cost import Cost, bare_load, botsieve, python
 from benchmarks.scale.logs import AWKWARD, click_months, request_month, rewritten
 from benchmarks.scale.training import beside_the_thesis
+from botsieve.models.users.scoring import score_users
 from botsieve.sample import build_sample
 from botsieve.workspace import Workspace
 
@@ -59,6 +60,7 @@ class Run:
             f"In the browser, with {self._months} months stored ({self._all.seconds:.0f} s to fill)"
         )
         build_sample(sample := Workspace(self._folder / "sample"))
+        score_users(sample)
         places = {"large": self._folder / "all", "sample": sample.path}
         seconds = pd.concat({name: step_seconds(path) for name, path in places.items()}, axis=1)
         print(seconds.round(2).to_string())

@@ -1,11 +1,17 @@
 """The time and peak memory of a step, which runs in a process of its own."""
 
-import os
 import subprocess
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
+
+# A child's peak starts at its parent's, so a small process stands between the two.
+_MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -26,12 +32,10 @@ class Cost:
 def python(*arguments: object) -> Cost:
     """Start-up and imports count, as they do for a user."""
     start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, process.args)
+    step = [sys.executable, *map(str, arguments)]
+    peak = int(subprocess.check_output([sys.executable, "-c", _MEASURE, *step]))
     unit = 1 if sys.platform == "darwin" else 1024
-    return Cost(time.perf_counter() - start, usage.ru_maxrss * unit / 2**30)
+    return Cost(time.perf_counter() - start, peak * unit / 2**30)
 
 
 def botsieve(workspace: Path, *arguments: object) -> Cost:
