@@ -23,6 +23,7 @@ def workspace(tmp_path):
 @pytest.fixture(scope="session")
 def built_sample(tmp_path_factory):
     """The sample, trained and scored once. BOTSIEVE_TEST_SAMPLE names a folder to keep it in."""
+    from botsieve.models.users.scoring import score_users
     from botsieve.sample import build_sample
 
     run = tmp_path_factory.getbasetemp()
@@ -30,6 +31,7 @@ def built_sample(tmp_path_factory):
     folder = os.environ.get("BOTSIEVE_TEST_SAMPLE") or shared / "built-sample"
     sample = Workspace(folder, actor="set-up")
     build_sample(sample)
+    score_users(sample)  # waits for the sample's own job
     return sample
 
 

@@ -6,7 +6,7 @@ from botsieve.ingest.load import import_clicks, import_requests
 from botsieve.installation import CONSOLE_FOLDER
 from botsieve.models.clicks.training import train_clicks
 from botsieve.models.registry import active_card
-from botsieve.monthly import score_month
+from botsieve.monthly import queue_clicks
 from botsieve.progress import Progress, portion, silent
 from botsieve.workspace import Workspace
 from botsieve.workspace.jobs import start_job
@@ -19,15 +19,18 @@ def sample_is_ready(workspace: Workspace) -> bool:
 
 
 def build_sample(workspace: Workspace, *, progress: Progress = silent) -> str:
-    """Safe to run again: it takes up where a stopped run left off."""
+    """Safe to run again: it takes up where a stopped run left off.
+
+    The users are scored by a job of their own, which is not waited for: after an install it spends
+    most of a minute compiling, and the clicks can be reviewed meanwhile.
+    """
     files = CONSOLE_FOLDER / "sample_data"
     with workspace.turn("sample"):
         if not sample_is_ready(workspace):
             import_requests(
                 workspace, sorted(files.glob("requests-*")), progress=portion(progress, 0, 0.1)
             )
-            # On another core, since its first run compiles. `score_month` waits for it below.
-            start_job(workspace, "Scoring users", "botsieve.models.users.scoring:score_users")
+            start_job(workspace, "Scoring", "botsieve.models.users.scoring:score_users")
             import_clicks(
                 workspace, sorted(files.glob("clicks-*")), progress=portion(progress, 0.1, 0.2)
             )
@@ -35,7 +38,7 @@ def build_sample(workspace: Workspace, *, progress: Progress = silent) -> str:
                 train_clicks(
                     workspace, until=_UNREVIEWED_FROM, progress=portion(progress, 0.2, 0.6)
                 )
-            score_month(workspace, progress=portion(progress, 0.6, 1))
+            queue_clicks(workspace, progress=portion(progress, 0.6, 1))
             with workspace.write("build sample") as change:
                 change.summary = "Imported, trained on and scored the simulated sample"
     return "The simulated sample is ready."

@@ -70,11 +70,12 @@ def search_results(text: str) -> None:
 def offer_scoring(month: str | None, why: str) -> None:
     with st.container(border=True):
         st.markdown(why)
-        if st.button(
+        job = jobs.follow(_SCORING)
+        if not (job and job.active) and st.button(
             "Score now",
             icon=":material/play_arrow:",
             type="primary",
             disabled=not may("score users"),
         ):
             jobs.begin(_SCORING, "botsieve.monthly:score_month", month=month)
-        jobs.follow(_SCORING)
+            st.rerun()
