@@ -13,7 +13,7 @@ with left:
     st.subheader(":material/science: Look around first", anchor=False)
     st.markdown(
         "Three simulated months of a price-comparison site, with a month that waits for review. "
-        "It takes about a minute, and is kept apart from your own data."
+        "It takes a minute or two, and is kept apart from your own data."
     )
     st.button("Try the sample", type="primary", on_click=enter_sample)
 with right:
