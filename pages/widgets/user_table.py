@@ -5,11 +5,11 @@ import streamlit as st
 
 from botsieve.review.user_queue import search_users
 from pages.widgets import jobs
+from pages.widgets.scoring import SCORING, start_scoring
 from pages.widgets.session import current_workspace, may
 from pages.widgets.text import plain
 from pages.widgets.trail import open_trail
 
-_SCORING = "Scoring"
 _COLUMNS = {
     "user_id": st.column_config.TextColumn("User"),
     "score": st.column_config.ProgressColumn(
@@ -70,12 +70,13 @@ def search_results(text: str) -> None:
 def offer_scoring(month: str | None, why: str) -> None:
     with st.container(border=True):
         st.markdown(why)
-        job = jobs.follow(_SCORING)
-        if not (job and job.active) and st.button(
-            "Score now",
-            icon=":material/play_arrow:",
-            type="primary",
-            disabled=not may("score users"),
-        ):
-            jobs.begin(_SCORING, "botsieve.monthly:score_month", month=month)
-            st.rerun()
+        job = jobs.follow(SCORING)
+        if not (job and job.active):
+            st.button(
+                "Score now",
+                icon=":material/play_arrow:",
+                type="primary",
+                on_click=start_scoring,
+                args=[month],
+                disabled=not may("score users"),
+            )
