@@ -61,10 +61,10 @@ def hop_km(lat1: float, lon1: float, lat2: float, lon2: float) -> float:
 @compiled
 def clock_step_s(time_s: Floats) -> float:
     """The coarsest usual unit that all these times are a whole number of apart."""
+    gaps_s = differences(time_s)
     for unit in (86400.0, 3600.0, 900.0, 300.0, 60.0):
         # Zones differ from UTC by quarters of an hour, so local days start on one.
         on_the_unit = np.all(time_s % min(unit, 900.0) == 0)
-        gaps_s = differences(time_s)
         if on_the_unit and np.all(gaps_s % unit == 0) and np.any(gaps_s == 0):
             return unit
     return 60.0 if np.all(time_s % 60 == 0) else 1.0
