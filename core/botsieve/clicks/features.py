@@ -3,7 +3,8 @@
 The whole matrix for a month would take gigabytes, so it is made in blocks and never stored.
 """
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from botsieve.clicks import habits
 from botsieve.clicks.log import ClickLog, Rows, load_log
-from botsieve.clicks.sweep import sweep
+from botsieve.clicks.sweep import WIDTH, sweep
 from botsieve.workspace import Period, Snapshot
 
 ORIGINS = ("ip", "asn", "host", "range")
@@ -60,37 +61,45 @@ def features_of(
     """
     values = np.empty((0, 0), np.float32)
     for stretch in _pieces(rows, block_rows * _BLOCKS_PER_HISTORY_PASS):
-        own = _own_features(log, stretch)
-        names = [*PAPER_FEATURES, *own]
-        for part in _pieces(np.arange(len(stretch)), block_rows):
-            if not fleeting or len(values) != len(part):
-                values = np.empty((len(part), len(names)), np.float32)
-            window_features(log, stretch[part], values[:, : len(WINDOW_FEATURES)])
-            others = [*_flags(log, stretch[part]), *(column[part] for column in own.values())]
-            values[:, len(WINDOW_FEATURES) :] = np.array(others).T
-            yield stretch[part], pd.DataFrame(values, columns=names, copy=False)
+        own = _flags(log, stretch) | _own_features(log, stretch)
+        names = [*WINDOW_FEATURES, *own]
+        for start in range(0, len(stretch), block_rows):
+            part = slice(start, start + block_rows)
+            block = stretch[part]
+            if not fleeting or len(values) < len(block):
+                values = np.empty((len(block), len(names)), np.float32)
+            filled = values[: len(block)]
+            window_features(log, block, filled)
+            filled[:, len(WINDOW_FEATURES) :] = np.array([each[part] for each in own.values()]).T
+            yield block, pd.DataFrame(filled, columns=names, copy=False)
+        own.clear()  # before the next stretch's are made
 
 
 def window_features(log: ClickLog, rows: Rows, out: NDArray[np.float32]) -> None:
-    """Fill `out` with the 312 window features of `rows`, one thread for each origin."""
+    """Fill the first columns of `out` with the 312 window features of `rows`."""
     windows = [(span_s * 10**6 // 2,) * 2 for span_s in SPANS_S.values()]
     targets = [log.codes[target] for target in TARGETS]
 
-    def fill(origin: str, columns: NDArray[np.float32]) -> None:
-        sweep(log.time_us, log.codes[origin], targets, windows, rows, columns)
+    def fill(origin: str) -> None:
+        first_column = ORIGINS.index(origin) * len(windows) * WIDTH
+        sweep(log.time_us, log.codes[origin], targets, windows, rows, out, first_column)
 
-    with ThreadPoolExecutor(len(ORIGINS)) as threads:
-        list(threads.map(fill, ORIGINS, np.hsplit(out, len(ORIGINS))))
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        list(threads.map(fill, ORIGINS))
 
 
-def _flags(log: ClickLog, rows: Rows) -> list[NDArray[np.float32]]:
+def _flags(log: ClickLog, rows: Rows) -> habits.Columns:
     night = (log.local_hour[rows] % 24 < 6).astype(np.float32)
-    return [night, log.marks["home_country"][rows], log.marks["home_region"][rows]]
+    return {"night": night} | {m: log.marks[m][rows] for m in ("home_country", "home_region")}
 
 
 def _own_features(log: ClickLog, rows: Rows) -> habits.Columns:
+    def described(family: Callable[[ClickLog, Rows], habits.Columns]) -> habits.Columns:
+        """A column that is a view would keep all of its sweep's values in memory."""
+        return {name: np.ascontiguousarray(column) for name, column in family(log, rows).items()}
+
     with ThreadPoolExecutor(2) as threads:
-        families = threads.map(lambda family: family(log, rows), _OWN_FAMILIES)
+        families = threads.map(described, _OWN_FAMILIES)
     return {name: column for family in families for name, column in family.items()}
 
 

@@ -1,12 +1,13 @@
 """Features beyond the thesis: a source's habits, and its store's traffic."""
 
 from datetime import timedelta
+from itertools import cycle, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from botsieve.clicks.log import ClickLog, Codes, Rows
-from botsieve.clicks.sweep import Window, sweep
+from botsieve.clicks.sweep import LANES, WIDTH, Window, all_clicks, sweep
 
 HISTORY = timedelta(days=14)
 """How far back a feature looks. None looks further ahead than the thesis's 40 hours."""
@@ -27,10 +28,10 @@ def routine(log: ClickLog, rows: Rows) -> Columns:
         "day": hour // 24,
         "clock_hour": hour % 24,
         "night": (hour % 24 < 6).astype(np.int32),
-        "store": log.codes["store"],
-        "product": log.codes["product"],
     }
     ip = _counts(log, "ip", targets, _FORTNIGHT, rows)
+    goods = {key: log.codes[key] for key in ("store", "product")}
+    ip |= _counts(log, "ip", goods, _FORTNIGHT, rows)
     at_night = targets["night"][rows] == 1
     return {
         "ip_clicks_14d": ip["clicks"],
@@ -51,7 +52,7 @@ def network(log: ClickLog, rows: Rows) -> Columns:
     hour = log.local_hour % 24
     targets = {"ip": log.codes["ip"], "night": (hour < 6).astype(np.int32)}
     columns = {mark: log.marks[mark][rows] for mark in ("hosting", "asn_key", "range_key")}
-    site = _site_clicks(log, _EIGHTY_HOURS, rows)
+    site = all_clicks(log.time_us, *_EIGHTY_HOURS, rows)
     for origin in "range", "asn":
         counts = _counts(log, origin, targets, _EIGHTY_HOURS, rows)
         night = np.where(hour[rows] < 6, counts["share_night"], 1 - counts["share_night"])
@@ -78,7 +79,8 @@ def store_side(log: ClickLog, rows: Rows) -> Columns:
     targets = {key: log.codes[key] for key in ("ip", "asn", "category")}
     now = _counts(log, "store", targets, _TEN_HOURS, rows)
     usual = _counts(log, "store", {"category": targets["category"]}, _FORTNIGHT, rows)
-    site_moved = _site_clicks(log, _TEN_HOURS, rows) / _site_clicks(log, _FORTNIGHT, rows)
+    site_now, site_usual = (all_clicks(log.time_us, *w, rows) for w in (_TEN_HOURS, _FORTNIGHT))
+    site_moved = site_now / site_usual
     return {
         "store_surprise_10h": now["clicks"] / (usual["clicks"] * site_moved + 1),
         "store_category_surprise_10h": (
@@ -93,12 +95,6 @@ def _counts(
     log: ClickLog, origin: str, targets: dict[str, Codes], window: Window, rows: Rows
 ) -> Columns:
     names = ["clicks"] + [f"{m}_{t}" for t in targets for m in ("same", "share", "distinct")]
-    out = np.empty((len(rows), len(names)), np.float32)
-    sweep(log.time_us, log.codes[origin], list(targets.values()), [window], rows, out)
-    return dict(zip(names, out.T, strict=True))
-
-
-def _site_clicks(log: ClickLog, window: Window, rows: Rows) -> NDArray[np.float32]:
-    first = np.searchsorted(log.time_us, log.time_us[rows] - window[0])
-    last = np.searchsorted(log.time_us, log.time_us[rows] + window[1], side="right")
-    return (last - first).astype(np.float32)
+    out, lanes = np.empty((len(rows), WIDTH), np.float32), islice(cycle(targets.values()), LANES)
+    sweep(log.time_us, log.codes[origin], list(lanes), [window], rows, out)
+    return dict(zip(names, out.T, strict=False))

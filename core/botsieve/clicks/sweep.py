@@ -1,6 +1,10 @@
-"""Window counts in one pass: sort the clicks by origin, then slide two pointers along each."""
+"""Window counts in one pass: sort the clicks by origin, then slide two pointers along each.
+
+The loops index with unsigned numbers, which spares Numba its test for negative ones.
+"""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 from numba import njit
@@ -10,119 +14,171 @@ from botsieve.clicks.log import Codes, Rows
 
 Window = tuple[int, int]
 """Microseconds before and after a click. Both ends belong to the window."""
+Times = NDArray[np.int64]
+Places = NDArray[np.uint32]
+Values = NDArray[np.float32]
+
+LANES = 4
+"""The targets of one sweep. Being a constant, it lets the compiler unroll the loops over them."""
+WIDTH = 1 + 3 * LANES
+"""The values for one window: its clicks, and for each target how many of them have the row's own,
+their share, and how many different ones they have."""
+
+_NEXT, _START, _END, _NEXT_ROW = range(4)  # what the sort keeps for each origin
+_ROWS_A_TURN = 128
 
 
 def sweep(
-    time_us: NDArray[np.int64],
+    time_us: Times,
     origin: Codes,
     targets: Sequence[Codes],
     windows: Sequence[Window],
     rows: Rows,
-    out: NDArray[np.float32],
+    out: Values,
+    first_column: int = 0,
 ) -> None:
     """Describe each of the ascending `rows` by the clicks of its origin in each window.
 
-    `out` gets a line for each row. For each window it holds the number of clicks, and then for
-    each target: how many have the row's target, their share, and how many targets they have.
+    `out` has a line for each row, and gets `WIDTH` values for each window from `first_column` on.
     """
     before, after = np.array(windows, dtype=np.int64).T.copy()
     first = np.searchsorted(time_us, time_us[rows[0]] - before.max())
-    last = np.searchsorted(time_us, time_us[rows[-1]] + after.max(), side="right")
-    order, line = _by_origin(origin[first:last], rows - first)
-    order += first
-    out[origin[rows] < 0] = np.nan
-    cells, size = _counter_cells([target[order] for target in targets])
-    counts = np.zeros((size, len(windows)), np.int32)
-    _slide(time_us[order], origin[order], cells, line, before, after, counts, out)
+    near = slice(first, np.searchsorted(time_us, time_us[rows[-1]] + after.max(), side="right"))
+    origin, lanes, rows = origin[near], tuple(target[near] for target in targets), rows - first
+    # Each value of each target has a counter. The first few count the unknown values, and start at
+    # one, so that those never count as a further target.
+    *offsets, size = accumulate((int(lane.max()) + 1 for lane in lanes), initial=LANES)
+    counts = np.zeros((len(windows), size), np.int32)
+    counts[:, :LANES] = 1
+
+    # The large arrays are NumPy's, whose fresh memory comes in large pages and so much sooner.
+    groups = np.zeros((int(origin.max()) + 1, 4), np.uint32)
+    clicks, asked = _make_room(origin, rows, groups)
+    times, cells = np.empty(clicks, np.int64), np.empty((clicks, LANES), np.uint32)
+    wanted = np.empty((asked, 4), np.uint32)
+    _sort(time_us[near], origin, lanes, np.array(offsets), rows, groups, times, cells, wanted)
+    _blank(origin, rows, out, first_column, WIDTH * len(windows))
+    _slide(times, cells, wanted, before, after, counts, out, first_column)
 
 
 @njit(cache=True, nogil=True)
-def _by_origin(origin: Codes, rows: Rows) -> tuple[Rows, Rows]:
-    """The clicks of the origins that `rows` have, by origin and then time: a counting sort.
+def all_clicks(time_us: Times, before: int, after: int, rows: Rows) -> Values:
+    """The clicks in the window of each of the ascending `rows`, whatever their origin."""
+    counts, tail, head = np.empty(len(rows), np.float32), 0, 0
+    for line, row in enumerate(rows):
+        while time_us[tail] < time_us[row] - before:
+            tail += 1
+        while head < len(time_us) and time_us[head] <= time_us[row] + after:
+            head += 1
+        counts[line] = head - tail
+    return counts
 
-    Gives their positions, and for each its place among `rows`, or -1.
-    """
-    group = np.full(origin.max() + 2, -1, np.int32)  # the last slot answers for the unknown, -1
-    groups = 0
+
+@njit(cache=True, nogil=True)
+def _make_room(origin: Codes, rows: Rows, groups: Places) -> tuple[int, int]:
+    """Begin a counting sort of the clicks whose origins are among the rows', and of those rows."""
     for row in rows:
-        if origin[row] >= 0 and group[origin[row]] < 0:
-            group[origin[row]] = groups
-            groups += 1
-    next_free = np.zeros(groups + 1, np.int64)
+        if origin[row] >= 0:
+            groups[origin[row], _NEXT_ROW] += 1
     for code in origin:
-        if group[code] >= 0:
-            next_free[group[code] + 1] += 1
-    next_free = next_free.cumsum()
-    order, line = np.empty(next_free[-1], np.int64), np.full(next_free[-1], -1, np.int64)
-    passed = 0
-    for position, code in enumerate(origin):
-        wanted = passed < len(rows) and rows[passed] == position
-        if group[code] >= 0:
-            slot = next_free[group[code]]
-            next_free[group[code]] += 1
-            order[slot] = position
-            if wanted:
-                line[slot] = passed
-        passed += wanted
-    return order, line
+        if code >= 0:
+            groups[code, _END] += 1
+    clicks = asked = 0
+    for code in range(len(groups)):
+        among = groups[code, _NEXT_ROW]
+        groups[code, _NEXT_ROW], asked = asked, asked + among
+        groups[code, _NEXT] = groups[code, _START] = clicks
+        clicks += groups[code, _END] * (among > 0)
+        groups[code, _END] = clicks
+    return clicks, asked
 
 
-def _counter_cells(targets: Sequence[Codes]) -> tuple[Codes, int]:
-    """Give every value of every target a cell of its own in one table of counters."""
-    cells, size = np.empty((len(targets[0]), len(targets)), np.int32), 0
-    for column, codes in enumerate(targets):
-        cells[:, column] = np.where(codes < 0, -1, codes + size)
-        size += int(codes.max(initial=-1)) + 1
-    return cells, size
+@njit(cache=True, nogil=True)
+def _sort(
+    time_us: Times,
+    origin: Codes,
+    targets: tuple[Codes, ...],
+    offsets: Rows,
+    rows: Rows,
+    groups: Places,
+    times: Times,
+    cells: Places,
+    wanted: Places,
+) -> None:
+    """By origin and time, fill in the clicks' `times` and counter `cells`, and the `wanted` rows:
+    each one's place there, the start and end of its origin, and its line in the result."""
+    line = 0
+    for click in range(len(origin)):
+        is_wanted, own = line < len(rows) and rows[line] == click, np.uint32(origin[click])
+        if origin[click] >= 0 and groups[own, _NEXT] < groups[own, _END]:
+            place = groups[own, _NEXT]
+            groups[own, _NEXT] += 1
+            times[place] = time_us[click]
+            for lane in range(LANES):
+                code = targets[lane][click]
+                cells[place, lane] = code + offsets[lane] if code >= 0 else lane
+            if is_wanted:
+                slot = groups[own, _NEXT_ROW]
+                groups[own, _NEXT_ROW] += 1
+                wanted[slot, 0], wanted[slot, 3] = place, line
+                wanted[slot, 1], wanted[slot, 2] = groups[own, _START], groups[own, _END]
+        line += is_wanted
+
+
+@njit(cache=True, nogil=True)
+def _blank(origin: Codes, rows: Rows, out: Values, first_column: int, columns: int) -> None:
+    for line in range(len(rows)):
+        if origin[rows[line]] < 0:
+            for column in range(first_column, first_column + columns):
+                out[line, np.uint64(column)] = np.nan
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _slide(
-    time_us: NDArray[np.int64],
-    origin: Codes,
-    cells: Codes,
-    line: Rows,
-    before: NDArray[np.int64],
-    after: NDArray[np.int64],
+    time_us: Times,
+    cells: Places,
+    wanted: Places,
+    before: Times,
+    after: Times,
     counts: Codes,
-    out: NDArray[np.float32],
+    out: Values,
+    first_column: int,
 ) -> None:
-    """Each window holds the clicks from `tail` up to `head`; `counts` tallies their targets."""
-    clicks, targets = cells.shape
-    tails, heads = np.zeros(len(before), np.int64), np.zeros(len(before), np.int64)
-    distinct = np.zeros((len(before), targets), np.int32)
-    for click in range(clicks):
-        if line[click] < 0:
-            continue
-        own, column = origin[click], 0
-        for window in range(len(before)):
-            tail, head = tails[window], heads[window]
-            earliest, latest = time_us[click] - before[window], time_us[click] + after[window]
-            while origin[tail] != own or time_us[tail] < earliest:
-                if tail < head:
-                    for target in range(targets):
-                        cell = cells[tail, target]
-                        if cell >= 0:
-                            counts[cell, window] -= 1
-                            distinct[window, target] -= counts[cell, window] == 0
-                tail += 1
-            head = max(head, tail)
-            while head < clicks and origin[head] == own and time_us[head] <= latest:
-                for target in range(targets):
-                    cell = cells[head, target]
-                    if cell >= 0:
-                        distinct[window, target] += counts[cell, window] == 0
-                        counts[cell, window] += 1
-                head += 1
-            tails[window], heads[window] = tail, head
-
-            total = np.float32(head - tail)
-            out[line[click], column] = total
-            for target in range(targets):
-                cell = cells[click, target]
-                same = np.float32(counts[cell, window] if cell >= 0 else np.nan)
-                out[line[click], column + 1] = same
-                out[line[click], column + 2] = same / total
-                out[line[click], column + 3] = distinct[window, target]
-                column += 3
-            column += 1
+    """A window holds the clicks from `tail` up to `head`. The windows take turns on a few rows."""
+    one, windows = np.uint64(1), len(before)
+    ends, distinct = np.zeros((windows, 2), np.uint64), np.zeros((windows, LANES), np.int32)
+    made = np.empty((_ROWS_A_TURN, windows, WIDTH), np.float32)
+    lines = made.reshape(_ROWS_A_TURN, -1)
+    for first in range(0, len(wanted), _ROWS_A_TURN):
+        turn = wanted[first : first + _ROWS_A_TURN]
+        for window in range(windows):
+            tail, head = ends[window, 0], ends[window, 1]
+            for row in range(len(turn)):
+                click, start, end = turn[row, 0], turn[row, 1], turn[row, 2]
+                earliest, latest = time_us[click] - before[window], time_us[click] + after[window]
+                while tail < start or time_us[tail] < earliest:
+                    if tail < head:
+                        for lane in range(LANES):
+                            left = counts[window, cells[tail, lane]] - 1
+                            counts[window, cells[tail, lane]] = left
+                            distinct[window, lane] -= left == 0
+                    tail += one
+                head = max(head, tail)
+                while head < end and time_us[head] <= latest:
+                    for lane in range(LANES):
+                        had = counts[window, cells[head, lane]]
+                        counts[window, cells[head, lane]] = had + 1
+                        distinct[window, lane] += had == 0
+                    head += one
+                made[row, window, 0] = total = np.float32(head - tail)
+                for lane in range(LANES):
+                    cell = cells[click, lane]
+                    same = np.float32(counts[window, cell]) if cell >= LANES else np.float32(np.nan)
+                    made[row, window, 1 + 3 * lane] = same
+                    made[row, window, 2 + 3 * lane] = same / total
+                    made[row, window, 3 + 3 * lane] = distinct[window, lane]
+            ends[window, 0], ends[window, 1] = tail, head
+        for row in range(len(turn)):
+            line = out[turn[row, 3], first_column:]
+            for column in range(windows * WIDTH):
+                line[column] = lines[row, column]

@@ -3,7 +3,10 @@
 A bot that moves to a new address seldom moves to a new network.
 """
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -15,10 +18,11 @@ from botsieve.clicks.features import NETWORK_KEYS
 from botsieve.models.cards import Matrix
 from botsieve.models.examples import Examples
 from botsieve.models.metrics import Floats
+from botsieve.models.tree_program import TreeProgram
 from botsieve.models.trees import Trees
 
 _FILE = "records.safetensors"
-_ROWS_AT_A_TIME = 20_000
+_ROWS_AT_A_TIME = 4_000
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ class Records:
     def fill(self, values: Matrix) -> Matrix:
         filled = values.copy()
         for column, (keys, shares) in self.tables.items():
-            asked = values[:, column]
+            asked = values[:, column].copy()
             place = np.searchsorted(keys, np.nan_to_num(asked))
             share = np.where(keys[place] == asked, shares[place], shares[-1])
             filled[:, column] = np.where(np.isnan(asked), np.nan, share)
@@ -78,11 +82,18 @@ class TreesWithRecords:
             save_file({str(column): table for column, table in tables.items()}, folder / _FILE)
 
     def log_odds(self, values: Matrix) -> Floats:
-        parts = np.array_split(values, len(values) // _ROWS_AT_A_TIME + 1)
-        return np.concatenate([self.trees.log_odds(self.as_read(part)) for part in parts])
+        program, parts = self._program, np.array_split(values, len(values) // _ROWS_AT_A_TIME + 1)
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            return np.concatenate(
+                list(threads.map(lambda part: program.log_odds(self.as_read(part)), parts))
+            )
 
     def shap_values(self, values: Matrix) -> Floats:
         return self.trees.shap_values(self.as_read(values))
 
     def as_read(self, values: Matrix) -> Matrix:
         return self.records.fill(values)
+
+    @cached_property
+    def _program(self) -> TreeProgram:
+        return TreeProgram.of(self.trees.booster)
