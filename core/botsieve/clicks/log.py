@@ -16,17 +16,17 @@ from botsieve.workspace import Period, SiteSettings
 Rows = NDArray[np.int64]
 Codes = NDArray[np.int32]
 
-_KEYS = {
-    "ip": "ip",
-    "asn": "asn",
-    "host": "host",
-    "range": "range",
-    "user": "user_id",
-    "store": "store_id",
-    "product": "product_id",
-    "category": "category_id",
-    "top_category": "top_category_id",
+# Numbering 64-bit hashes is several times faster than numbering the texts themselves.
+_KEYS = {"asn": "asn", "range": "range"} | {
+    key: f"CASE WHEN {column} IS NOT NULL THEN hash({column}) END"
+    for key, column in {
+        "ip": "ip",
+        "host": "host",
+        "user": "user_id",
+        **{key: f"{key}_id" for key in ("store", "product", "category", "top_category")},
+    }.items()
 }
+_QUARTER_HOUR_US = 900 * 10**6
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,10 @@ class ClickLog:
         return np.flatnonzero(pc.is_in(self.click_id, wanted).to_numpy())
 
     def clicks(self, rows: Rows) -> pa.Table:
-        time = self.time_us[rows].astype("datetime64[us]")
-        return pa.table({"click_id": self.click_id.take(rows), "time": time})
+        """The `click_id` and `time` of ascending rows."""
+        first, end = (rows[0], rows[-1] + 1) if len(rows) else (0, 0)
+        ids = self.click_id[first:end].take(rows - first)  # which first joins all that it is given
+        return pa.table({"click_id": ids, "time": self.time_us[rows].astype("datetime64[us]")})
 
 
 class ClickSource(Protocol):
@@ -67,16 +69,11 @@ class ClickSource(Protocol):
 
 def load_log(source: ClickSource, period: Period, last_import: int | None = None) -> ClickLog:
     """The period's clicks, or only those that had been imported by `last_import`."""
-    # Numbering 64-bit hashes is several times faster than numbering the texts themselves.
-    keys = ", ".join(
-        f"CASE WHEN {column} IS NULL THEN 0 ELSE hash({column}) | 1 END AS {key}"
-        for key, column in _KEYS.items()
-    )
     table = source.arrow(
         f"""
-        SELECT click_id, epoch_us(time) AS time_us, {keys},
-            asn AS asn_key, range AS range_key, hosting,
-            country = $home AS home_country, list_contains($region, country) AS home_region
+        SELECT click_id, epoch_us(time) AS time_us, hosting,
+            country = $home AS home_country, list_contains($region, country) AS home_region,
+            {", ".join(f"{value} AS {key}" for key, value in _KEYS.items())}
         FROM clicks
         WHERE time >= $start AND time < $end AND coalesce(import_id <= $last_import, true)
         """,
@@ -85,38 +82,40 @@ def load_log(source: ClickSource, period: Period, last_import: int | None = None
         last_import=last_import,
         **period.bounds,
     )
-    if (np.diff(table["time_us"].to_numpy()) < 0).any():  # stored files mostly are in order
-        table = table.sort_by("time_us")
     time_us = table["time_us"].to_numpy()
+    if (time_us[1:] < time_us[:-1]).any():  # stored files mostly are in order
+        table = table.sort_by("time_us")
+        time_us = table["time_us"].to_numpy()
     with ThreadPoolExecutor(2) as threads:
-        codes = threads.map(lambda key: _numbered(table[key].to_numpy()), _KEYS)
+        numbered = dict(zip(_KEYS, threads.map(_numbered, map(table.column, _KEYS)), strict=True))
+    marks = ("home_country", "home_region", "hosting")
     return ClickLog(
         click_id=table["click_id"],
         time_us=time_us,
         local_hour=_local_hours(time_us, source.site),
-        codes=dict(zip(_KEYS, codes, strict=True)),
-        marks={
-            mark: table[mark].cast(pa.float32()).to_numpy()
-            for mark in ("home_country", "home_region", "hosting")
-        }
-        | {mark: _digests(table[mark]) for mark in ("asn_key", "range_key")},
+        codes={key: codes for key, (codes, _) in numbered.items()},
+        marks={mark: table[mark].cast(pa.float32()).to_numpy() for mark in marks}
+        | {f"{key}_key": _digests(*numbered[key]) for key in ("asn", "range")},
     )
 
 
-def _numbered(hashes: NDArray[np.uint64]) -> Codes:
-    codes = pd.factorize(hashes)[0].astype(np.int32)
-    codes[hashes == 0] = -1
-    return codes
+def _numbered(column: pa.ChunkedArray) -> tuple[Codes, pa.Array]:
+    """Each row's code, and the values that the codes stand for."""
+    coded = column.dictionary_encode().combine_chunks()
+    return coded.indices.fill_null(-1).to_numpy().copy(), coded.dictionary
 
 
-def _digests(values: pa.ChunkedArray) -> NDArray[np.float32]:
+def _digests(codes: Codes, values: pa.Array) -> NDArray[np.float32]:
     """24 bits, which a float holds exactly. Stored models rely on them staying as they are."""
-    coded = values.combine_chunks().dictionary_encode()
-    digests = [zlib.crc32(str(value).encode()) >> 8 for value in coded.dictionary.to_pylist()]
-    return np.array([*digests, np.nan], np.float32)[coded.indices.fill_null(-1).to_numpy()]
+    digests = [zlib.crc32(str(value).encode()) >> 8 for value in values.to_pylist()]
+    return np.array([*digests, np.nan], np.float32)[codes]
 
 
 def _local_hours(time_us: NDArray[np.int64], site: SiteSettings) -> Codes:
-    instants = pd.DatetimeIndex(time_us.astype("datetime64[us]"), tz="UTC")
+    """Time zones differ from UTC by whole quarters of an hour, so only those are converted."""
+    quarters = time_us // _QUARTER_HOUR_US
+    firsts = np.flatnonzero(np.diff(quarters, prepend=quarters[:1] - 1))
+    instants = pd.DatetimeIndex(time_us[firsts].astype("datetime64[us]"), tz="UTC")
     wall_clock = instants.tz_convert(site.time_zone).tz_localize(None)
-    return wall_clock.to_numpy().astype("datetime64[h]").astype(np.int32)
+    hours = wall_clock.to_numpy().astype("datetime64[h]").astype(np.int32)
+    return hours.repeat(np.diff(firsts, append=len(time_us)))

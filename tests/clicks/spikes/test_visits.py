@@ -14,7 +14,9 @@ def standing_by_hand(visit, rows):
     return Standing.KNOWN_ADDRESS if (others["ip"] == visit.ip).any() else Standing.STRANGER
 
 
-def test_visits_agree_with_a_count_by_hand_and_lead_back_to_their_clicks(workspace):
+def test_visits_agree_with_a_count_by_hand_and_lead_back_to_their_clicks(workspace, monkeypatch):
+    monkeypatch.setattr("botsieve.clicks.spikes.gathering._CLICKS_A_HEAP", 10)
+    monkeypatch.setattr("botsieve.clicks.spikes.visits._BATCH_ROWS", 100)
     market = Market(days=6, visits_a_day=25, stores=4)
     rows = market.clicks()
     rows["user_agent"] = market.rng.choice(["Phone", "Tablet"], len(rows), p=[0.8, 0.2])

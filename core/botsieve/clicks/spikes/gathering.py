@@ -1,10 +1,15 @@
-"""The fast path from clicks to visits: one sort, and a sweep through each visitor's clicks."""
+"""The fast path from clicks to visits: a sort, and a sweep through each visitor's clicks.
 
+Visitors are first dealt into heaps that fit the processor's cache, where sorting is much faster.
+"""
+
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numba import njit
 from numpy.typing import NDArray
 
@@ -21,6 +26,7 @@ THREADS = 2
 _STORE_BITS, _HOUR_BITS = 16, 11
 VISITOR_SHIFT = _STORE_BITS + _HOUR_BITS
 KEY_HOURS, KEY_STORES = 2**_HOUR_BITS, 2**_STORE_BITS
+_CLICKS_A_HEAP = 150_000
 
 
 class Standing(IntEnum):
@@ -38,9 +44,49 @@ class Standing(IntEnum):
     """Nobody at the address ever clicked another store."""
 
 
-def gather(clicks: Columns) -> Columns:
-    """Clicks to visits, which take their first click's traits. Empties `clicks`."""
-    by_key = np.argsort(clicks["key"]).astype(np.int32)
+def gather(batches: Iterable[Columns], size: int) -> Columns:
+    """So many clicks to visits, by store and hour. A visit takes its first click's traits."""
+    heaps = 1 + size // _CLICKS_A_HEAP
+    counts: list[Ints] = []
+
+    def dealt(batch: Columns) -> Columns:
+        heap = ((batch["key"] >> 47) * heaps >> 16).astype(np.uint16)
+        counts.append(np.bincount(heap, minlength=heaps))
+        order = heap.argsort(kind="stable")
+        return {name: column.take(order) for name, column in batch.items()}
+
+    clicks = _joined(map(dealt, batches), size)
+    ends = np.cumsum(counts).reshape(-1, heaps)
+    starts = ends - counts
+
+    def visits_of(heap: int) -> Columns:
+        runs = list(map(slice, starts[:, heap], ends[:, heap]))
+        return _visits({name: np.concatenate([clicks[name][r] for r in runs]) for name in clicks})
+
+    with ThreadPoolExecutor(THREADS) as threads:
+        visits = _joined(threads.map(visits_of, range(heaps)), size)
+    clicks.clear()
+    visits["address"] = pd.factorize(visits["address"])[0].astype(np.int32)
+    _mark_strangers(visits["standing"], visits["address"], visits["store"])
+    # Each heap's visits are in this order already, so a stable sort has only to merge them.
+    place = visits["store"].astype(np.int32) * KEY_HOURS + visits["hour"]
+    return taken(visits, place.argsort(kind="stable"))
+
+
+def _joined(pieces: Iterable[Columns], most: int) -> Columns:
+    """End to end, without holding the pieces."""
+    whole: Columns = {}
+    done = 0
+    for piece in pieces:
+        whole = whole or {name: np.empty(most, column.dtype) for name, column in piece.items()}
+        for name, column in piece.items():
+            whole[name][done : done + len(column)] = column
+        done += len(column)
+    return {name: column[:done] for name, column in whole.items()}
+
+
+def _visits(clicks: Columns) -> Columns:
+    by_key = np.argsort(clicks["key"])
     key = clicks.pop("key")[by_key]
     first, counts, varied, standing = _follow_visitors(key, clicks["product"][by_key])
     chosen = by_key[
@@ -55,9 +101,10 @@ def gather(clicks: Columns) -> Columns:
         "varied": varied,
         "standing": standing,
     }
-    del key, by_key, first, counts
-    order = _by_store_and_hour(visits["store"], visits["hour"])
-    return taken(visits, order) | taken(clicks, chosen[order])
+    order = np.lexsort((visits["hour"], visits["store"]))
+    chosen = chosen[order]
+    traits = {name: column.take(chosen) for name, column in clicks.items()}
+    return {name: column.take(order) for name, column in visits.items()} | traits
 
 
 def taken(columns: Columns, rows: Ints) -> Columns:
@@ -151,23 +198,7 @@ def _standing(elsewhere: int, elsewhere_that_day: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _by_store_and_hour(store: Ints, hour: Ints) -> Ints:
-    """A stable counting sort, by the hour and then by the store."""
-    order = np.arange(len(store), dtype=np.int32)
-    for digit in (hour.astype(np.uint16), store):
-        places = np.zeros(KEY_STORES + 1, np.int64)
-        for value in digit:
-            places[np.int64(value) + 1] += 1
-        places = places.cumsum()
-        before, order = order, np.empty_like(order)
-        for row in before:
-            order[places[digit[row]]] = row
-            places[digit[row]] += 1
-    return order
-
-
-@njit(cache=True, nogil=True)
-def mark_strangers(standing: Ints, address: Ints, store: Ints) -> None:
+def _mark_strangers(standing: Ints, address: Ints, store: Ints) -> None:
     unseen, several = -1, -2
     only_store = np.full(address.max() + 1, unseen, np.int32)
     for row in range(len(store)):

@@ -7,9 +7,12 @@ used on, and only as far as it foretells the other sources, so noise earns none.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import prod
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numba import njit
 
 from botsieve.clicks.spikes.gathering import Floats, Ints
 
@@ -31,11 +34,10 @@ class Aspect:
     """Whether a group without an example may still hold people."""
 
 
-@dataclass(frozen=True)
-class _Grouping:
+class _Grouping(NamedTuple):
     suspects: Ints
     people: Ints
-    count: int
+    size: int
     fellows: Ints
     """Shared by one source's visits within a group."""
 
@@ -54,7 +56,7 @@ def attack_chances(
     for _ in range(_ROUNDS):
         attack_odds = np.clip(chances.sum(), 1e-9, most) / people
         for number, aspect in enumerate(aspects):
-            other_odds = attack_odds * np.delete(lifts, number, axis=0).prod(axis=0)
+            other_odds = prod([*lifts[:number], *lifts[number + 1 :]], start=attack_odds)
             lifts[number] = _lifts(aspect, groupings[number], chances, other_odds)
         odds = attack_odds * lifts.prod(axis=0)
         while (chances := odds / (1 + odds)).sum() > most:
@@ -84,18 +86,50 @@ def _lifts(
     due_each = aspect.weights * attack / aspect.weights.sum()
     unseen = float((due_each**2).sum() / max(attack, 1e-9)) if aspect.sampled else 0.0
     for groups in groupings:
-        seen = np.asarray(np.bincount(groups.suspects, chances, groups.count), float)
-        due = np.asarray(np.bincount(groups.people, due_each, groups.count), float)
-        own = np.bincount(groups.fellows, chances)[groups.fellows]
-        by_others = np.maximum(seen[groups.suspects] - own, 0)
-        due_here = due[groups.suspects] + unseen * lifts
-        trials = [_shrunk(by_others, due_here, prior) for prior in _PRIORS]
-        fits = [np.log1p(other_odds * lifts * trial).sum() for trial in trials]
-        best = int(np.argmax(fits))
-        lifts = lifts * trials[best]
-        due_each = due_each * _shrunk(seen, due, _PRIORS[best])[groups.people]
+        _refine(groups, chances, other_odds, unseen, lifts, due_each)
     return lifts
 
 
-def _shrunk(seen: Floats, due: Floats, prior: float) -> Floats:
-    return np.ones(len(seen)) if np.isinf(prior) else (seen + prior) / (due + prior)
+@njit(cache=True, nogil=True, error_model="numpy")
+def _refine(
+    groups: _Grouping,
+    chances: Floats,
+    other_odds: Floats,
+    unseen: float,
+    lifts: Floats,
+    due_each: Floats,
+) -> None:
+    """Bring one more grouping into `lifts` and `due_each`, at the prior that fits best."""
+    seen, due, own = np.zeros(groups.size), np.zeros(groups.size), np.zeros(len(chances))
+    for row, chance in enumerate(chances):
+        seen[groups.suspects[row]] += chance
+        own[groups.fellows[row]] += chance
+    for example, group in enumerate(groups.people):
+        due[group] += due_each[example]
+
+    # A fit is the sum of log(1 + odds). Taking products first spares most of the logarithms.
+    fits, products = np.zeros(len(_PRIORS)), np.ones(len(_PRIORS))
+    for row, group in enumerate(groups.suspects):
+        by_others = max(seen[group] - own[groups.fellows[row]], 0)
+        due_here, odds = due[group] + unseen * lifts[row], other_odds[row] * lifts[row]
+        for number in range(len(_PRIORS)):
+            products[number] *= 1 + odds * _shrunk(by_others, due_here, _PRIORS[number])
+            if products[number] > 1e100:
+                fits[number] += np.log(products[number])
+                products[number] = 1
+    best, best_fit = _PRIORS[0], -np.inf
+    for number in range(len(_PRIORS)):
+        fit = fits[number] + np.log(products[number])
+        if fit > best_fit:
+            best, best_fit = _PRIORS[number], fit
+
+    for row, group in enumerate(groups.suspects):
+        by_others = max(seen[group] - own[groups.fellows[row]], 0)
+        lifts[row] *= _shrunk(by_others, due[group] + unseen * lifts[row], best)
+    for example, group in enumerate(groups.people):
+        due_each[example] *= _shrunk(seen[group], due[group], best)
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _shrunk(seen: float, due: float, prior: float) -> float:
+    return (seen + prior) / (due + prior) if prior < np.inf else 1.0

@@ -92,7 +92,7 @@ def windows(
         trials[start:end] = 0
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, error_model="numpy")
 def _strongest(
     hits: Ints,
     trials: Floats,
@@ -111,19 +111,21 @@ def _strongest(
     sums = np.zeros((len(trials) + 1, 3))
     for hour in hits:
         sums[hour + 1, 0] += 1
+    hit = tried = due = 0.0
     for hour in range(len(trials)):
-        sums[hour + 1, 0] += sums[hour, 0]
-        sums[hour + 1, 1] = sums[hour, 1] + trials[hour]
-        sums[hour + 1, 2] = sums[hour, 2] + trials[hour] * site_share[hour // 24]
+        hit, tried = hit + sums[hour + 1, 0], tried + trials[hour]
+        due += trials[hour] * site_share[hour // 24]
+        sums[hour + 1, 0], sums[hour + 1, 1], sums[hour + 1, 2] = hit, tried, due
 
-    best = (0, 0, 0.0, 0.0)
+    best, start, end = (0, 0, 0.0, 0.0), 0, 0
+    steps = hits if step_h == 1 else hits - hits % np.int16(step_h)
     run = FEWEST_HITS
     while run <= len(hits):
         for first in range(0, len(hits) - run + 1, run // 12):
-            start = hits[first] // step_h * step_h
-            end = (hits[first + run - 1] // step_h + 1) * step_h
-            if end - start <= longest_h:
-                best = _better(best, sums, start, end, drift, lift)
+            if steps[first] != start or steps[first + run - 1] + step_h != end:
+                start, end = steps[first], steps[first + run - 1] + step_h
+                if end - start <= longest_h:
+                    best = _better(best, sums, start, end, drift, lift)
         run += run // 5
     for _ in range(2 if best[3] >= promising else 0):
         start, end = best[0], best[1]
@@ -148,6 +150,10 @@ def _better(
     tried, due = sums[end, 1] - sums[start, 1], sums[end, 2] - sums[start, 2]
     hit_out, tried_out, due_out = sums[-1, 0] - hit, sums[-1, 1] - tried, sums[-1, 2] - due
     misses_out, misses_due = tried_out - hit_out, tried_out - due_out
+    # Most windows fall short even of a bound on what is expected, which takes no division.
+    least = due * (hit_out + _PRIOR_HITS) * (tried - hit + 1) * misses_due
+    if hit * (tried - due) * (due_out + _PRIOR_HITS) * (misses_out + _PRIOR_HITS) < lift * least:
+        return best
     odds = due / max(tried - due, 1e-9) * _norm(hit_out, due_out, hit_out - 1)
     odds /= _norm(misses_out, misses_due, misses_out - 2 * np.sqrt(max(misses_out, 0.0)))
     expected = odds * (tried - hit + 1)

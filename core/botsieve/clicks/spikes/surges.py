@@ -11,7 +11,7 @@ from numba import njit
 from botsieve.clicks.spikes import scan
 from botsieve.clicks.spikes.gathering import THREADS, Flags, Floats, Ints
 from botsieve.clicks.spikes.lenses import LENSES, Lens
-from botsieve.clicks.spikes.scan import Series, Window
+from botsieve.clicks.spikes.scan import FEWEST_HITS, Series, Window
 from botsieve.clicks.spikes.visits import between, store_rows
 
 _LEAST_DRIFT = 0.03
@@ -49,7 +49,6 @@ class _Site:
     def __init__(self, visits: pd.DataFrame) -> None:
         self.visits, self.rows = visits, store_rows(visits)
         self.hours = visits["hour"].to_numpy()
-        self.day = self.hours // 24
         self.days = int(self.hours.max()) // 24 + 1
         self.span_h = int(np.ptp(self.hours)) + 1
 
@@ -74,51 +73,78 @@ class _Site:
     def _family(self, lens: Lens) -> Iterator[tuple[tuple[int, int], Series]]:
         """A slice's hits among the store's trials, beside the same share in the other stores."""
         hit, trial = lens.hit(self.visits), lens.trial(self.visits)
-        whole = np.zeros(len(hit), np.uint16)
-        values = self.visits[lens.by].to_numpy() if lens.by else whole
-        pools = values if lens.within else whole
-        site_hits, site_trials = self._by_day(values, hit), self._by_day(pools, trial)
+        values = self.visits[lens.by].to_numpy() if lens.by else np.zeros(len(hit), np.uint16)
+        site = np.zeros((int(values.max()) + 1, self.days, 2), np.int32)
+        _tally(values, self.hours, hit, trial, site)
+        if not lens.within:
+            site[..., 1] = site[..., 1].sum(axis=0)
+        hits_of = np.zeros(len(site), np.int64)
         for store, rows in self.rows.items():
-            hours, hits, tried = self.hours[rows], hit[rows], trial[rows]
-            slices, runs = _slices(values[rows][hits], hours[hits])
-            if not runs:
-                continue
-            pooled = slices if lens.within else np.zeros(1, np.uint16)
-            trials = _tally(pooled, pools[rows], hours, tried, self.days * 24)
-            own_trials = trials.reshape(len(pooled), -1, 24).sum(axis=2)
-            own_hits = _tally(slices, values[rows], self.day[rows], hits, self.days)
-            theirs, others = site_hits[slices] - own_hits, site_trials[pooled] - own_trials
-            own = own_hits.sum(axis=1) / (own_trials.sum(axis=1) + 1)
-            overall = (theirs.sum(axis=1) + own) / (others.sum(axis=1) + 1)
-            shares = (theirs + _SITE_PRIOR_VISITS * overall[:, None]) / (
-                others + _SITE_PRIOR_VISITS
-            )
-            for number, value in enumerate(slices.tolist()):
-                hourly = trials[number if lens.within else 0]
-                yield (store, value), Series(runs[number], hourly, shares[number])
-
-    def _by_day(self, values: Ints, chosen: Flags) -> Floats:
-        every = np.arange(int(values.max()) + 1).astype(np.uint16)
-        return np.asarray(_tally(every, values, self.day, chosen, self.days))
+            own = values[rows], self.hours[rows], hit[rows], trial[rows]
+            slices, ends, hits, trials, shares = _series(*own, lens.within, site, hits_of)
+            for number in slices.argsort().tolist():
+                run = hits[ends[number] : ends[number + 1]]
+                series = Series(run, trials[number * lens.within], shares[number])
+                yield (store, int(slices[number])), series
 
 
 @njit(cache=True, nogil=True)
-def _tally(wanted: Ints, values: Ints, times: Ints, chosen: Flags, length: int) -> Floats:
-    """For each of the `wanted` values, which are in order, its chosen rows at each time."""
-    place = np.full(np.int64(wanted[-1]) + 1, -1, np.int32)
-    for number, value in enumerate(wanted):
-        place[value] = number
-    counts = np.zeros((len(wanted), length))
+def _tally(values: Ints, hours: Ints, hit: Flags, trial: Flags, site: Ints) -> None:
+    """The hits and trials of each value and day."""
     for row in range(len(values)):
-        if values[row] < len(place) and place[values[row]] >= 0:
-            counts[place[values[row]], times[row]] += chosen[row]
-    return counts
+        day = np.uint16(hours[row]) // np.uint16(24)
+        site[values[row], day, 0] += hit[row]
+        site[values[row], day, 1] += trial[row]
 
 
-def _slices(values: Ints, hours: Ints) -> tuple[Ints, list[Ints]]:
-    """The values that have enough hits to make a surge, and the hours of each."""
-    order = np.argsort(values, kind="stable")
-    values, hours = values[order], hours[order]
-    edges = np.concatenate([[0], np.flatnonzero(values[1:] != values[:-1]) + 1, [len(values)]])
-    enough = np.flatnonzero(np.diff(edges) >= scan.FEWEST_HITS)
-    return values[edges[enough]], [hours[edges[at] : edges[at + 1]] for at in enough]
+@njit(cache=True, nogil=True)
+def _series(
+    values: Ints, hours: Ints, hit: Flags, trial: Flags, within: bool, site: Ints, hits_of: Ints
+) -> tuple[Ints, Ints, Ints, Floats, Floats]:
+    """One store's slices with enough hits to make a surge. `hits_of` is zeros, and is left so.
+
+    Gives their values; the edges and hours of their hits; their trials by hour, or unless `within`
+    the store's; and the rest of the site's share by day.
+    """
+    slices, count = np.empty(len(values) // FEWEST_HITS + 1, np.int64), 0
+    for row in range(len(values)):
+        hits_of[values[row]] += hit[row]
+        if hit[row] and hits_of[values[row]] == FEWEST_HITS:
+            slices[count] = values[row]
+            count += 1
+    ends, number_of = np.zeros(count + 1, np.int64), np.full(len(site), -1, np.int32)
+    for number in range(count):
+        number_of[slices[number]] = number
+        ends[number + 1] = ends[number] + hits_of[slices[number]]
+
+    days, free, hits = site.shape[1], ends.copy(), np.empty(ends[count], np.int16)
+    trials, shares = np.zeros((count if within else 1, days * 24)), np.zeros((count, days))
+    tried = np.zeros((len(trials), days))
+    for row in range(len(values)):
+        number, hour = number_of[values[row]], np.uint16(hours[row])
+        hits_of[values[row]] = 0
+        pool = number if within else 0
+        if pool >= 0:
+            trials[pool, hour] += trial[row]
+            tried[pool, hour // np.uint16(24)] += trial[row]
+        if number >= 0 and hit[row]:
+            hits[free[number]] = hour
+            free[number] += 1
+            shares[number, hour // np.uint16(24)] += 1
+    for number in range(count):
+        _to_site_share(shares[number], tried[number * within], site[slices[number]])
+    return slices[:count], ends, hits, trials, shares
+
+
+@njit(cache=True, nogil=True)
+def _to_site_share(hits: Floats, trials: Floats, site: Ints) -> None:
+    """Replace a slice's hits by day with the share that they have in the other stores."""
+    own_hits = own_trials = site_hits = site_trials = 0.0
+    for day in range(len(hits)):
+        own_hits, own_trials = own_hits + hits[day], own_trials + trials[day]
+        site_hits, site_trials = site_hits + site[day, 0], site_trials + site[day, 1]
+    own = own_hits / (own_trials + 1)
+    overall = (site_hits - own_hits + own) / (site_trials - own_trials + 1)
+    for day in range(len(hits)):
+        theirs, others = site[day, 0] - hits[day], site[day, 1] - trials[day]
+        hits[day] = (theirs + _SITE_PRIOR_VISITS * overall) / (others + _SITE_PRIOR_VISITS)

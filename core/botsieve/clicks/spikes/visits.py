@@ -3,6 +3,7 @@
 Counting visits keeps a busy bot or a double click from passing as a crowd.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -18,13 +19,12 @@ from botsieve.clicks.spikes.gathering import (
     Columns,
     Flags,
     gather,
-    mark_strangers,
     taken,
 )
 from botsieve.workspace import Period, Snapshot
 from botsieve.workspace.period import local_time
 
-_BATCH_ROWS = 500_000
+_BATCH_ROWS = 120_000
 _HOUR = timedelta(hours=1)
 
 
@@ -72,10 +72,8 @@ class VisitLog:
         visitor's dealings with the store in the whole period, `varied` says whether those went to
         more than one product, and `elsewhere` counts the clicks on other stores while they lasted.
         """
-        visits = gather(self._read())
-        visits["address"] = pd.factorize(visits["address"])[0].astype(np.int32)
-        mark_strangers(visits["standing"], visits["address"], visits["store"])
-        return pd.DataFrame(visits, copy=False)
+        clicks = int(self.stores["clicks"].sum())
+        return pd.DataFrame(gather(self._read(), clicks), copy=False)
 
     def clicks_of(self, visits: pd.DataFrame, within: Period) -> pd.DataFrame:
         """The `click_id` of each click behind the visits, with its visit's `finding`."""
@@ -105,7 +103,7 @@ class VisitLog:
     def _hour(self) -> str:
         return "((epoch_us(time) - epoch_us($origin::TIMESTAMP)) // 3600000000)"
 
-    def _read(self) -> Columns:
+    def _read(self) -> Iterator[Columns]:
         """A rare collision of hashes only blurs two values' counts."""
         sql = f"""
             SELECT ({self._visitor} * {KEY_STORES} + store) * {KEY_HOURS} + {self._hour} AS key,
@@ -118,19 +116,11 @@ class VisitLog:
                 user_id IS NOT NULL AS signed_in, coalesce(hosting, false) AS hosting
             FROM clicks JOIN stores USING (store_id) WHERE {_counted(self.agents)}
         """
-        columns: Columns = {}
-        total, done = int(self.stores["clicks"].sum()), 0
         with self.snapshot.cursor() as cursor:
             cursor.register("stores", self.stores[["store_id", "store"]])
             rows = cursor.sql(sql, params={"origin": self.period.start, **self.period.bounds})
             for batch in rows.to_arrow_reader(_BATCH_ROWS):
-                for name in batch.schema.names:
-                    values = batch[name].to_numpy(zero_copy_only=False)
-                    if not done:
-                        columns[name] = np.empty(total, values.dtype)
-                    columns[name][done : done + len(values)] = values
-                done += len(batch)
-        return columns
+                yield {n: batch[n].to_numpy(zero_copy_only=False) for n in batch.schema.names}
 
 
 def store_rows(visits: pd.DataFrame) -> dict[int, slice]:

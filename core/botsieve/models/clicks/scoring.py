@@ -134,8 +134,9 @@ def suspicions(snapshot: Snapshot, month: str, card: ModelCard) -> pd.DataFrame:
 def flags_of(
     snapshot: Snapshot, month: Period, scores: pa.Table, found: pd.DataFrame, threshold: float
 ) -> pa.Table:
+    copied = sorted(snapshot.columns("click_flags").keys() & snapshot.columns("clicks"))
     return snapshot.arrow(
-        """
+        f"""
         WITH causes AS MATERIALIZED (
             SELECT click_id, 'model' AS cause FROM scores WHERE score >= $threshold
             UNION ALL BY NAME
@@ -143,7 +144,8 @@ def flags_of(
         ),
         scored AS MATERIALIZED (FROM scores SEMI JOIN causes USING (click_id)),
         suspects AS MATERIALIZED (
-            FROM clicks SEMI JOIN causes USING (click_id) WHERE time >= $start AND time < $end
+            SELECT {", ".join(copied)} FROM clicks SEMI JOIN causes USING (click_id)
+            WHERE time >= $start AND time < $end
         )
         FROM causes JOIN scored USING (click_id) JOIN suspects USING (click_id, time)
         ORDER BY time, click_id, cause
