@@ -10,7 +10,10 @@ from playwright.sync_api import Page, sync_playwright
 
 from tests.browser.driving import CHROMIUM_FLAGS, find_chromium, open_tab, serving
 
-_PAGES = ["Overview", "Find clicks", "Stores", "Close the month", "Exports", "Models", "Review"]
+_PAGES = [
+    *("Overview", "Find clicks", "Stores", "Close the month", "Exports", "Audit trail", "Import"),
+    *("Models", "Rules", "Allow and deny", "Rates", "Access", "Upkeep", "Review"),
+]
 _IS = "state => document.querySelector('.stApp').dataset.testScriptState === state"
 
 

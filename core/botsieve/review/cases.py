@@ -89,7 +89,7 @@ def _facts(inputs: QueueInputs) -> pd.DataFrame:
             min(time) AS first_time,
             max(time) AS last_time,
             string_agg(DISTINCT causes, ' ') AS causes,
-            mode(coalesce(store_name, store_id)) AS store,
+            min(coalesce(store_name, store_id)) AS store,  -- of a finding, which has only one
             if(count(DISTINCT host) = 1, min(host), NULL) AS host
         FROM marked GROUP BY case_id
         ORDER BY 4 DESC, clicks DESC, case_id

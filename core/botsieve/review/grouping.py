@@ -103,13 +103,14 @@ _STEPS = """
         FROM widened
     ),
     -- Sources too slight to judge one by one: by network where it has many, else by cause.
-    slight AS (
-        FROM by_finding WHERE NOT regexp_matches(case_id, '^(listed|crawler|finding):')
-        WINDOW source AS (PARTITION BY case_id)
-        QUALIFY count(*) FILTER (strong) OVER source < $few
-            AND count(*) FILTER (NOT only_repeat) OVER source < $many
-            AND max(by_visitor) OVER source < $many
+    slight_sources AS (
+        SELECT case_id FROM by_finding GROUP BY case_id
+        HAVING NOT regexp_matches(case_id, '^(listed|crawler|finding):')
+            AND count(*) FILTER (strong) < $few
+            AND count(*) FILTER (NOT only_repeat) < $many
+            AND max(by_visitor) < $many
     ),
+    slight AS (FROM by_finding SEMI JOIN slight_sources USING (case_id)),
     busy_networks AS (
         SELECT asn, 'network:' || asn AS network_case FROM slight
         WHERE strong AND subnet IS NOT NULL GROUP BY asn HAVING count(DISTINCT ip) >= $many

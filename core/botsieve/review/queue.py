@@ -119,20 +119,27 @@ def suspects(inputs: QueueInputs) -> pa.Table:
             SELECT {_DETAILS}, cause, finding_id, evidence, score, model_id FROM relabelled
             UNION ALL BY NAME
             SELECT {_DETAILS}, 'deny_list' AS cause, evidence, score, model_id, denied FROM listed
+        ), twice AS (
+            SELECT click_id FROM flags GROUP BY click_id HAVING count(*) > 1
         )
+        -- Most clicks have one flag, and are spared the lists.
+        SELECT * EXCLUDE (cause, finding_id, evidence), cause AS causes, evidence,
+            if(cause IN ('patient_source', 'spike'), finding_id, NULL) AS finding_id
+        FROM flags ANTI JOIN twice USING (click_id)
+        UNION ALL
         SELECT click_id,
             any_value(COLUMNS(* EXCLUDE (click_id, cause, finding_id, evidence))),
-            array_to_string(list_sort(list(DISTINCT cause)), ' ') AS causes,
-            nullif(array_to_string(list_sort(list(DISTINCT evidence)), chr(10)), '') AS evidence,
+            array_to_string(list_sort(list(DISTINCT cause)), ' '),
+            nullif(array_to_string(list_sort(list(DISTINCT evidence)), chr(10)), ''),
             arg_min(finding_id, (cause, finding_id)) FILTER (cause IN ('patient_source', 'spike'))
-                AS finding_id
-        FROM flags GROUP BY click_id ORDER BY click_id
+        FROM flags SEMI JOIN twice USING (click_id) GROUP BY click_id
         """,
         listed=_denied(inputs),
         **inputs.period.bounds,
     )
-    kept = inputs.allowed.match(exact_frame(flagged)) == 0
-    return _priced(inputs.snapshot, with_cases(inputs.snapshot, flagged.filter(pa.array(kept))))
+    if inputs.allowed.entries:
+        flagged = flagged.filter(pa.array(inputs.allowed.match(exact_frame(flagged)) == 0))
+    return _priced(inputs.snapshot, with_cases(inputs.snapshot, flagged))
 
 
 def _priced(snapshot: Snapshot, clicks: pa.Table) -> pa.Table:

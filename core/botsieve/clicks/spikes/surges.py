@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from heapq import nlargest
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ from botsieve.clicks.spikes.visits import between, store_rows
 
 _LEAST_DRIFT = 0.03
 _SITE_PRIOR_VISITS = 200
+_MOST_OF_A_LENS = 400
+"""A lens that finds more sees a change in the whole site, and judging them all would take hours."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ class _Site:
         drift = scan.drift(list(family.values()), _LEAST_DRIFT)
         bar = scan.bar(len(family) * self.span_h)
         longest_h = max(lens.step_h, min(lens.longest_h, self.span_h * 3 // 4))
-        return [
+        found = (
             Surge(store, lens, value, window)
             for (store, value), series in family.items()
             for window in scan.windows(
@@ -68,7 +71,9 @@ class _Site:
                 step_h=lens.step_h,
                 longest_h=longest_h,
             )
-        ]
+        )
+        most = max(_MOST_OF_A_LENS, len(self.rows) // 2)
+        return nlargest(most, found, key=lambda surge: surge.window.score)
 
     def _family(self, lens: Lens) -> Iterator[tuple[tuple[int, int], Series]]:
         """A slice's hits among the store's trials, beside the same share in the other stores."""
