@@ -12,11 +12,6 @@ from pages.widgets.session import current_workspace, pick_month
 MOST_SHOWN = 20_000
 
 
-@st.cache_data(max_entries=8, show_spinner=False)
-def stores(files: tuple[str, ...], month: str) -> dict[str, str]:
-    return store_names(current_workspace(), month)
-
-
 @st.cache_resource(max_entries=4, show_spinner="Searching")
 def find(revision: str, month: str, search: Search) -> pd.DataFrame:
     return find_clicks(current_workspace(), month, search, limit=MOST_SHOWN + 1)
@@ -25,7 +20,7 @@ def find(revision: str, month: str, search: Search) -> pd.DataFrame:
 snapshot = current_workspace().read()
 with st.container(horizontal=True):
     month = pick_month()
-    names = stores(tuple(part.path for part in snapshot.parts("clicks")), month)
+    names = store_names(current_workspace(), month)
     ip = st.text_input("Address or range", key="ip", bind="query-params")
     user = st.text_input("User", key="user", bind="query-params")
     # Not bound: a bound box would put the store's name in the link, and links carry its id.

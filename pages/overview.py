@@ -25,11 +25,6 @@ def cached_overview(revision: str, month: str, store: str | None) -> Overview:
     return overview(workspace, month, store)
 
 
-@st.cache_resource(max_entries=8, show_spinner=False)
-def cached_stores(revision: str, month: str) -> dict[str, str]:
-    return store_names(workspace, month)
-
-
 def ranking(title: str, rows: pd.DataFrame, name: str) -> None:
     st.subheader(title, anchor=False)
     st.dataframe(
@@ -48,7 +43,7 @@ def ranking(title: str, rows: pd.DataFrame, name: str) -> None:
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     month = pick_month()
-    names = cached_stores(snapshot.revision, month)
+    names = store_names(workspace, month)
     store = st.selectbox(
         "Store",
         list(names),

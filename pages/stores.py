@@ -1,6 +1,5 @@
 """A store's traffic against its expected band, and the sources behind any day."""
 
-import pandas as pd
 import streamlit as st
 
 from botsieve.review.store_traffic import StoreTraffic, store_traffic, stores
@@ -12,11 +11,6 @@ from pages.widgets.text import dead_end
 
 workspace = current_workspace()
 revision = workspace.read().revision
-
-
-@st.cache_resource(max_entries=8, show_spinner=False)
-def cached_stores(revision: str, month: str) -> pd.DataFrame:
-    return stores(workspace, month).set_index("store_id")
 
 
 @st.cache_resource(max_entries=32, show_spinner=False)
@@ -37,7 +31,7 @@ def choose_day(key: str) -> None:
 picks = st.container(horizontal=True, vertical_alignment="bottom")
 with picks:
     month = pick_month()
-known = cached_stores(revision, month)
+known = stores(workspace, month).set_index("store_id")
 if known.empty:
     dead_end(
         f"No click of {month} names a store.", "import_logs", "Import logs with a store column"

@@ -5,6 +5,7 @@ import streamlit as st
 from botsieve.models.cards import ModelCard, Subject
 from botsieve.models.drift import feature_drift, reference_month, verdict_drift
 from botsieve.models.registry import activate_model, active_card, previous_card, set_threshold
+from botsieve.models.subjects import SUBJECTS
 from botsieve.review.rates import BillingSettings
 from botsieve.review.thresholds import clicks_at, users_at
 from botsieve.views.models import learning_curve
@@ -12,6 +13,9 @@ from botsieve.wording import counted
 from pages.widgets.scoring import start_scoring
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
+
+_ROWS_AT_ONCE = 1_000_000
+"""The features of larger months take seconds to compare, and so wait to be asked for."""
 
 
 def show(subject: Subject, month: str) -> None:
@@ -78,19 +82,29 @@ def _threshold(card: ModelCard, month: str) -> None:
         st.rerun()
 
 
+@st.fragment
 def _drift(subject: Subject, month: str) -> None:
     workspace = current_workspace()
+    snapshot, card = workspace.read(), active_card(workspace, subject)
     st.subheader("Drift", anchor=False)
-    warnings = _warnings(workspace.read().revision, subject, month)
-    for warning in warnings:
-        st.warning(plain(warning), icon=":material/trending_up:")
+    warnings, shown = verdict_drift(workspace, subject, month), st.container()
     if not (reference := reference_month(workspace, subject, month)):
         st.caption("There is no earlier month to compare features and scores with.")
-    elif not warnings:
-        st.markdown(f"Nothing has moved much between {reference} and {month}.")
+    else:
+        parts = snapshot.parts(SUBJECTS[subject].table)
+        is_small = sum(p.rows for p in parts if p.month in (reference, month)) <= _ROWS_AT_ONCE
+        if is_small or st.toggle("Compare the features too", help="It reads both months again."):
+            files = [part.path for part in parts]
+            warnings += _feature_warnings(files, card.model_id, subject, month)
+            calm = f"Nothing has moved much between {reference} and {month}."
+        else:
+            calm = f"The scores have not moved much between {reference} and {month}."
+        if not warnings:
+            shown.markdown(calm)
+    for warning in warnings:
+        shown.warning(plain(warning), icon=":material/trending_up:")
 
 
 @st.cache_data(max_entries=8, show_spinner="Comparing the months")
-def _warnings(revision: str, subject: Subject, month: str) -> list[str]:
-    workspace = current_workspace()
-    return verdict_drift(workspace, subject, month) + feature_drift(workspace, subject, month)
+def _feature_warnings(files: list[str], model_id: str, subject: Subject, month: str) -> list[str]:
+    return feature_drift(current_workspace(), subject, month)

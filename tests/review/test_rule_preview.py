@@ -1,9 +1,11 @@
 from decimal import Decimal
 
 from botsieve.clicks.settings import RuleSettings
+from botsieve.models.clicks.scoring import score_clicks
 from botsieve.review.cases import Stake
 from botsieve.review.lists import add_entry
 from botsieve.review.rule_preview import RulePreview, preview_rule
+from builders import store
 from review.flagging import MONTH, scored, visits
 
 
@@ -30,3 +32,13 @@ def test_a_preview_tells_what_would_join_and_leave_the_queue(workspace):
     assert preview(data_centre_clicks=10) == RulePreview(stake(90), stake(10), stake(0), ham=10)
     assert preview(data_centre=False) == RulePreview(stake(0), stake(0), stake(60), ham=0)
     assert workspace.read().revision == revision
+
+
+def test_at_the_saved_limits_the_stored_flags_give_what_the_rule_would(workspace):
+    store(workspace, "clicks", visits(70, hosting=True, label=0).drop(columns="cause"))
+    score_clicks(workspace)
+    stored, afresh = (
+        preview_rule(workspace, MONTH, "data_centre", RuleSettings(data_centre_clicks=limit))
+        for limit in (60, 61)
+    )
+    assert stored == afresh == RulePreview(stake(70), stake(0), stake(0), ham=70)

@@ -86,7 +86,9 @@ def compare_models(
         progress((number + 1) / (len(cards) + 1), f"Measuring {card.model_id}")
         known = SUBJECTS[subject].sources(snapshot, _learned_from(card))
         scored = rows.assign(
-            score=score, flagged=score >= card.threshold, unseen=~rows["source"].isin(known)
+            score=score,
+            flagged=score >= card.threshold,
+            unseen=~rows["source"].astype(object).isin(known),
         )
         evaluations.append(
             Evaluation(

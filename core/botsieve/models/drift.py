@@ -18,9 +18,9 @@ _FEWEST_ROWS = 200
 _FEWEST_DECISIONS = 5
 _SAMPLE = 5000
 
-_SCORES: dict[Subject, str] = {
-    "clicks": "SELECT time, score, model_id FROM click_scores",
-    "users": "SELECT period_start::TIMESTAMP AS time, score, model_id FROM user_scores",
+_SCORES: dict[Subject, tuple[str, str]] = {
+    "clicks": ("click_scores", "time"),
+    "users": ("user_scores", "period_start::TIMESTAMP"),
 }
 _VERDICTS: dict[Subject, str] = {
     "clicks": "SELECT time, score, decision_id, verdict, method FROM click_verdicts",
@@ -94,18 +94,22 @@ def _largest(values: "pd.Series[float]", count: int) -> tuple[list[str], list[fl
 
 
 def _scores_moved(snapshot: Snapshot, card: ModelCard, reference: str, month: str) -> list[str]:
+    table, time = _SCORES[card.subject]
     then, now = (
-        snapshot.frame(
+        snapshot.scan(
+            table,
+            snapshot.period(each),
             f"""
             SELECT floor(2 * log10(greatest(score, 1e-6))) AS bin, count(*) AS rows,
                 count(*) FILTER (score >= $threshold) AS flagged
-            FROM ({_SCORES[card.subject]})
+            FROM (SELECT {time} AS time, score, model_id FROM {table})
             WHERE time >= $start AND time < $end AND model_id = $model GROUP BY bin
             """,
             model=card.model_id,
             threshold=card.threshold,
-            **snapshot.period(each).bounds,
-        ).set_index("bin")
+        )
+        .to_pandas()
+        .set_index("bin")
         for each in (reference, month)
     )
     if min(then["rows"].sum(), now["rows"].sum()) < _FEWEST_ROWS:

@@ -9,7 +9,7 @@ from functools import lru_cache
 import pandas as pd
 import pyarrow as pa
 
-from botsieve.review.queue import CAUSES, QueueInputs, exact_frame, queue_in, suspects
+from botsieve.review.queue import CAUSES, QueueInputs, among, exact_frame, queue_in, suspects
 from botsieve.review.rates import money
 from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace
@@ -143,7 +143,7 @@ def stores_hit(workspace: Workspace, clicks: pd.DataFrame) -> pd.DataFrame:
 def unflagged_neighbours(workspace: Workspace, month: str, clicks: pd.DataFrame) -> int:
     """How many clicks from these clicks' addresses are not flagged, and so are in no case."""
     unflagged = _unflagged_by_address(QueueInputs.of(workspace.read(), month))
-    return int(unflagged["clicks"][unflagged["ip"].isin(clicks["ip"].unique())].sum())
+    return int(unflagged["clicks"][among(unflagged["ip"], clicks["ip"])].sum())
 
 
 @lru_cache(maxsize=4)

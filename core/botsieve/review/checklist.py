@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from itertools import groupby
 
 import pandas as pd
@@ -111,12 +112,14 @@ def _logs(books: Books) -> Check:
 
 def _silences(books: Books) -> list[tuple[datetime, datetime]]:
     """The stretches with no clicks that last a day, or that are usually busy."""
+    period = books.snapshot.period(books.month)
+    by_hour = """
+        SELECT time_bucket(INTERVAL 1 HOUR, time, $start) AS hour, count(*) AS clicks
+        FROM clicks WHERE time >= $start AND time < $end GROUP BY hour
+    """
     hours = books.snapshot.rows(
         """
-        WITH counted AS (
-            SELECT time_bucket(INTERVAL 1 HOUR, time, $start) AS hour, count(*) AS clicks
-            FROM clicks WHERE time >= $start AND time < $end GROUP BY hour
-        ), hours AS (
+        WITH hours AS (
             SELECT hour, coalesce(clicks, 0) AS clicks, local(hour) AS wall
             FROM range($start, $end, INTERVAL 1 HOUR) AS all_hours(hour)
             LEFT JOIN counted USING (hour)
@@ -127,7 +130,8 @@ def _silences(books: Books) -> list[tuple[datetime, datetime]]:
             coalesce(median(clicks) FILTER (that_day > 0) OVER (PARTITION BY hour(wall)), 0)
         FROM days ORDER BY hour
         """,
-        **books.snapshot.period(books.month).bounds,
+        counted=books.snapshot.scan("clicks", period, by_hour),
+        **period.bounds,
     )
     runs = [list(run) for busy, run in groupby(hours, key=lambda hour: hour[1] > 0) if not busy]
     return [
@@ -169,18 +173,22 @@ def _prices(totals: Totals) -> Check:
 def _earlier_stores(books: Books, month: str) -> pd.DataFrame:
     """Each store's clicks in the last few months, less those that nobody has reviewed."""
     months = [other for other in billing_months(books.snapshot) if other < month]
-    statements = [store_totals(books.of_month(other)) for other in months[-_EARLIER_MONTHS:]]
-    counts = [_counts(stores) for stores in statements]
+    counts = [_counts(books.of_month(other)) for other in months[-_EARLIER_MONTHS:]]
     reviewed = [stores for stores in counts if stores["removed"].sum()]
     if not reviewed:
         return pd.DataFrame({"gross": [], "removed": []})
     return pd.concat(reviewed).groupby(level=0).sum()
 
 
-def _counts(stores: pd.DataFrame) -> pd.DataFrame:
-    gross = stores["gross_clicks"]
-    counts = pd.DataFrame({"gross": gross, "removed": gross - stores["billable_clicks"]})
-    return counts.groupby(stores["store_id"].fillna("")).sum()
+@lru_cache(maxsize=8)
+def _counts(books: Books) -> pd.DataFrame:
+    return books.snapshot.frame(
+        f"""
+        SELECT coalesce(store_id, '') AS store_id, count(*) AS gross,
+            count(*) FILTER (status <> 'billable') AS removed
+        FROM ({books.statuses}) GROUP BY 1
+        """
+    ).set_index("store_id")
 
 
 def _month_rate(totals: Totals, earlier: pd.DataFrame) -> Check:
@@ -201,7 +209,10 @@ def _store_rates(stores: pd.DataFrame, earlier: pd.DataFrame) -> Check:
     if earlier.empty:
         return Check(title, True, "There is no reviewed month to compare with.")
     names = stores.groupby("store_id")["store_name"].first().dropna()
-    both = _counts(stores).join(earlier.add_suffix("_before"), how="inner")
+    clicks = stores["gross_clicks"]
+    counts = pd.DataFrame({"gross": clicks, "removed": clicks - stores["billable_clicks"]})
+    counts = counts.groupby(stores["store_id"].fillna("")).sum()
+    both = counts.join(earlier.add_suffix("_before"), how="inner")
     odd = tuple(
         f"{names.get(store, store)}: {removed / gross:.1%} of {gross:,} clicks, "
         f"against {before / gross_before:.1%}"

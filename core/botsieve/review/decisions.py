@@ -11,6 +11,7 @@ import pandas as pd
 from botsieve.errors import BotsieveError
 from botsieve.models.explanation import Explanation
 from botsieve.review.history import last_decision_id
+from botsieve.review.queue import among
 from botsieve.review.search import described
 from botsieve.wording import counted
 from botsieve.workspace import Part, Snapshot, Transaction, Workspace
@@ -87,7 +88,7 @@ def decide_clicks(
             last=clicks["time"].max(),
         )
         _refuse_if_decided_since(earlier, seen, snapshot)
-        new = clicks[~clicks["click_id"].isin(_settled(earlier, verdict, method)["click_id"])]
+        new = clicks[~among(clicks["click_id"], _settled(earlier, verdict, method)["click_id"])]
         if new.empty:
             return Outcome(None, verdict, "click", 0, len(clicks))
         number = last_decision_id(snapshot) + 1

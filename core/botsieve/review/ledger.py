@@ -20,24 +20,25 @@ from botsieve.workspace.period import local_time
 _NO_IDS = pa.array([], pa.string())
 
 
-def standings(snapshot: Snapshot, month: str | None) -> str:
-    """The query for each click's `amount`, `status` and `decision_id`, as they are now."""
-    clicks = f"""
-        SELECT click_id, time, ip, user_id, user_agent, asn, host, country, price, label,
-            store_id, store_name, category_id
-        FROM clicks WHERE {within(snapshot, month)}
-    """
+def statuses(snapshot: Snapshot, month: str | None) -> str:
+    """The query for each click's `status` and `decision_id`, as they are now."""
     return f"""
-        SELECT priced.*, decision_id,
+        SELECT click_id, clicks.time, ip, user_id, user_agent, asn, host, country, price, label,
+            store_id, store_name, category_id, decision_id,
             CASE
                 WHEN label = 1 THEN 'removed before import'
                 WHEN verdict IS DISTINCT FROM 'spam' THEN 'billable'
                 WHEN method = 'standing' THEN 'removed by standing rule'
                 ELSE 'removed after analysis'
             END AS status
-        FROM ({with_amounts(clicks)}) AS priced
+        FROM (FROM clicks WHERE {within(snapshot, month)}) AS clicks
         LEFT JOIN (FROM click_verdicts WHERE {within(snapshot, month)}) USING (click_id)
     """
+
+
+def standings(snapshot: Snapshot, month: str | None) -> str:
+    """The same, with each click's `amount`."""
+    return with_amounts(statuses(snapshot, month))
 
 
 def within(snapshot: Snapshot, month: str | None) -> str:
@@ -85,6 +86,11 @@ class Books:
         live = f"FROM clicks WHERE {within(self.snapshot, self.month)}"
         rows = self.frozen("closed_clicks") or live
         return int(self.snapshot.value(f"SELECT count(*) FROM ({rows})"))
+
+    @property
+    def statuses(self) -> str:
+        """The standings less the amounts, which is quicker still."""
+        return self.frozen("closed_clicks") or statuses(self.snapshot, self.month)
 
     @property
     def standings(self) -> str:

@@ -11,30 +11,45 @@ from botsieve.workspace import Workspace
 
 _CHOSEN = "time >= $start AND time < $end AND ($store IS NULL OR store_id = $store)"
 
+_PLACED = "click_id, time, ip, country, host, store_id, store_name"
+
 # Spam is what has been removed, or is flagged and waits for a decision. Ham is all else.
-_SPAM = f"""
+_SUSPECTS = f"""
     WITH marked AS (
-        SELECT click_id, time, ip, amount,
-            coalesce(label = 1 OR verdict = 'spam', false) AS confirmed,
-            status IS NOT NULL AS flagged, coalesce(status = 'open', false) AS open
-        FROM clicks
-        LEFT JOIN (SELECT click_id, verdict FROM click_verdicts) USING (click_id)
-        LEFT JOIN queued USING (click_id)
-        WHERE {_CHOSEN}
+        SELECT {_PLACED}, amount, true AS flagged, status IN ('confirmed', 'removed') AS confirmed,
+            status = 'open' AS open
+        FROM queued
+        UNION ALL
+        SELECT {_PLACED}, NULL, false, true, false FROM removed ANTI JOIN queued USING (click_id)
     )
-    FROM marked WHERE flagged OR confirmed
+    FROM marked WHERE {_CHOSEN}
+"""
+_REMOVED = f"""
+    WITH unflagged AS MATERIALIZED (
+        SELECT click_id FROM click_verdicts ANTI JOIN queued USING (click_id)
+        WHERE time >= $start AND time < $end AND verdict = 'spam'
+    )
+    SELECT {_PLACED} FROM clicks SEMI JOIN unflagged USING (click_id)
+    WHERE {_CHOSEN}
+    UNION
+    FROM imported
 """
 
-# One pass over the month gives every split. Time zones differ from UTC by whole quarter hours.
-_SPLITS = f"""
-    SELECT time_bucket(INTERVAL 15 MINUTES, clicks.time) AS quarter, country, host,
-        clicks.store_id, any_value(store_name) AS store_name,
-        grouping(quarter, country, host, clicks.store_id) AS split,
-        count(*) AS clicks, count(*) FILTER (flagged) AS flagged,
-        count(*) FILTER (confirmed) AS confirmed, count(*) FILTER (confirmed OR open) AS spam
-    FROM (FROM clicks WHERE {_CHOSEN}) AS clicks LEFT JOIN suspects USING (click_id)
-    GROUP BY GROUPING SETS (quarter, country, host, clicks.store_id)
+# One pass gives every split. Time zones differ from UTC by whole quarter hours.
+_SPLITS = """
+    SELECT make_timestamp(epoch_us(time) // 900000000 * 900000000) AS quarter, country, host,
+        store_id, min(store_name) AS store_name,
+        grouping(quarter, country, host, store_id) AS split, {counts}
+    FROM {rows} GROUP BY GROUPING SETS (quarter, country, host, store_id)
 """
+_ALL_SPLITS = _SPLITS.format(counts="count(*) AS clicks", rows=f"clicks WHERE {_CHOSEN}")
+_SPAM_SPLITS = _SPLITS.format(
+    counts="""
+        count(*) FILTER (flagged) AS flagged, count(*) FILTER (confirmed) AS confirmed,
+        count(*) FILTER (confirmed OR open) AS spam
+    """,
+    rows="suspects",
+)
 _BY_TIME, _BY_COUNTRY, _BY_NETWORK, _BY_STORE = 0b0111, 0b1011, 0b1101, 0b1110
 
 
@@ -64,14 +79,21 @@ class Overview:
 
 def overview(workspace: Workspace, month: str, store: str | None = None) -> Overview:
     snapshot = workspace.read()
-    chosen = {"store": store, **snapshot.period(month).bounds}
-    queued = pa.Table.from_pandas(queued_clicks(workspace, month)[["click_id", "status", "amount"]])
-    suspects = snapshot.arrow(_SPAM, queued=queued, **chosen)
-    splits = snapshot.arrow(_SPLITS, suspects=suspects, **chosen)
+    suspects = _suspects(workspace, month, store)
+    splits = snapshot.arrow(
+        f"""
+        WITH splits AS (FROM totals UNION ALL BY NAME {_SPAM_SPLITS})
+        SELECT * REPLACE (min(store_name) OVER (PARTITION BY split, store_id) AS store_name)
+        FROM splits
+        """,
+        totals=snapshot.scan("clicks", snapshot.period(month), _ALL_SPLITS, store=store),
+        suspects=suspects,
+    )
 
     def split(kind: int, key: str, order: str = "spam DESC, clicks DESC, 1") -> pd.DataFrame:
         sums = ", ".join(
-            f"sum({n})::BIGINT AS {n}" for n in ("clicks", "flagged", "confirmed", "spam")
+            f"coalesce(sum({n}), 0)::BIGINT AS {n}"
+            for n in ("clicks", "flagged", "confirmed", "spam")
         )
         return snapshot.frame(
             f"""
@@ -97,6 +119,16 @@ def overview(workspace: Workspace, month: str, store: str | None = None) -> Over
         undecided_clicks=undecided,
         undecided_amount=amount,
     )
+
+
+def _suspects(workspace: Workspace, month: str, store: str | None) -> pa.Table:
+    snapshot = workspace.read()
+    period = snapshot.period(month)
+    queue = queued_clicks(workspace, month)[[*_PLACED.split(", "), "status", "amount"]]
+    given = {"queued": pa.Table.from_pandas(queue), "store": store, **period.bounds}
+    labelled = f"SELECT {_PLACED} FROM clicks WHERE time >= $start AND time < $end AND label = 1"
+    removed = snapshot.arrow(_REMOVED, imported=snapshot.scan("clicks", period, labelled), **given)
+    return snapshot.arrow(_SUSPECTS, removed=removed, **given)
 
 
 def _regions(countries: pd.DataFrame, home: str, neighbours: list[str]) -> pd.DataFrame:

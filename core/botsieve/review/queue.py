@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from botsieve.review.grouping import with_cases
 from botsieve.review.lists import Listing, allow_list, deny_list
@@ -65,11 +67,17 @@ def exact_frame(rows: pa.Table) -> pd.DataFrame:
     return frame
 
 
+def among(texts: "pd.Series[str]", others: "pd.Series[str]") -> NDArray[np.bool_]:
+    """As `Series.isin`, which for text takes a second for each hundred thousand `others`."""
+    values, wanted = (pa.array(each, pa.large_string()) for each in (texts, others))
+    return np.asarray(pc.is_in(values, wanted))
+
+
 @lru_cache(maxsize=4)
 def queue_in(snapshot: Snapshot, month: str) -> pd.DataFrame:
     """`queued_clicks` as of one snapshot. The frame is shared: do not change it."""
     clicks = _with_verdicts(snapshot, suspects(QueueInputs.of(snapshot, month)))
-    rests = clicks["click_id"].isin(resting_clicks(snapshot, clicks))
+    rests = among(clicks["click_id"], resting_clicks(snapshot, clicks))
     return clicks.assign(status=clicks["status"].mask(rests, "resting"))
 
 

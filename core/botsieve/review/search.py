@@ -112,16 +112,27 @@ def looked_up(snapshot: Snapshot, clicks: pd.DataFrame) -> pa.Table:
 def store_names(workspace: Workspace, month: str) -> dict[str, str]:
     """The month's stores by id, in the order of their names."""
     snapshot = workspace.read()
-    stores = snapshot.rows(
+    names = snapshot.rows(
         """
         SELECT store_id,
-            coalesce(nullif(min(store_name), store_id) || ' (' || store_id || ')', store_id) AS name
-        FROM clicks WHERE time >= $start AND time < $end AND store_id IS NOT NULL
-        GROUP BY store_id ORDER BY lower(name)
+            coalesce(nullif(name, store_id) || ' (' || store_id || ')', store_id) AS own
+        FROM stores ORDER BY lower(own)
         """,
-        **snapshot.period(month).bounds,
+        stores=store_sizes(snapshot, month),
     )
-    return dict(stores)
+    return dict(names)
+
+
+def store_sizes(snapshot: Snapshot, month: str) -> pa.Table:
+    """The `store_id`, `name` and `clicks` of the month's stores."""
+    return snapshot.scan(
+        "clicks",
+        snapshot.period(month),
+        """
+        SELECT store_id, min(store_name) AS name, count(*) AS clicks FROM clicks
+        WHERE time >= $start AND time < $end AND store_id IS NOT NULL GROUP BY store_id
+        """,
+    )
 
 
 def weeks_of(workspace: Workspace, user_id: str, month: str) -> dict[date, bool]:

@@ -10,7 +10,7 @@ from botsieve.errors import BotsieveError
 from botsieve.review.closing import is_closed
 from botsieve.review.decisions import Outcome, decide_clicks
 from botsieve.review.lists import Listing, deny_list
-from botsieve.review.queue import queued_clicks
+from botsieve.review.queue import among, queued_clicks
 from botsieve.review.settings import ReviewSettings
 from botsieve.workspace import Snapshot, Workspace
 
@@ -127,7 +127,7 @@ def _by_score(workspace: Workspace, month: str) -> list[Outcome]:
         return []
     outcome = decide_clicks(
         Workspace(workspace.path, "Automatic confirmation"),
-        clicks[clicks["click_id"].isin(chosen["click_id"])],
+        clicks[among(clicks["click_id"], chosen["click_id"])],
         "spam",
         f"Automatic: a score of {limits.automatic_score:g} or more",
         subject="The highest scores",
@@ -143,4 +143,4 @@ def _untouched(workspace: Workspace, month: str) -> pd.DataFrame:
         **snapshot.period(month).bounds,
     )
     clicks = queued_clicks(workspace, month)
-    return clicks[(clicks["status"] == "open") & ~clicks["click_id"].isin(touched["click_id"])]
+    return clicks[(clicks["status"] == "open") & ~among(clicks["click_id"], touched["click_id"])]

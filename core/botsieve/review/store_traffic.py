@@ -9,6 +9,7 @@ import pandas as pd
 from botsieve.clicks.spikes import HISTORY
 from botsieve.review.cases import cases
 from botsieve.review.queue import queue_in
+from botsieve.review.search import store_sizes
 from botsieve.workspace import Period, Snapshot, Workspace
 
 SLICES = {
@@ -54,20 +55,15 @@ def stores(workspace: Workspace, month: str) -> pd.DataFrame:
     snapshot = workspace.read()
     return snapshot.frame(
         """
-        WITH sizes AS (
-            SELECT store_id, coalesce(min(store_name) || ' (' || store_id || ')', store_id) AS name,
-                count(*) AS clicks
-            FROM clicks WHERE time >= $start AND time < $end AND store_id IS NOT NULL
-            GROUP BY store_id
-        ),
-        flags AS (
+        WITH flags AS (
             SELECT store_id::VARCHAR AS store_id, count(*) AS flagged FROM queued GROUP BY ALL
         )
-        SELECT sizes.*, coalesce(flagged, 0) AS flagged FROM sizes LEFT JOIN flags USING (store_id)
-        ORDER BY flagged DESC, clicks DESC, store_id
+        SELECT store_id, coalesce(name || ' (' || store_id || ')', store_id) AS name, clicks,
+            coalesce(flagged, 0) AS flagged
+        FROM sizes LEFT JOIN flags USING (store_id) ORDER BY 4 DESC, clicks DESC, store_id
         """,
+        sizes=store_sizes(snapshot, month),
         queued=queue_in(snapshot, month)[["store_id"]],
-        **snapshot.period(month).bounds,
     )
 
 
@@ -159,12 +155,21 @@ def _queued(snapshot: Snapshot, month: str, store_id: str) -> pd.DataFrame:
 def _hours(snapshot: Snapshot, month: str, store_id: str) -> pd.DataFrame:
     """Each hour with clicks on the site. Time zones differ from UTC by whole quarter hours."""
     period = snapshot.period(month)
+    seen = period.widened(HISTORY, timedelta(0))
+    counted = snapshot.scan(
+        "clicks",
+        seen,
+        """
+        SELECT make_timestamp(epoch_us(time) // 900000000 * 900000000) AS time,
+            count(*) AS site, count(*) FILTER (store_id = $store) AS clicks
+        FROM clicks WHERE time >= $start AND time < $end GROUP BY 1
+        """,
+        store=store_id,
+    )
     return snapshot.frame(
         """
         WITH quarters AS (
-            SELECT make_timestamp(epoch_us(time) // 900000000 * 900000000) AS time,
-                count(*) AS site, count(*) FILTER (store_id = $store) AS clicks
-            FROM clicks WHERE time >= $start AND time < $end GROUP BY 1
+            FROM counted
             UNION ALL BY NAME
             SELECT time, 1 AS flagged FROM queued
             UNION ALL BY NAME
@@ -177,8 +182,9 @@ def _hours(snapshot: Snapshot, month: str, store_id: str) -> pd.DataFrame:
         """,
         queued=_queued(snapshot, month, store_id)[["time"]],
         store=store_id,
+        counted=counted,
+        start=seen.start,
         month_start=period.start,
-        **period.widened(HISTORY, timedelta(0)).bounds,
     )
 
 

@@ -1,5 +1,7 @@
 """What a model would put before the analysts at another threshold."""
 
+import pyarrow as pa
+
 from botsieve.review.cases import Stake
 from botsieve.review.grouping import with_cases
 from botsieve.review.queue import with_status
@@ -9,19 +11,30 @@ from botsieve.workspace import Workspace
 def clicks_at(workspace: Workspace, month: str, threshold: float) -> tuple[Stake, int]:
     """The month's clicks with at least this score, and how many cases they make."""
     snapshot = workspace.read()
-    flagged = snapshot.arrow(
-        """
-        SELECT click_id, time, ip, user_id, user_agent, asn, store_id, category_id, price, label,
-            'model' AS causes, NULL::VARCHAR AS finding_id, NULL::VARCHAR AS denied
-        FROM clicks
-        WHERE time >= $start AND time < $end AND click_id IN (
-            SELECT click_id FROM click_scores
-            WHERE time >= $start AND time < $end AND score >= $threshold
+    period = snapshot.period(month)
+    high = "time >= $start AND time < $end AND score >= $threshold"
+    flags = f"SELECT DISTINCT ON (click_id) * FROM click_flags WHERE {high}"
+    count = f"SELECT count(*) FROM click_scores WHERE {high}"
+    [scored] = snapshot.scan("click_scores", period, count, threshold=threshold)[0].to_pylist()
+
+    def described(rows: str) -> pa.Table:
+        return snapshot.arrow(
+            f"""
+            SELECT click_id, time, ip, user_id, user_agent, asn, store_id, category_id, price,
+                label, 'model' AS causes, NULL::VARCHAR AS finding_id, NULL::VARCHAR AS denied
+            FROM ({rows})
+            """,
+            threshold=threshold,
+            **period.bounds,
         )
-        """,
-        threshold=threshold,
-        **snapshot.period(month).bounds,
-    )
+
+    if len(flagged := described(flags)) < scored:  # below the threshold that the flags were made at
+        flagged = described(
+            f"""
+            FROM clicks SEMI JOIN (FROM click_scores WHERE {high}) USING (click_id)
+            WHERE time >= $start AND time < $end
+            """
+        )
     clicks = with_status(snapshot, with_cases(snapshot, flagged))
     return Stake.of(clicks), clicks["case_id"].nunique()
 

@@ -1,8 +1,11 @@
 """Reading: a private, unchanging picture of the workspace, which locks nobody out."""
 
+from collections.abc import Hashable
+from functools import lru_cache
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 
 from botsieve.workspace import catalogue
 from botsieve.workspace.period import ALWAYS, Period
@@ -46,6 +49,17 @@ class Snapshot(Queries):
     def cursor(self) -> duckdb.DuckDBPyConnection:
         return self._database.cursor()
 
+    def scan(self, table: str, period: Period, sql: str, /, **arguments: Hashable) -> pa.Table:
+        """A small result of a long query, kept in memory for as long as its files are listed.
+
+        The query reads only this bulk table, and only the period, given as `$start` and `$end`.
+        """
+        files = tuple(part.path for part in self.parts(table, period))
+        kept = _kept(self.root, files, self.site.time_zone, period, sql, *arguments.items())
+        if not kept:
+            kept.append(self.arrow(sql, **arguments, **period.bounds))
+        return kept[0]
+
     def columns(self, table: str) -> dict[str, str]:
         """A bulk table's column names and types."""
         return {name: kind for name, kind, *_ in self.rows(f"DESCRIBE layout.{table}")}
@@ -76,3 +90,9 @@ class Snapshot(Queries):
     def simulated(self) -> bool:
         """Whether the workspace holds simulated data. If so, it holds no other."""
         return bool(self.value("SELECT bool_or(simulated) FROM live_imports"))
+
+
+@lru_cache(maxsize=64)
+def _kept(*_: Hashable) -> list[pa.Table]:
+    """A place for the result of one scan, which outlasts the snapshot that made it."""
+    return []

@@ -95,3 +95,12 @@ def test_a_tiny_log_has_no_findings(workspace, stores, count):
     flags = spike_flags(workspace.read(), MONTH)
     assert flags.empty
     assert list(flags) == FLAG_COLUMNS
+
+
+def test_of_too_many_surges_the_strongest_are_judged(workspace, monkeypatch):
+    monkeypatch.setattr("botsieve.clicks.spikes.surges._MOST_OF_A_LENS", 1)
+    market = Market(1, stores=3).swarm(200, (37, 40), 1, 2).swarm(600, (85, 88), 2, 2)
+    rows = market.flagged(workspace)
+    found = rows[rows["kind"] == "attack"].groupby("store_id")["cause"].count()
+    assert found["s2"] > 500
+    assert found["s1"] == 0

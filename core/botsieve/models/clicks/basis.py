@@ -2,6 +2,7 @@
 
 import hashlib
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from typing import Self
 
 from pydantic import BaseModel
@@ -38,7 +39,7 @@ class Basis(BaseModel, frozen=True):
             **with_context(snapshot.period(month)).bounds,
         )
         return cls(
-            basis=_inputs(snapshot, card, month),
+            basis=_inputs(snapshot, month, card.model_id, card.threshold),
             last_import=snapshot.value("SELECT max(import_id) FROM live_imports"),
             scorer=_digest(card.model_id, snapshot.site.model_dump_json()),
             days={day: (clicks, imports) for day, clicks, imports in days},
@@ -64,17 +65,22 @@ class Basis(BaseModel, frozen=True):
 
 def stale_months(workspace: Workspace) -> list[str]:
     """The months not yet scored with today's model, settings and neighbouring clicks."""
-    snapshot, card = workspace.read(), active_card(workspace, "clicks")
+    card = active_card(workspace, "clicks")
+    return list(_stale_months(workspace.read(), card.model_id, card.threshold))
+
+
+@lru_cache(maxsize=2)
+def _stale_months(snapshot: Snapshot, *model: object) -> list[str]:
     if holds_extract(snapshot):  # only its cluster can score it again
         return []
     scored = {
         part.month: Basis.model_validate_json(part.tag).basis
         for part in snapshot.parts("click_scores")
     }
-    return [m for m in snapshot.months("clicks") if scored.get(m) != _inputs(snapshot, card, m)]
+    return [m for m in snapshot.months("clicks") if scored.get(m) != _inputs(snapshot, m, *model)]
 
 
-def _inputs(snapshot: Snapshot, card: ModelCard, month: str) -> str:
+def _inputs(snapshot: Snapshot, month: str, *model: object) -> str:
     period = snapshot.period(month)
     seen = with_context(period), period.widened(spikes.HISTORY, spikes.LOOKAHEAD)
     files = sorted({part.path for reach in seen for part in snapshot.parts("clicks", reach)})
@@ -84,7 +90,7 @@ def _inputs(snapshot: Snapshot, card: ModelCard, month: str) -> str:
         "FROM settings WHERE list_contains($sections, section) ORDER BY section",
         sections=_SETTINGS_THAT_COUNT,
     )
-    return _digest(card.model_id, card.threshold, files, final, settings)
+    return _digest(*model, files, final, settings)
 
 
 def _digest(*inputs: object) -> str:
