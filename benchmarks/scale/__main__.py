@@ -35,8 +35,8 @@ cases(workspace, workspace.read().months("clicks")[-1])
 class Run:
     """Each part prints its lines. What several need is made once, by the first that asks."""
 
-    def __init__(self, folder: Path, months: int, clicks: int) -> None:
-        self._folder, self._months, self._clicks = folder, months, clicks
+    def __init__(self, folder: Path, logs: Path, months: int, clicks: int) -> None:
+        self._folder, self._logs, self._months, self._clicks = folder, logs, months, clicks
 
     def features(self) -> None:
         features.main(self._clicks // 10)
@@ -95,7 +95,10 @@ class Run:
 
     @cached_property
     def _files(self) -> list[Path]:
-        return list(click_months(self._folder / "files", self._months, self._clicks))
+        kept = sorted(self._logs.glob("clicks-*.csv"))[: self._months]
+        if len(kept) == self._months:
+            return kept
+        return list(click_months(self._logs, self._months, self._clicks))
 
     @cached_property
     def _trained(self) -> tuple[Path, Cost]:
@@ -128,12 +131,15 @@ def main(
     parts: Annotated[list[str] | None, typer.Argument(help=f"Any of {', '.join(PARTS)}.")] = None,
     months: Annotated[int, typer.Option(min=2)] = 10,
     clicks_per_month: int = 5_000_000,
+    logs: Annotated[
+        Path | None, typer.Option(help="Keep the logs here, for later runs of that size.")
+    ] = None,
 ) -> None:
     if unknown := set(parts or ()) - set(PARTS):
         raise typer.BadParameter(f"There is no part {min(unknown)!r}.")
     print(f"Simulated data, {clicks_per_month:,} clicks a month")
     with tempfile.TemporaryDirectory() as folder:
-        run = Run(Path(folder), months, clicks_per_month)
+        run = Run(Path(folder), logs or Path(folder, "logs"), months, clicks_per_month)
         for part in parts or PARTS:
             getattr(run, part)()
 

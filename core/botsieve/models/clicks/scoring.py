@@ -1,6 +1,8 @@
 """Score a month's clicks, and flag those that the model, a rule or a spike points at."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -57,24 +59,38 @@ def score_clicks(
         due = [month] if month else stale_months(workspace)
         model = load_model(workspace, active_card(workspace, "clicks").model_id)
         done = {}
-        for number, each in enumerate(due):
-            step = portion(progress, number / len(due), (number + 1) / len(due))
-            done[each] = _score_month(workspace, model, each, bool(month), predictor, step)
+        with ThreadPoolExecutor(1) as thread:
+            # The search leaves a core idle much of the time, so it runs a month ahead.
+            searches = (thread.submit(_search, workspace, each, model.card) for each in due)
+            ahead = next(searches, None)
+            while ahead:
+                step = portion(progress, len(done) / len(due), (len(done) + 1) / len(due))
+                step(0, f"Looking for spikes in {due[len(done)]}")
+                search, ahead = ahead.result(), next(searches, None)
+                done[search.month] = _score(workspace, model, search, bool(month), predictor, step)
     return Scored(model.card, done)
 
 
-def _score_month(
+class _Search(NamedTuple):
+    snapshot: Snapshot
+    month: str
+    found: pd.DataFrame
+
+
+def _search(workspace: Workspace, month: str, card: ModelCard) -> _Search:
+    snapshot = workspace.read()
+    return _Search(snapshot, month, suspicions(snapshot, month, card))
+
+
+def _score(
     workspace: Workspace,
     model: Model,
-    month: str,
+    search: _Search,
     afresh: bool,
     predictor: Predict,
     progress: Progress,
 ) -> tuple[int, int]:
-    snapshot, card = workspace.read(), model.card
-    progress(0, f"Looking for spikes in {month}")
-    found = suspicions(snapshot, month, card)
-
+    (snapshot, month, found), card = search, model.card
     basis, period = Basis.today(snapshot, card, month), snapshot.period(month)
     outdated = basis.outdated(None if afresh else Basis.stored(snapshot, month), period)
     fresh = Prediction.joined([])
@@ -128,7 +144,10 @@ def _spliced(
 def suspicions(snapshot: Snapshot, month: str, card: ModelCard) -> pd.DataFrame:
     """What rules and spikes find in the month, whatever the model's scores."""
     agents = card.labels != "declared"
-    return pd.concat([find(snapshot, month, agents=agents) for find in (rule_flags, spike_flags)])
+    with ThreadPoolExecutor(1) as thread:
+        rules = thread.submit(rule_flags, snapshot, month, agents=agents)
+        spikes = spike_flags(snapshot, month, agents=agents)
+    return pd.concat([rules.result(), spikes])
 
 
 def flags_of(
