@@ -3,7 +3,8 @@
 import streamlit as st
 
 from botsieve.errors import BotsieveError
-from botsieve.review.lists import Entry, entries, remove_entry
+from botsieve.review.list_changes import remove_entry
+from botsieve.review.lists import Entry, entries
 from botsieve.workspace.period import local_time, now
 from pages.widgets.deciding import show_notice
 from pages.widgets.list_form import SCOPES, list_form

@@ -6,9 +6,10 @@ import streamlit as st
 
 from botsieve.models.cards import Subject
 from botsieve.models.subjects import SUBJECTS
+from botsieve.workspace.jobs import SCORING
 from pages.widgets import model_comparison, model_in_use, model_training
 from pages.widgets.jobs import follow
-from pages.widgets.scoring import SCORING, start_scoring
+from pages.widgets.scoring import start_scoring
 from pages.widgets.session import current_workspace, pick_month
 
 snapshot = current_workspace().read()

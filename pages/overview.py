@@ -10,7 +10,7 @@ from botsieve.views.overview import by_day, concentration
 from botsieve.views.splits import by_group, by_hour
 from botsieve.workspace.extracts import holds_extract
 from pages.widgets.extract import show_extract
-from pages.widgets.scoring import offer_scoring
+from pages.widgets.scoring import offer_if_stale
 from pages.widgets.session import current_workspace, pick_month
 
 workspace = current_workspace()
@@ -57,7 +57,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     st.page_link(
         "pages/review.py", label="Review the flagged clicks", icon=":material/arrow_forward:"
     )
-offer_scoring(month)
+offer_if_stale(month)
 found = cached_overview(snapshot.revision, month, store)
 
 with st.container(horizontal=True):

@@ -9,7 +9,7 @@ from pages.widgets.bulk import review_in_bulk
 from pages.widgets.cases import review_cases
 from pages.widgets.clicks import currency
 from pages.widgets.deciding import show_history, show_notice
-from pages.widgets.scoring import offer_scoring
+from pages.widgets.scoring import offer_if_stale
 from pages.widgets.session import current_workspace, pick_month
 from pages.widgets.spot_checks import review_spot_checks
 
@@ -31,7 +31,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         st.progress(progress.share, progress.text)
 
 if not is_closed(workspace.read(), month):
-    offer_scoring(month)
+    offer_if_stale(month)
 if queue.empty and month not in workspace.read().months("click_scores"):
     st.stop()
 if queue["amount"].sum() and (unpriced := queue["unpriced"].sum()):

@@ -6,11 +6,11 @@ from botsieve.clicks.rules import RULES
 from botsieve.clicks.settings import SpikeSettings
 from botsieve.review.settings import ReviewSettings
 from pages.widgets.rules import limits_form, rule_card
-from pages.widgets.scoring import offer_scoring
+from pages.widgets.scoring import offer_if_stale
 from pages.widgets.session import pick_month
 
 month = pick_month()
-offer_scoring(month)
+offer_if_stale(month)
 for cause in RULES:
     rule_card(month, cause)
 

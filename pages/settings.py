@@ -6,7 +6,7 @@ from botsieve.settings import sections
 from pages.widgets.settings_form import settings_form
 
 for tab, section in zip(
-    st.tabs([name.replace("_", " ").capitalize() for name in sections()]),
+    st.tabs(["AANet" if name == "aanet" else name.capitalize() for name in sections()]),
     sections().values(),
     strict=True,
 ):

@@ -4,7 +4,7 @@ import streamlit as st
 
 from botsieve.review.store_traffic import StoreTraffic, store_traffic, stores
 from botsieve.views.store import days_against_band
-from pages.widgets.scoring import offer_scoring
+from pages.widgets.scoring import offer_if_stale
 from pages.widgets.session import current_workspace, pick_month
 from pages.widgets.store_day import show_day
 from pages.widgets.text import dead_end
@@ -52,7 +52,7 @@ picks.selectbox(
     help="The stores with the most flagged clicks come first.",
     width=400,
 )
-offer_scoring(month)
+offer_if_stale(month)
 traffic = cached_traffic(revision, month, store_id)
 days = {str(day): day for day in traffic.days["day"]}
 day = days.get(st.query_params.get("day", ""), traffic.oddest_day)

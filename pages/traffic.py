@@ -5,10 +5,10 @@ import streamlit as st
 from botsieve.review.user_queue import scored_users, suspect_weeks
 from botsieve.users.traffic import Traffic
 from botsieve.views.splits import by_group, by_hour
+from pages.widgets.scoring import offer_scoring
 from pages.widgets.session import current_workspace, pick_month
 from pages.widgets.traffic_map import show_traffic
 from pages.widgets.trail import NO_TOOLBAR
-from pages.widgets.user_table import offer_scoring
 
 SIDES = ("Flagged", "Others")
 
@@ -23,7 +23,7 @@ bar = st.container(horizontal=True, vertical_alignment="bottom")
 with bar:
     month = pick_month("requests")
 if not scored_users(snapshot, month):
-    offer_scoring(month, "This month's users have not been scored, so nothing is flagged yet.")
+    offer_scoring("This month's users have not been scored, so nothing is flagged yet.", month)
     st.stop()
 
 traffic = month_traffic(snapshot.revision, month)

@@ -5,10 +5,11 @@ import streamlit as st
 from botsieve.review.user_queue import STATUSES, scored_users, user_queue
 from botsieve.workspace.extracts import holds_extract
 from pages.widgets.maps import credit, map_look
+from pages.widgets.scoring import offer_scoring
 from pages.widgets.session import current_workspace, pick_month
 from pages.widgets.text import plain
 from pages.widgets.trail import cached_trail, trail_link, trail_sketch
-from pages.widgets.user_table import offer_scoring, search_box, search_results, user_table
+from pages.widgets.user_table import search_box, search_results, user_table
 
 NAMES = dict(zip(STATUSES, ("To review", "Confirmed", "Cleared", "Allowed"), strict=True))
 LISTED = 2000
@@ -24,7 +25,7 @@ if text:
 scored = scored_users(snapshot, month)
 users = "users in the extract" if holds_extract(snapshot) else "users"
 if not scored:
-    offer_scoring(month, "This month's users have not been scored yet.")
+    offer_scoring("This month's users have not been scored yet.", month)
     st.stop()
 
 queues = {status: user_queue(snapshot, month, status) for status in STATUSES}

@@ -1,7 +1,7 @@
 import pytest
 
 from botsieve.errors import BotsieveError
-from botsieve.settings import change_settings
+from botsieve.settings import as_typed, change_settings, sections
 from builders import clicks, store
 
 
@@ -24,3 +24,13 @@ def test_a_wrong_setting_is_refused_with_its_cause(workspace, section, changes, 
     store(workspace, "clicks", clicks("10:00 192.0.2.1 a"))
     with pytest.raises(BotsieveError, match=message):
         change_settings(workspace, section, changes)
+
+
+def test_what_the_form_shows_reads_back_as_the_same_setting(workspace):
+    assert [as_typed(value) for value in (["NO", "DK"], [], ["a,b"], ["12"])] == [
+        "NO, DK", "", '["a,b"]', '["12"]',
+    ]  # fmt: skip
+    for name, section in sections().items():
+        lists = {k: v for k, v in section().model_dump(mode="json").items() if isinstance(v, list)}
+        if typed := {field: as_typed(value) for field, value in lists.items()}:
+            assert change_settings(workspace, name, typed) == section()

@@ -43,8 +43,10 @@ def botsieve(workspace: Path, *arguments: object) -> Cost:
 
 
 def bare_load(file: Path) -> Cost:
-    """The file read into a DuckDB database, and nothing else."""
+    """The file read into a DuckDB database, and nothing else. The middle one of three runs."""
     load = "import duckdb, sys; duckdb.connect(sys.argv[1]).read_csv(sys.argv[2]).create('rows')"
-    cost = python("-c", load, database := file.with_suffix(".duckdb"), file)
-    database.unlink()
-    return cost
+    costs, database = [], file.with_suffix(".duckdb")
+    for _ in range(3):
+        costs.append(python("-c", load, database, file))
+        database.unlink()
+    return sorted(costs, key=lambda cost: cost.seconds)[1]

@@ -9,7 +9,7 @@ from botsieve.models.registry import active_card
 from botsieve.monthly import queue_clicks
 from botsieve.progress import Progress, portion, silent
 from botsieve.workspace import Workspace
-from botsieve.workspace.jobs import start_job
+from botsieve.workspace.jobs import SCORING, start_job
 
 _UNREVIEWED_FROM = date(2025, 11, 1)
 
@@ -30,7 +30,7 @@ def build_sample(workspace: Workspace, *, progress: Progress = silent) -> str:
             import_requests(
                 workspace, sorted(files.glob("requests-*")), progress=portion(progress, 0, 0.1)
             )
-            start_job(workspace, "Scoring", "botsieve.models.users.scoring:score_users")
+            start_job(workspace, SCORING, "botsieve.models.users.scoring:score_users")
             import_clicks(
                 workspace, sorted(files.glob("clicks-*")), progress=portion(progress, 0.1, 0.2)
             )

@@ -76,6 +76,13 @@ def _changed(before: Section, changes: Mapping[str, Any]) -> Section:
         raise BotsieveError(f"{name}: {fault['msg'].removeprefix('Value error, ')}") from error
 
 
+def as_typed(value: Any) -> str:
+    """A list or table as a person would type it: plain words by commas, and all else as JSON."""
+    if isinstance(value, list) and _typed_in(words := ", ".join(map(str, value)), value) == value:
+        return words
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
 def _typed_in(value: Any, present: Any) -> Any:
     """Lists and tables are typed as JSON; a list of words may also be parted by commas."""
     if not isinstance(value, str) or isinstance(present, str):

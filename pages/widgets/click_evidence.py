@@ -6,7 +6,7 @@ import streamlit as st
 from botsieve.errors import BotsieveError
 from botsieve.models.explanation import Explanation
 from botsieve.review.cases import stores_hit
-from botsieve.review.decisions import main_evidence
+from botsieve.review.grounds import main_evidence
 from botsieve.review.history import history
 from botsieve.review.sources import explanation_of
 from botsieve.views.case import click_timeline, store_bars

@@ -28,7 +28,6 @@ _SUBJECTS: dict[Subject, str] = {"clicks": "click_scores", "users": "user_scores
 def surround(title: str) -> None:
     workspace = current_workspace()
     with st.sidebar:
-        _analyst(workspace)
         if in_sample():
             st.query_params["sample"] = "1"
             st.button("Leave the sample", icon=":material/logout:", on_click=leave_sample)
@@ -37,6 +36,8 @@ def surround(title: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
         _notices(workspace)
+        st.space("stretch")
+        _analyst(workspace)
     if in_sample() and not sample_is_ready(workspace):
         _build_sample(workspace)
 
@@ -60,9 +61,16 @@ def _analyst(workspace: Workspace) -> None:
         sign_out_button()
         return
     st.session_state.setdefault("analyst", workspace.actor)
-    st.text_input("Your name", key="analyst", help="Decisions are recorded in this name.")
+    st.text_input(
+        "Your name",
+        key="analyst",
+        placeholder="Your name",
+        icon=":material/person:",
+        label_visibility="collapsed",
+        width=180,
+    )
     cookie = f"{ANALYST_COOKIE}={quote(workspace.actor, safe='')}; max-age=31536000; path=/"
-    st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
+    st.sidebar.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
 
 
 def _notices(workspace: Workspace) -> None:

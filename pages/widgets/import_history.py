@@ -9,9 +9,10 @@ from botsieve.ingest.history import PastImport, rejected_rows, users_scored_sinc
 from botsieve.ingest.report import ImportReport
 from botsieve.models.clicks.basis import stale_months
 from botsieve.review.exports.rejected import rejected_file
+from botsieve.workspace.jobs import SCORING
 from botsieve.workspace.period import local_time
 from pages.widgets.jobs import begin, follow
-from pages.widgets.scoring import SCORING, start_scoring
+from pages.widgets.scoring import start_scoring
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
 

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from botsieve.errors import BotsieveError
-from botsieve.review.lists import ListName, Scope, add_entry
+from botsieve.review.list_changes import add_entry
+from botsieve.review.lists import ListName, Scope
 from botsieve.review.standing import apply_standing
 from pages.widgets.session import current_workspace, may
 from pages.widgets.text import show_error

@@ -1,11 +1,10 @@
 """A form for any section of the settings, drawn from its fields."""
 
-import json
 from typing import Any
 
 import streamlit as st
 
-from botsieve.settings import change_settings
+from botsieve.settings import as_typed, change_settings
 from botsieve.workspace import Section
 from pages.widgets.session import current_workspace
 
@@ -30,5 +29,4 @@ def _field(section: type[Section], name: str, value: Any) -> Any:
         return st.number_input(title, value=value, help=hint, key=key)
     if isinstance(value, str):
         return st.text_input(title, value, help=hint, key=key)
-    text = "" if value is None else json.dumps(value, ensure_ascii=False)
-    return st.text_input(title, text, help=hint, key=key)
+    return st.text_input(title, as_typed(value), help=hint, key=key)

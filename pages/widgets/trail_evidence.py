@@ -16,6 +16,7 @@ from botsieve.views.gazetteer import country_name
 from botsieve.views.rhythm import daily_rhythm
 from botsieve.views.theme import ACCENT, HAM
 from pages.widgets.reasons import show_explanation
+from pages.widgets.scoring import offer_scoring
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
 from pages.widgets.trail import (
@@ -27,7 +28,6 @@ from pages.widgets.trail import (
     trail_sketch,
     week_name,
 )
-from pages.widgets.user_table import offer_scoring
 
 _VERDICTS = {"spam": "confirmed", "ham": "cleared"}
 
@@ -76,12 +76,12 @@ def heading(trail: Trail, weeks: pd.DataFrame) -> None:
 
 def explain(trail: Trail, weeks: pd.DataFrame) -> Explanation | None:
     if pd.isna(weeks.at[trail.week, "score"]):
-        offer_scoring(None, "This week has not been scored, so there are no reasons to show yet.")
+        offer_scoring("This week has not been scored, so there are no reasons to show yet.")
         return None
     try:
         explanation = _explanation(current_workspace().read().revision, trail.user_id, trail.week)
     except BotsieveError:  # such as a starter model that an upgrade has replaced
-        offer_scoring(None, "The model that gave this score is gone. Score again to see reasons.")
+        offer_scoring("The model that gave this score is gone. Score again to see reasons.")
         return None
     st.subheader("Why this score", anchor=False)
     show_explanation(explanation)

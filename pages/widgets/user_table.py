@@ -1,12 +1,10 @@
-"""Users in a table, the search for one, and the offer to score them."""
+"""Users in a table, and the search for one."""
 
 import pandas as pd
 import streamlit as st
 
 from botsieve.review.user_queue import search_users
-from pages.widgets import jobs
-from pages.widgets.scoring import SCORING, start_scoring
-from pages.widgets.session import current_workspace, may
+from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
 from pages.widgets.trail import open_trail
 
@@ -65,18 +63,3 @@ def search_results(text: str) -> None:
         return
     st.caption("The closest matches from all months, flagged or not.")
     user_table(found, "found user")
-
-
-def offer_scoring(month: str | None, why: str) -> None:
-    with st.container(border=True):
-        st.markdown(why)
-        job = jobs.follow(SCORING)
-        if not (job and job.active):
-            st.button(
-                "Score now",
-                icon=":material/play_arrow:",
-                type="primary",
-                on_click=start_scoring,
-                args=[month],
-                disabled=not may("score users"),
-            )

@@ -13,7 +13,7 @@ from botsieve.models.clicks.explaining import explain_clicks
 from botsieve.models.registry import active_card, load_model, set_threshold, store_model
 from botsieve.models.users.explaining import explain_user
 from botsieve.review.cases import cases
-from botsieve.review.lists import add_entry
+from botsieve.review.list_changes import add_entry
 from botsieve.review.queue import queued_clicks
 from botsieve.review.spot_checks import spot_check
 from botsieve.review.user_queue import user_queue

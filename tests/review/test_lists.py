@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from botsieve.errors import BotsieveError
-from botsieve.review.lists import Entry, Listing, add_entry, allow_list, entries, remove_entry
+from botsieve.review.list_changes import add_entry, remove_entry
+from botsieve.review.lists import Entry, Listing, allow_list, entries
 from botsieve.review.queue import queued_clicks
 from review.flagging import MONTH, scored, tally, visits
 

@@ -7,7 +7,7 @@ from botsieve.review import month_end
 from botsieve.review.closing import is_closed
 from botsieve.review.decisions import decide_user, undo
 from botsieve.review.exports.export import EXPORTS
-from botsieve.review.lists import add_entry
+from botsieve.review.list_changes import add_entry
 from botsieve.review.month_end import close_month, prepare_closing, reopen_month
 from botsieve.settings import change_settings
 from builders import clicks, store

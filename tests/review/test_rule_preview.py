@@ -3,7 +3,7 @@ from decimal import Decimal
 from botsieve.clicks.settings import RuleSettings
 from botsieve.models.clicks.scoring import score_clicks
 from botsieve.review.cases import Stake
-from botsieve.review.lists import add_entry
+from botsieve.review.list_changes import add_entry
 from botsieve.review.rule_preview import RulePreview, preview_rule
 from builders import store
 from review.flagging import MONTH, scored, visits

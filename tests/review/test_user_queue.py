@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from botsieve.review.decisions import decide_user, undo
-from botsieve.review.lists import add_entry
+from botsieve.review.list_changes import add_entry
 from botsieve.review.user_queue import (
     STATUSES,
     next_suspect,

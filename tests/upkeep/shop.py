@@ -10,7 +10,7 @@ import pandas as pd
 
 from botsieve.ingest.load import import_clicks, import_requests
 from botsieve.monthly import score_month
-from botsieve.review.lists import add_entry
+from botsieve.review.list_changes import add_entry
 from botsieve.review.month_end import close_month, prepare_closing
 from botsieve.review.rate_table import import_rates
 from botsieve.review.sources import decide_source

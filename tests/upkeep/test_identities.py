@@ -7,7 +7,7 @@ import pytest
 from botsieve.errors import BotsieveError
 from botsieve.ingest.load import import_clicks, import_requests
 from botsieve.monthly import score_month
-from botsieve.review.lists import add_entry
+from botsieve.review.list_changes import add_entry
 from botsieve.review.queue import queued_clicks
 from botsieve.review.search import Search, find_clicks
 from botsieve.review.sources import decide_source

@@ -81,7 +81,7 @@ def list_rejected_rows(workspace: Caller, window: Window, import_id: int) -> Pag
 def start_scoring(workspace: Caller, month: str | None = None) -> jobs.Job:
     """Score a month's stored clicks and users, or by default all that is stale."""
     workspace.read().period(month)  # a misspelt month is refused now, not by the job
-    return jobs.start_job(workspace, "Scoring", "botsieve.monthly:score_month", month=month)
+    return jobs.start_job(workspace, jobs.SCORING, "botsieve.monthly:score_month", month=month)
 
 
 @routes.get("/jobs", response_model=Page[JobStatus])

@@ -127,7 +127,8 @@ def add(
     ] = False,
 ) -> None:
     """Keep a source out of the queue, or put all its clicks in it."""
-    from botsieve.review.lists import Scope, add_entry
+    from botsieve.review.list_changes import add_entry
+    from botsieve.review.lists import Scope
     from botsieve.review.standing import apply_standing
 
     sources: dict[Scope, str | None] = {"address": ip, "range": network, "asn": asn, "user": user}
@@ -148,7 +149,7 @@ def remove(
     entry_id: Annotated[int, typer.Argument(metavar="ENTRY", help="As `lists show` numbers it.")],
 ) -> None:
     """Take an entry off its list."""
-    from botsieve.review.lists import remove_entry
+    from botsieve.review.list_changes import remove_entry
 
     entry = remove_entry(open_workspace(context), entry_id)
     typer.echo(f"Took {entry} off the {entry.list} list.")

@@ -11,8 +11,8 @@ from botsieve.cluster.logs import Log
 from botsieve.cluster.workers import Cluster
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import ModelCard
+from botsieve.models.clicks.flagging import flags_of, suspicions
 from botsieve.models.clicks.predicting import predict
-from botsieve.models.clicks.scoring import flags_of, suspicions
 from botsieve.models.registry import model_of
 from botsieve.review.lists import deny_list
 from botsieve.wording import counted
@@ -91,7 +91,8 @@ def _score(
 ) -> tuple[Part, pa.Table, pa.Table]:
     """A scratch file of all scores, the flagged clicks' values, and who made those clicks."""
     snapshot = log.open()
-    prediction = predict(snapshot, model_of(log.root, card), stretch, suspects, all_values=True)
+    model = model_of(log.root, card)
+    prediction = predict(snapshot, model, stretch, lambda: suspects, all_values=True)
     sources = snapshot.arrow(
         "SELECT DISTINCT ip, user_id FROM clicks SEMI JOIN flagged USING (click_id, time)",
         flagged=prediction.values,

@@ -7,7 +7,7 @@ from botsieve.clicks.log import ClickSource
 from botsieve.cluster.logs import Log
 from botsieve.cluster.workers import Cluster
 from botsieve.models.cards import Model, ModelCard
-from botsieve.models.clicks.predicting import Prediction, predict
+from botsieve.models.clicks.predicting import Prediction, Suspects, predict
 from botsieve.models.registry import model_of
 from botsieve.progress import Progress
 from botsieve.workspace import Period, Snapshot
@@ -18,13 +18,13 @@ def predict_on(
     source: ClickSource,
     model: Model,
     period: Period,
-    suspects: "pd.Series[str]",
+    suspects: Suspects,
     progress: Progress,
 ) -> Prediction:
     """`predict` for a workspace's own clicks."""
     assert isinstance(source, Snapshot)
     log = Log.stored(source, "clicks")
-    tasks = [(*each, model.card, suspects) for each in shares(cluster, log, period)]
+    tasks = [(*each, model.card, suspects()) for each in shares(cluster, log, period)]
     return Prediction.joined(list(cluster.run(_predict, tasks, progress, "Scoring clicks")))
 
 
@@ -34,4 +34,4 @@ def shares(cluster: Cluster, log: Log, period: Period) -> list[tuple[Log, Period
 
 
 def _predict(log: Log, stretch: Period, card: ModelCard, suspects: "pd.Series[str]") -> Prediction:
-    return predict(log.open(), model_of(log.root, card), stretch, suspects)
+    return predict(log.open(), model_of(log.root, card), stretch, lambda: suspects)

@@ -13,7 +13,7 @@ from botsieve.ingest.events import ID_COLUMN
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.scratch import Scratch
 from botsieve.workspace import Period
-from botsieve.workspace.period import local_time
+from botsieve.workspace.period import QUARTER_HOUR, local_time
 
 # Two rows with one id must agree on these, wherever the later row has a value.
 _CONTENT = {
@@ -82,7 +82,7 @@ def merge(scratch: Scratch, options: ImportOptions) -> Merged:
 def _count_quarters(database: DuckDBPyConnection) -> None:
     """Make the table `quarters`. Every zone's months begin on a quarter of an hour in UTC."""
     database.execute(
-        """
+        f"""
         CREATE TABLE quarters AS
         WITH rows AS (
             SELECT time, label, simulated, repeats.position IS NULL AS is_new
@@ -90,7 +90,7 @@ def _count_quarters(database: DuckDBPyConnection) -> None:
                 LEFT JOIN (SELECT position, conflict FROM repeats) AS repeats USING (position)
             WHERE conflict IS NULL
         )
-        SELECT make_timestamp(epoch_us(time) // 900_000_000 * 900_000_000) AS start, simulated,
+        SELECT {QUARTER_HOUR} AS start, simulated,
             count(*) FILTER (is_new) AS fresh,
             min(time) FILTER (is_new) AS first,
             max(time) FILTER (is_new) AS last,

@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cache, partial
@@ -70,9 +71,11 @@ def stage_files(files: Sequence[TableFile], scratch: Scratch, progress: Progress
     """Make the scratch database's views `staged` and `unread`."""
     staged, read = Staged(scratch.folder), _reader(scratch)
     sizes = np.cumsum([0, *(file.source.path.stat().st_size + 1 for file in files)])
-    for number, file in enumerate(files):
-        share = portion(progress, *(sizes[number : number + 2] / sizes[-1]).tolist())
-        _stage_file(staged, file, partial(read, file), share)
+    with ThreadPoolExecutor(1) as thread:
+        for number, file in enumerate(files):
+            share = portion(progress, *(sizes[number : number + 2] / sizes[-1]).tolist())
+            checksum = thread.submit(_checksum, file.source.path)
+            _stage_file(staged, file, partial(read, file), checksum, share)
     _refuse_if_nothing_was_read(staged)
     for title, count in staged.emptied.items():
         staged.remark(f"Rows loaded without their {title}, which could not be used: {count:,}.")
@@ -115,7 +118,11 @@ def _compact(rows: pa.Table) -> pa.Table:
 
 
 def _stage_file(
-    staged: Staged, file: TableFile, read: Callable[[Batch], Events], progress: Progress
+    staged: Staged,
+    file: TableFile,
+    read: Callable[[Batch], Events],
+    checksum: Future[str],
+    progress: Progress,
 ) -> None:
     source, name = file.source, file.source.path.name
     rows, kept_before, with_seconds_before = 0, staged.kept, staged.with_seconds
@@ -128,11 +135,13 @@ def _stage_file(
         if unused and source.format in _TABLE_FORMATS:
             staged.remark(f"Columns not used: {', '.join(unused[:20])}.")
         progress(events.batch.share_read, f"Reading {name}")
-    with source.path.open("rb") as content:
-        checksum = hashlib.file_digest(content, "sha256").hexdigest()
     staged.files.append(
         FileReport(
-            name=name, format=source.format, encoding=source.encoding, rows=rows, checksum=checksum
+            name=name,
+            format=source.format,
+            encoding=source.encoding,
+            rows=rows,
+            checksum=checksum.result(),
         )
     )
     if mapping := file.options.mapping:
@@ -147,6 +156,11 @@ def _stage_file(
             f"No time in {name} has seconds, so bursts will not show as they were. A spreadsheet "
             "drops them when it saves as CSV: if you have the original, import that instead."
         )
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def _refuse_if_nothing_was_read(staged: Staged) -> None:

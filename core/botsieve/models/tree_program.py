@@ -44,7 +44,7 @@ class TreeProgram:
     def log_odds(self, values: Matrix) -> Floats:
         tile = np.zeros((values.shape[1], _TILE_ROWS), np.float32)
         stack, sums = np.empty((self.depth, _TILE_ROWS), np.float32), np.empty(len(values))
-        _run(self.steps, np.require(values, np.float32, "CW"), tile, stack, sums)
+        _run(self.steps, np.require(values, np.float32, ["C", "W"]), tile, stack, sums)
         return sums
 
 

@@ -9,7 +9,8 @@ from functools import lru_cache
 import pandas as pd
 import pyarrow as pa
 
-from botsieve.review.queue import CAUSES, QueueInputs, among, exact_frame, queue_in, suspects
+from botsieve.review.frames import among, exact_frame
+from botsieve.review.queue import CAUSES, QueueInputs, queue_in, suspects
 from botsieve.review.rates import money
 from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace

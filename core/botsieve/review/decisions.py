@@ -1,8 +1,7 @@
 """Decisions: appended with who, when, why and the evidence, and bound to the ids that were seen."""
 
-import json
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal, get_args
 
@@ -10,8 +9,9 @@ import pandas as pd
 
 from botsieve.errors import BotsieveError
 from botsieve.models.explanation import Explanation
+from botsieve.review.frames import among
+from botsieve.review.grounds import kept_evidence
 from botsieve.review.history import last_decision_id
-from botsieve.review.queue import among
 from botsieve.review.search import described
 from botsieve.wording import counted
 from botsieve.workspace import Part, Snapshot, Transaction, Workspace
@@ -87,8 +87,8 @@ def decide_clicks(
             first=clicks["time"].min(),
             last=clicks["time"].max(),
         )
-        _refuse_if_decided_since(earlier, seen, snapshot)
-        new = clicks[~among(clicks["click_id"], _settled(earlier, verdict, method)["click_id"])]
+        settled = _settled(snapshot, earlier, seen, verdict, method)["click_id"]
+        new = clicks[~among(clicks["click_id"], settled)]
         if new.empty:
             return Outcome(None, verdict, "click", 0, len(clicks))
         number = last_decision_id(snapshot) + 1
@@ -104,7 +104,7 @@ def decide_clicks(
                 reason=reason,
                 subject=subject,
                 model_id=_commonest(new["model_id"]),
-                evidence=_evidence(new["evidence"], explanation),
+                evidence=kept_evidence(new["evidence"], explanation),
                 clicks=len(new),
                 first_time=new["time"].min(),
                 last_time=new["time"].max(),
@@ -150,8 +150,7 @@ def decide_user(
             user=user_id,
             mondays=mondays,
         )
-        _refuse_if_decided_since(earlier, seen, snapshot)
-        settled = _settled(earlier, verdict, "analyst")["period_start"]
+        settled = _settled(snapshot, earlier, seen, verdict, "analyst")["period_start"]
         new = weeks[~weeks["period_start"].isin(settled)]
         if new.empty:
             return Outcome(None, verdict, "week", 0, len(weeks))
@@ -163,7 +162,7 @@ def decide_user(
                 reason=reason,
                 subject=subject,
                 model_id=_commonest(new["model_id"]),
-                evidence=_evidence(new["top_reason"], explanation),
+                evidence=kept_evidence(new["top_reason"], explanation),
             )
             change.execute(
                 "INSERT INTO decided_users SELECT $n, $user, period_start, score FROM chosen",
@@ -220,7 +219,10 @@ def _refuse_if_erased(snapshot: Snapshot, names: pd.DataFrame) -> None:
             raise BotsieveError("Someone here has just been erased. Look again, and then decide.")
 
 
-def _refuse_if_decided_since(earlier: pd.DataFrame, seen: int | None, snapshot: Snapshot) -> None:
+def _settled(
+    snapshot: Snapshot, earlier: pd.DataFrame, seen: int | None, verdict: Verdict, method: Method
+) -> pd.DataFrame:
+    """The verdicts that stay. Only an analyst overrules, or puts a name to an automatic one."""
     if seen is not None and not (since := earlier[earlier["decision_id"] > seen]).empty:
         first = since.sort_values("decision_id").iloc[0]
         when = local_time(first["decided_at"].to_pydatetime(), snapshot.site.time_zone)
@@ -228,10 +230,6 @@ def _refuse_if_decided_since(earlier: pd.DataFrame, seen: int | None, snapshot: 
             f"{first['decided_by']} {_DONE[first['verdict']]} this first, at {when:%H:%M} on "
             f"{when:%Y-%m-%d}: “{first['reason']}”. Your decision was not recorded."
         )
-
-
-def _settled(earlier: pd.DataFrame, verdict: Verdict, method: Method) -> pd.DataFrame:
-    """The verdicts that stay. Only an analyst overrules, or puts a name to an automatic one."""
     if method != "analyst":
         return earlier
     return earlier[(earlier["verdict"] == verdict) & (earlier["method"] != "automatic")]
@@ -270,22 +268,6 @@ def _append(change: Transaction, *, reason: str, **entry: object) -> int:
         **entry,
     )
     return number
-
-
-def main_evidence(sentences: "pd.Series[str]", limit: int = 3) -> Sequence[str]:
-    """The commonest of the rows' sentences, which are one to a line."""
-    counts = sentences.dropna().astype("str").value_counts()
-    lines = (line for text in counts.index[:50] for line in text.splitlines())
-    return list(dict.fromkeys(lines))[:limit]
-
-
-def _evidence(sentences: "pd.Series[str]", explanation: Explanation | None) -> str:
-    reasons = [*main_evidence(sentences), *(explanation.for_spam() if explanation else ())]
-    kept = {
-        "reasons": list(dict.fromkeys(reasons)),
-        "explanation": asdict(explanation) if explanation else None,
-    }
-    return json.dumps(kept, ensure_ascii=False)
 
 
 def _commonest(values: "pd.Series[str]") -> str | None:

@@ -4,7 +4,6 @@ Every export reads it. It is worked out afresh while a month is open, and frozen
 """
 
 from dataclasses import dataclass, field
-from datetime import timedelta
 from functools import cached_property
 
 import pyarrow as pa
@@ -13,9 +12,9 @@ from botsieve.errors import BotsieveError
 from botsieve.review.closing import Closing, bill_digest, digest, find_closing
 from botsieve.review.queue import queued_clicks
 from botsieve.review.rates import BillingSettings, with_amounts
+from botsieve.users.weeks import weeks_touching
 from botsieve.workspace import Snapshot, Workspace
 from botsieve.workspace.extracts import extract_note
-from botsieve.workspace.period import local_time
 
 _NO_IDS = pa.array([], pa.string())
 
@@ -121,11 +120,7 @@ class Books:
     @property
     def weeks(self) -> str:
         """The columns of `closed_weeks`, for the weeks that touch the month."""
-        period, zone = self.snapshot.period(self.month), self.snapshot.site.time_zone
-        first, after_last = (local_time(edge, zone).date() for edge in (period.start, period.end))
-        touching = f"""
-            period_start > DATE '{first - timedelta(days=7)}' AND period_start < DATE '{after_last}'
-        """
+        touching = weeks_touching(self.month)
         return (
             self.frozen("closed_weeks")
             or f"""

@@ -16,7 +16,7 @@ import pandas as pd
 
 from botsieve.errors import BotsieveError
 from botsieve.ingest.addresses import canonical_address
-from botsieve.workspace import SiteSettings, Snapshot, Workspace
+from botsieve.workspace import Snapshot
 from botsieve.workspace.period import ALWAYS, Period, local_time, midnight, now
 from botsieve.workspace.privacy import PrivacySettings
 from botsieve.workspace.queries import Queries
@@ -75,7 +75,7 @@ class Listing:
         given = {"address": ip, "asn": str(asn), "user": user_id}
         return any(
             entry.value == given.get(entry.scope)
-            or (entry.scope in ("address", "range") and _overlap(entry.value, ip))
+            or (entry.scope in ("address", "range") and overlap(entry.value, ip))
             for entry in self.entries
             if entry.expires is None or day <= entry.expires
         )
@@ -87,7 +87,7 @@ class Listing:
         for entry in self.entries:
             if entry.scope == "range":
                 near = addresses[addresses.str.startswith(_common_text(entry.value))]
-                hit = rows["ip"].isin([ip for ip in near if _overlap(entry.value, ip)])
+                hit = rows["ip"].isin([ip for ip in near if overlap(entry.value, ip)])
             else:
                 value = int(entry.value) if entry.scope == "asn" else entry.value
                 hit = rows[_COLUMNS[entry.scope]].isin([value])
@@ -142,63 +142,6 @@ def entries(store: Queries) -> list[Entry]:
     return [Entry(*row) for row in listed]
 
 
-def add_entry(
-    workspace: Workspace,
-    name: ListName,
-    scope: Scope,
-    value: str,
-    note: str,
-    *,
-    expires: date | None = None,
-    standing: bool = False,
-) -> Entry:
-    """List a source. An entry for the same source on the same list is replaced."""
-    if not note.strip():
-        raise BotsieveError("Add a note that says why, for whoever reads the list next.")
-    if standing and name == "allow":
-        raise BotsieveError("Only an entry on the deny list can be a standing decision.")
-    with workspace.write("add to list") as change:
-        value = _canonical(scope, value)
-        if scope == "range":
-            require_addresses(change, "A range cannot be listed")
-        elif scope != "asn":
-            value = change.as_stored(value)
-        if name == "deny" and scope == "range":
-            _refuse_placeholders(value, change.settings(SiteSettings))
-        change.execute(
-            """
-            UPDATE list_entries SET removed_at = $at
-            WHERE list = $name AND scope = $scope AND value = $value AND removed_at IS NULL
-            """,
-            at=change.at,
-            name=name,
-            scope=scope,
-            value=value,
-        )
-        number = change.next_id("list_entries", "entry_id")
-        entry = Entry(
-            number, name, scope, value, note.strip(), expires, standing, change.actor, change.at
-        )
-        change.insert("list_entries", **vars(entry))
-        change.summary = f"Put {entry} on the {name} list{entry.terms}: {entry.note}"
-    return entry
-
-
-def remove_entry(workspace: Workspace, entry_id: int) -> Entry:
-    """Take an entry off its list. Decisions that were made by it stay until they are undone."""
-    with workspace.write("remove from list") as change:
-        entry = next((entry for entry in entries(change) if entry.entry_id == entry_id), None)
-        if entry is None:
-            raise BotsieveError(f"Entry {entry_id} is on neither list. It may have been removed.")
-        change.execute(
-            "UPDATE list_entries SET removed_at = $at WHERE entry_id = $id",
-            at=change.at,
-            id=entry_id,
-        )
-        change.summary = f"Took {entry} off the {entry.list} list"
-    return entry
-
-
 def address_of(text: str) -> str:
     """An address that a person typed, as the workspace spells it."""
     if address := canonical_address(text):
@@ -220,39 +163,14 @@ def network_of(text: str) -> Network | None:
         return None
 
 
+def overlap(first: str, second: str | None) -> bool:
+    one, other = network_of(first), network_of(second or "")
+    return bool(one and other and one.version == other.version and one.overlaps(other))
+
+
 def _listing(snapshot: Snapshot, name: ListName) -> Listing:
     listed = tuple(entry for entry in entries(snapshot) if entry.list == name)
     return Listing(listed, snapshot.site.time_zone)
-
-
-def _canonical(scope: Scope, text: str) -> str:
-    text = text.strip()
-    if scope == "address":
-        return address_of(text)
-    if scope == "range":
-        if "/" not in text or not (network := network_of(text)):
-            raise BotsieveError(f"{text!r} is not a range. Write it as 192.0.2.0/24.")
-        return str(network)
-    if scope == "asn":
-        if not (found := re.fullmatch(r"(?:AS ?)?([0-9]{1,10})", text, re.IGNORECASE)):
-            raise BotsieveError(f"{text!r} is not a network number. Write it as AS64500.")
-        return str(int(found[1]))
-    if not text:
-        raise BotsieveError("Name the user.")
-    return text
-
-
-def _refuse_placeholders(value: str, site: SiteSettings) -> None:
-    if any(_overlap(str(placeholder), value) for placeholder in site.placeholder_ranges):
-        raise BotsieveError(
-            f"{value} holds placeholder addresses, whose visitors have nothing in common. "
-            "Deny single addresses instead."
-        )
-
-
-def _overlap(first: str, second: str | None) -> bool:
-    one, other = network_of(first), network_of(second or "")
-    return bool(one and other and one.version == other.version and one.overlaps(other))
 
 
 def _common_text(value: str) -> str:

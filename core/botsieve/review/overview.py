@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from botsieve.review.queue import queued_clicks
 from botsieve.workspace import Workspace
+from botsieve.workspace.period import QUARTER_HOUR
 
 _CHOSEN = "time >= $start AND time < $end AND ($store IS NULL OR store_id = $store)"
 
@@ -35,21 +36,18 @@ _REMOVED = f"""
     FROM imported
 """
 
-# One pass gives every split. Time zones differ from UTC by whole quarter hours.
-_SPLITS = """
-    SELECT make_timestamp(epoch_us(time) // 900000000 * 900000000) AS quarter, country, host,
-        store_id, min(store_name) AS store_name,
-        grouping(quarter, country, host, store_id) AS split, {counts}
-    FROM {rows} GROUP BY GROUPING SETS (quarter, country, host, store_id)
+# One pass gives every split.
+_KEYS = f"""
+    {QUARTER_HOUR} AS quarter, country, host, store_id, min(store_name) AS store_name,
+    grouping(quarter, country, host, store_id) AS split
 """
-_ALL_SPLITS = _SPLITS.format(counts="count(*) AS clicks", rows=f"clicks WHERE {_CHOSEN}")
-_SPAM_SPLITS = _SPLITS.format(
-    counts="""
-        count(*) FILTER (flagged) AS flagged, count(*) FILTER (confirmed) AS confirmed,
+_SETS = "GROUPING SETS (quarter, country, host, store_id)"
+_ALL_SPLITS = f"SELECT {_KEYS}, count(*) AS clicks FROM clicks WHERE {_CHOSEN} GROUP BY {_SETS}"
+_SPAM_SPLITS = f"""
+    SELECT {_KEYS}, count(*) FILTER (flagged) AS flagged, count(*) FILTER (confirmed) AS confirmed,
         count(*) FILTER (confirmed OR open) AS spam
-    """,
-    rows="suspects",
-)
+    FROM suspects GROUP BY {_SETS}
+"""
 _BY_TIME, _BY_COUNTRY, _BY_NETWORK, _BY_STORE = 0b0111, 0b1011, 0b1101, 0b1110
 
 

@@ -3,12 +3,11 @@
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
+from botsieve.review.frames import among, exact_frame
 from botsieve.review.grouping import with_cases
 from botsieve.review.lists import Listing, allow_list, deny_list
 from botsieve.review.rates import with_amounts
@@ -53,24 +52,6 @@ def queued_clicks(workspace: Workspace, month: str) -> pd.DataFrame:
 def with_status(snapshot: Snapshot, clicks: pa.Table) -> pd.DataFrame:
     """Add `amount`, `verdict`, `method`, `decision_id` and `status` to rows of clicks."""
     return _with_verdicts(snapshot, _priced(snapshot, clicks))
-
-
-def exact_frame(rows: pa.Table) -> pd.DataFrame:
-    """A frame in which money stays decimal, and whole numbers stay whole beside missing ones."""
-
-    def exact(kind: pa.DataType) -> object:
-        if pa.types.is_decimal(kind):
-            return pd.ArrowDtype(kind)
-        return pd.Int64Dtype() if pa.types.is_integer(kind) else None
-
-    frame: pd.DataFrame = rows.to_pandas(types_mapper=exact)
-    return frame
-
-
-def among(texts: "pd.Series[str]", others: "pd.Series[str]") -> NDArray[np.bool_]:
-    """As `Series.isin`, which for text takes a second for each hundred thousand `others`."""
-    values, wanted = (pa.array(each, pa.large_string()) for each in (texts, others))
-    return np.asarray(pc.is_in(values, wanted))
 
 
 @lru_cache(maxsize=4)

@@ -9,8 +9,9 @@ from botsieve.clicks.settings import RuleSettings
 from botsieve.models.clicks.basis import stale_months
 from botsieve.models.registry import active_card
 from botsieve.review.cases import Stake
+from botsieve.review.frames import among
 from botsieve.review.lists import allow_list
-from botsieve.review.queue import among, queue_in, with_status
+from botsieve.review.queue import queue_in, with_status
 from botsieve.workspace import Workspace
 
 

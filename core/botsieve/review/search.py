@@ -9,8 +9,9 @@ import pyarrow as pa
 from botsieve.errors import BotsieveError
 from botsieve.review.lists import Entry, Listing, address_of, network_of, require_addresses
 from botsieve.review.queue import queue_in, with_status
+from botsieve.users.weeks import WEEK, mondays_of
 from botsieve.workspace import Period, Snapshot, Workspace
-from botsieve.workspace.period import first_day, now
+from botsieve.workspace.period import now
 
 _COLUMNS = (
     "click_id, time, ip, user_id, user_agent, store_id, store_name, category_id, price, asn, host, "
@@ -138,13 +139,8 @@ def store_sizes(snapshot: Snapshot, month: str) -> pa.Table:
 def weeks_of(workspace: Workspace, user_id: str, month: str) -> dict[date, bool]:
     """The Monday of each of the user's weeks that touch the month, and whether it is flagged."""
     snapshot = workspace.read()
-    first = first_day(month)
-    last = (first + timedelta(days=31)).replace(day=1) - timedelta(days=1)
-    period = Period.of_days(
-        first - timedelta(days=first.weekday()),
-        last + timedelta(days=7 - last.weekday()),
-        snapshot.site.time_zone,
-    )
+    first, last = mondays_of(month)
+    period = Period.of_days(first, last + WEEK, snapshot.site.time_zone)
     weeks = snapshot.rows(
         """
         WITH active AS (

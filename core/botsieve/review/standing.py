@@ -9,8 +9,9 @@ from botsieve.clicks.rules import RULES
 from botsieve.errors import BotsieveError
 from botsieve.review.closing import is_closed
 from botsieve.review.decisions import Outcome, decide_clicks
+from botsieve.review.frames import among
 from botsieve.review.lists import Listing, deny_list
-from botsieve.review.queue import among, queued_clicks
+from botsieve.review.queue import queued_clicks
 from botsieve.review.settings import ReviewSettings
 from botsieve.workspace import Snapshot, Workspace
 

@@ -11,6 +11,7 @@ from botsieve.review.cases import cases
 from botsieve.review.queue import queue_in
 from botsieve.review.search import store_sizes
 from botsieve.workspace import Period, Snapshot, Workspace
+from botsieve.workspace.period import QUARTER_HOUR
 
 SLICES = {
     "Category": "coalesce(category_name, category_id)",
@@ -153,15 +154,15 @@ def _queued(snapshot: Snapshot, month: str, store_id: str) -> pd.DataFrame:
 
 
 def _hours(snapshot: Snapshot, month: str, store_id: str) -> pd.DataFrame:
-    """Each hour with clicks on the site. Time zones differ from UTC by whole quarter hours."""
+    """Each hour with clicks on the site."""
     period = snapshot.period(month)
     seen = period.widened(HISTORY, timedelta(0))
     counted = snapshot.scan(
         "clicks",
         seen,
-        """
-        SELECT make_timestamp(epoch_us(time) // 900000000 * 900000000) AS time,
-            count(*) AS site, count(*) FILTER (store_id = $store) AS clicks
+        f"""
+        SELECT {QUARTER_HOUR} AS time, count(*) AS site,
+            count(*) FILTER (store_id = $store) AS clicks
         FROM clicks WHERE time >= $start AND time < $end GROUP BY 1
         """,
         store=store_id,

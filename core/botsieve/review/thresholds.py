@@ -5,6 +5,7 @@ import pyarrow as pa
 from botsieve.review.cases import Stake
 from botsieve.review.grouping import with_cases
 from botsieve.review.queue import with_status
+from botsieve.users.weeks import weeks_touching
 from botsieve.workspace import Workspace
 
 
@@ -41,14 +42,11 @@ def clicks_at(workspace: Workspace, month: str, threshold: float) -> tuple[Stake
 
 def users_at(workspace: Workspace, month: str, threshold: float) -> tuple[int, int]:
     """The users, and their weeks, with at least this score in the weeks that touch the month."""
-    snapshot = workspace.read()
-    [(users, weeks)] = snapshot.rows(
-        """
+    [(users, weeks)] = workspace.read().rows(
+        f"""
         SELECT count(DISTINCT user_id), count(*) FROM user_scores
-        WHERE period_start + 7 > local($start) AND period_start < local($end)
-            AND score >= $threshold
+        WHERE {weeks_touching(month)} AND score >= $threshold
         """,
         threshold=threshold,
-        **snapshot.period(month).bounds,
     )
     return users, weeks

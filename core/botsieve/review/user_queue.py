@@ -1,15 +1,15 @@
 """The users who wait for a decision, and the search for any other."""
 
-from datetime import date, timedelta
+from datetime import date
 from functools import lru_cache
 
 import pandas as pd
 
 from botsieve.ingest.addresses import canonical_address
 from botsieve.review.lists import allow_list, deny_list
-from botsieve.users.weeks import WEEK
+from botsieve.users.weeks import weeks_touching
 from botsieve.workspace import Snapshot
-from botsieve.workspace.period import first_day, midnight
+from botsieve.workspace.period import QUARTER_HOUR, midnight
 
 STATUSES = ("open", "confirmed", "cleared", "allowed")
 """`open` is flagged or on the deny list, and not decided. `allowed` is on the allow list too."""
@@ -24,14 +24,14 @@ def queued_weeks(snapshot: Snapshot, month: str) -> pd.DataFrame:
     """
     deny = deny_list(snapshot)
     weeks = snapshot.frame(
-        """
+        f"""
         WITH scored AS (
             SELECT user_id, period_start, score, flagged, pattern, top_reason, requests, ip, country
-            FROM user_scores WHERE period_start > $after AND period_start < $before
+            FROM user_scores WHERE {weeks_touching(month)}
         ),
         decided AS (
             SELECT user_id, period_start, verdict
-            FROM user_verdicts WHERE period_start > $after AND period_start < $before
+            FROM user_verdicts WHERE {weeks_touching(month)}
         )
         SELECT * REPLACE (coalesce(flagged, false) AS flagged)
         FROM scored FULL JOIN decided USING (user_id, period_start)
@@ -41,7 +41,6 @@ def queued_weeks(snapshot: Snapshot, month: str) -> pd.DataFrame:
         ORDER BY score DESC, requests DESC, user_id, period_start
         """,
         denied=[entry.value for entry in deny.entries if entry.scope in ("user", "address")],
-        **_mondays(month),
     )
     weeks["week"] = weeks.pop("period_start").dt.date
     sources = _as_sources(snapshot, weeks)
@@ -82,15 +81,8 @@ def next_suspect(snapshot: Snapshot, month: str, user_id: str) -> tuple[str, dat
 
 
 def scored_users(snapshot: Snapshot, month: str) -> int:
-    return int(
-        snapshot.value(
-            """
-            SELECT count(DISTINCT user_id) FROM user_scores
-            WHERE period_start > $after AND period_start < $before
-            """,
-            **_mondays(month),
-        )
-    )
+    query = f"SELECT count(DISTINCT user_id) FROM user_scores WHERE {weeks_touching(month)}"
+    return int(snapshot.value(query))
 
 
 def search_users(snapshot: Snapshot, text: str, limit: int = 200) -> pd.DataFrame:
@@ -100,9 +92,9 @@ def search_users(snapshot: Snapshot, text: str, limit: int = 200) -> pd.DataFram
     columns of `user_queue` but for `status` and `weeks`.
     """
     found = snapshot.frame(
-        """
+        f"""
         WITH quarter_hours AS (
-            SELECT user_id, time_bucket(INTERVAL 15 MINUTE, time) AS time, count(*) AS requests,
+            SELECT user_id, {QUARTER_HOUR} AS time, count(*) AS requests,
                 min(ip) AS ip, min(country) AS country
             FROM requests
             WHERE user_id IN (
@@ -114,7 +106,8 @@ def search_users(snapshot: Snapshot, text: str, limit: int = 200) -> pd.DataFram
         ),
         active AS (
             SELECT user_id, date_trunc('week', local(time))::DATE AS period_start,
-                sum(requests)::BIGINT AS requests, mode(ip) AS ip, mode(country) AS country
+                sum(requests)::BIGINT AS requests,
+                mode(ip ORDER BY ip) AS ip, mode(country ORDER BY country) AS country
             FROM quarter_hours GROUP BY ALL
         )
         SELECT user_id, period_start AS week, score, pattern, top_reason,
@@ -129,12 +122,6 @@ def search_users(snapshot: Snapshot, text: str, limit: int = 200) -> pd.DataFram
         limit=limit,
     )
     return found.assign(week=found["week"].dt.date)
-
-
-def _mondays(month: str) -> dict[str, date]:
-    """Between which days, both excluded, the weeks that touch a month begin."""
-    first = first_day(month)
-    return {"after": first - WEEK, "before": (first + timedelta(days=31)).replace(day=1)}
 
 
 def _as_sources(snapshot: Snapshot, weeks: pd.DataFrame) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import pandas as pd
 
 from botsieve.users.weeks import week_period
 from botsieve.workspace import Snapshot
+from botsieve.workspace.period import QUARTER_HOUR
 
 # `spam` and `ham` are what the charts call the two sides.
 _MARKED = """
@@ -51,7 +52,7 @@ class Traffic:
         return self._frame(
             f"""
             , quarter_hours AS (
-                SELECT time_bucket(INTERVAL 15 MINUTE, time) AS time, {_SIDES}
+                SELECT {QUARTER_HOUR} AS time, {_SIDES}
                 FROM marked GROUP BY 1
             )
             SELECT hour(local(time)) AS hour, sum(spam)::BIGINT AS spam, sum(ham)::BIGINT AS ham
@@ -79,7 +80,7 @@ class Traffic:
                 SELECT {_SIDES},
                     coalesce(avg(lat) FILTER (suspect), avg(lat)) AS lat,
                     coalesce(avg(lon) FILTER (suspect), avg(lon)) AS lon,
-                    mode((user_id, week)) FILTER (suspect) AS busiest
+                    mode((user_id, week) ORDER BY user_id, week) FILTER (suspect) AS busiest
                 FROM marked
                 WHERE abs(marked.lat - $lat) <= $reach
                     AND abs((marked.lon - $lon + 540) % 360 - 180) <= $reach

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from duckdb import DuckDBPyConnection
 
 from botsieve.workspace import Period, Snapshot
-from botsieve.workspace.period import local_time
+from botsieve.workspace.period import QUARTER_HOUR, first_day, local_time
 
 WEEK = timedelta(days=7)
 
@@ -13,6 +13,21 @@ WEEK = timedelta(days=7)
 def week_period(monday: date, zone: str) -> Period:
     """The instants of the week that starts on that day."""
     return Period.of_days(monday, monday + WEEK, zone)
+
+
+def weeks_touching(month: str | None) -> str:
+    """The condition on `period_start`. It binds no parameter, so queries can be nested freely."""
+    if month is None:
+        return "true"
+    first, last = mondays_of(month)
+    return f"period_start BETWEEN DATE '{first}' AND DATE '{last}'"
+
+
+def mondays_of(month: str) -> tuple[date, date]:
+    """The Mondays of the first and the last week that touch the month."""
+    first = first_day(month)
+    last = (first + timedelta(days=31)).replace(day=1) - timedelta(days=1)
+    return monday_of(first), monday_of(last)
 
 
 def weeks_with_requests(snapshot: Snapshot) -> list[date]:
@@ -23,10 +38,7 @@ def weeks_with_requests(snapshot: Snapshot) -> list[date]:
 
 def mondays_in(cursor: DuckDBPyConnection, zone: str) -> list[date]:
     """The same for any cursor's `requests`."""
-    # Zones differ from UTC by quarters of an hour, so none of these lies in two weeks.
-    quarter_hours = cursor.execute(
-        "SELECT DISTINCT time_bucket(INTERVAL 15 MINUTE, time::TIMESTAMP) FROM requests"
-    ).fetchall()
+    quarter_hours = cursor.execute(f"SELECT DISTINCT {QUARTER_HOUR} FROM requests").fetchall()
     return sorted({monday_of(local_time(time, zone).date()) for (time,) in quarter_hours})
 
 

@@ -22,6 +22,9 @@ from botsieve.workspace.folder import Workspace
 from botsieve.workspace.period import now
 from botsieve.workspace.roles import Role, action_of_job
 
+SCORING = "Scoring"
+"""The title of every scoring job, whoever starts it. The pages follow it by that."""
+
 _STARTING = timedelta(seconds=60)
 _REPORT_EVERY_S = 0.3
 

@@ -35,6 +35,10 @@ class Period:
 
 ALWAYS = Period(datetime(1900, 1, 1), datetime(2200, 1, 1))
 
+QUARTER_HOUR = "make_timestamp(epoch_us(time) // 900_000_000 * 900_000_000)"
+"""SQL for the start of a row's quarter of an hour. Zones differ from UTC by whole quarters, so rows
+can be counted by those, and only the counts be turned to local time, which is slow."""
+
 
 def first_day(month: str) -> date:
     if not re.fullmatch(r"(19|20|21)\d\d-(0[1-9]|1[0-2])", month):

@@ -8,7 +8,7 @@ from botsieve.models.registry import starter_card
 from botsieve.review.challenges import rounds
 from botsieve.review.challenges.rounds import draw_challenges, list_rounds
 from botsieve.review.decisions import decide_user
-from botsieve.review.lists import add_entry
+from botsieve.review.list_changes import add_entry
 from builders import store
 from review.challenges.town import WEEK, challenged
 

@@ -1,7 +1,7 @@
 import ipaddress
 
 from botsieve.review.exports.export import export
-from botsieve.review.lists import add_entry
+from botsieve.review.list_changes import add_entry
 from builders import clicks, store
 from review.bills import NOVEMBER, decide, exported
 

@@ -13,7 +13,7 @@ from botsieve.ingest.load import import_clicks
 from botsieve.review.decisions import decide_user, undo
 from botsieve.review.exports import tables
 from botsieve.review.exports.export import EXPORTS, export
-from botsieve.review.lists import add_entry
+from botsieve.review.list_changes import add_entry
 from builders import clicks, store
 from review.bills import NOVEMBER, close, decide, exported, november, table
 

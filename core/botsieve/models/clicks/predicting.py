@@ -1,6 +1,8 @@
 """A model's scores for a stretch of clicks. This machine and a cluster's workers run the same."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Protocol, Self
 
 import numpy as np
@@ -12,6 +14,9 @@ from botsieve.clicks.log import ClickSource, load_log
 from botsieve.models.cards import Model
 from botsieve.progress import Progress, silent
 from botsieve.workspace import Period
+
+Suspects = Callable[[], "pd.Series[str]"]
+"""Gives the ids of the clicks that are flagged whatever their score. It may have to wait."""
 
 _MOST_KEPT_OF_A_BLOCK = 10_000
 
@@ -40,7 +45,7 @@ class Predict(Protocol):
         source: ClickSource,
         model: Model,
         period: Period,
-        suspects: "pd.Series[str]",
+        suspects: Suspects,
         progress: Progress,
     ) -> Prediction: ...
 
@@ -49,21 +54,18 @@ def predict(
     source: ClickSource,
     model: Model,
     period: Period,
-    suspects: "pd.Series[str]",
+    suspects: Suspects,
     progress: Progress = silent,
     *,
     all_values: bool = False,
 ) -> Prediction:
-    """`suspects` are the ids of the clicks that are flagged whatever their score.
-
-    Of very many flagged clicks only some keep their values, unless `all_values` is set.
-    """
+    """Of very many flagged clicks only some keep their values, unless `all_values` is set."""
     log = load_log(source, with_context(period))
-    rows, suspect_rows = log.rows_in(period), log.rows_of(suspects)
+    rows, suspect_rows = log.rows_in(period), cache(lambda: log.rows_of(suspects()))
     parts = []
     for block, features in features_of(log, rows, fleeting=True):
         score = model.score(features).astype(np.float32)
-        flagged = np.flatnonzero((score >= model.card.threshold) | np.isin(block, suspect_rows))
+        flagged = np.flatnonzero((score >= model.card.threshold) | np.isin(block, suspect_rows()))
         kept = flagged[:: 1 if all_values else len(flagged) // _MOST_KEPT_OF_A_BLOCK + 1]
         values = features.iloc[kept][model.card.features].to_numpy("<f4")
         packed = pa.array([line.tobytes() for line in values], pa.binary())

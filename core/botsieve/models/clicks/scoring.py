@@ -1,19 +1,19 @@
-"""Score a month's clicks, and flag those that the model, a rule or a spike points at."""
+"""Score the clicks of each month that is due, and store their scores and flags."""
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
 
 from botsieve.clicks.features import MARGIN
-from botsieve.clicks.rules import rule_flags
 from botsieve.clicks.settings import SpikeSettings
-from botsieve.clicks.spikes import spike_flags
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import Model, ModelCard
 from botsieve.models.clicks.basis import Basis, stale_months
+from botsieve.models.clicks.flagging import flags_of, suspicions
 from botsieve.models.clicks.predicting import Predict, Prediction, predict
 from botsieve.models.clicks.rotation import rotation_flags
 from botsieve.models.registry import active_card, load_model
@@ -42,6 +42,14 @@ class Scored:
         return "\n".join(lines) or "The clicks' scores are up to date."
 
 
+class _Search(NamedTuple):
+    """For what rules and spikes find in a month. It runs beside the scoring."""
+
+    snapshot: Snapshot
+    month: str
+    found: Future[pd.DataFrame]
+
+
 def score_clicks(
     workspace: Workspace,
     month: str | None = None,
@@ -58,28 +66,20 @@ def score_clicks(
             raise BotsieveError(f"There are no clicks{f' in {month}' if month else ''} to score.")
         due = [month] if month else stale_months(workspace)
         model = load_model(workspace, active_card(workspace, "clicks").model_id)
-        done = {}
+        done: dict[str, tuple[int, int]] = {}
         with ThreadPoolExecutor(1) as thread:
-            # The search leaves a core idle much of the time, so it runs a month ahead.
-            searches = (thread.submit(_search, workspace, each, model.card) for each in due)
-            ahead = next(searches, None)
-            while ahead:
+
+            def begun(month: str) -> _Search:
+                snapshot = workspace.read()
+                found = thread.submit(suspicions, snapshot, month, model.card)
+                return _Search(snapshot, month, found)
+
+            # The search leaves a core idle much of the time, so the next month's is begun early.
+            for search, _ in pairwise(chain(map(begun, due), [None])):
+                assert search
                 step = portion(progress, len(done) / len(due), (len(done) + 1) / len(due))
-                step(0, f"Looking for spikes in {due[len(done)]}")
-                search, ahead = ahead.result(), next(searches, None)
                 done[search.month] = _score(workspace, model, search, bool(month), predictor, step)
     return Scored(model.card, done)
-
-
-class _Search(NamedTuple):
-    snapshot: Snapshot
-    month: str
-    found: pd.DataFrame
-
-
-def _search(workspace: Workspace, month: str, card: ModelCard) -> _Search:
-    snapshot = workspace.read()
-    return _Search(snapshot, month, suspicions(snapshot, month, card))
 
 
 def _score(
@@ -90,7 +90,8 @@ def _score(
     predictor: Predict,
     progress: Progress,
 ) -> tuple[int, int]:
-    (snapshot, month, found), card = search, model.card
+    snapshot, month, card = search.snapshot, search.month, model.card
+    progress(0, f"Looking for spikes in {month}")
     basis, period = Basis.today(snapshot, card, month), snapshot.period(month)
     outdated = basis.outdated(None if afresh else Basis.stored(snapshot, month), period)
     fresh = Prediction.joined([])
@@ -100,7 +101,7 @@ def _score(
             snapshot,
             model,
             outdated,
-            found["click_id"],
+            lambda: search.found.result()["click_id"],
             lambda share, _: scoring(share, f"Scoring the clicks of {month}"),
         )
     scores = _spliced(snapshot, "click_scores", period, outdated, fresh.scores)
@@ -111,6 +112,7 @@ def _score(
         margin=MARGIN,
         newest=(snapshot.span("clicks") or period).end,
     )
+    found = search.found.result()
     if snapshot.settings(SpikeSettings).rotating_subnets:
         found = pd.concat([found, rotation_flags(snapshot, period, scores, card.threshold)])
     flags = flags_of(snapshot, period, scores, found, card.threshold)
@@ -139,38 +141,3 @@ def _spliced(
         for kept in (Period(month.start, outdated.start), Period(outdated.end, month.end))
     )
     return pa.concat_tables([before, fresh, after])
-
-
-def suspicions(snapshot: Snapshot, month: str, card: ModelCard) -> pd.DataFrame:
-    """What rules and spikes find in the month, whatever the model's scores."""
-    agents = card.labels != "declared"
-    with ThreadPoolExecutor(1) as thread:
-        rules = thread.submit(rule_flags, snapshot, month, agents=agents)
-        spikes = spike_flags(snapshot, month, agents=agents)
-    return pd.concat([rules.result(), spikes])
-
-
-def flags_of(
-    snapshot: Snapshot, month: Period, scores: pa.Table, found: pd.DataFrame, threshold: float
-) -> pa.Table:
-    copied = sorted(snapshot.columns("click_flags").keys() & snapshot.columns("clicks"))
-    return snapshot.arrow(
-        f"""
-        WITH causes AS MATERIALIZED (
-            SELECT click_id, 'model' AS cause FROM scores WHERE score >= $threshold
-            UNION ALL BY NAME
-            FROM found
-        ),
-        scored AS MATERIALIZED (FROM scores SEMI JOIN causes USING (click_id)),
-        suspects AS MATERIALIZED (
-            SELECT {", ".join(copied)} FROM clicks SEMI JOIN causes USING (click_id)
-            WHERE time >= $start AND time < $end
-        )
-        FROM causes JOIN scored USING (click_id) JOIN suspects USING (click_id, time)
-        ORDER BY time, click_id, cause
-        """,
-        scores=scores,
-        found=found[["click_id", "cause", "finding_id", "evidence"]].astype("string"),
-        threshold=threshold,
-        **month.bounds,
-    )

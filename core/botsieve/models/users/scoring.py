@@ -20,7 +20,7 @@ from botsieve.users.batches import user_batches
 from botsieve.users.features import batch_features
 from botsieve.users.patterns import named_patterns
 from botsieve.users.visits import Norms, Vocabulary
-from botsieve.users.weeks import mondays_in, week_period, weeks_with_requests
+from botsieve.users.weeks import mondays_in, mondays_of, week_period, weeks_with_requests
 from botsieve.workspace import Period, Snapshot, Workspace
 
 MOST_REASONS = 1000
@@ -69,11 +69,10 @@ def score_users(
     with workspace.turn("score-users"):
         model = load_model(workspace, active_card(workspace, "users").model_id)
         snapshot = workspace.read()
-        scope, zone = snapshot.period(month), snapshot.site.time_zone
+        first, last = mondays_of(month) if month else (date.min, date.max)
 
         def in_scope(monday: date) -> bool:
-            week = week_period(monday, zone)
-            return week.start < scope.end and week.end > scope.start
+            return first <= monday <= last
 
         mondays = filter(in_scope, weeks_with_requests(snapshot))
         inputs = {_fingerprint(snapshot, monday, model): monday for monday in mondays}

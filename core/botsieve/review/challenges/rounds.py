@@ -142,7 +142,8 @@ def _candidates(snapshot: Snapshot, monday: date, *, with_known: bool) -> pd.Dat
             SELECT user_id FROM user_verdicts WHERE period_start = $monday
             UNION SELECT user_id FROM challenge_outcomes WHERE period_start = $monday
         ), week AS (
-            SELECT user_id, min(time) AS time, mode(ip) AS ip, mode(asn) AS asn,
+            SELECT user_id, min(time) AS time,
+                mode(ip ORDER BY ip) AS ip, mode(asn ORDER BY asn) AS asn,
                 floor(median(coalesce(lat, place_lat)) / $degrees) AS north,
                 floor(median(coalesce(lon, place_lon)) / $degrees) AS east
             FROM requests WHERE time >= $start AND time < $end GROUP BY user_id
