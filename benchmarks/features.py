@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 import polars as pl
@@ -68,8 +69,8 @@ def main(clicks: int = 500_000) -> None:
     with tempfile.TemporaryDirectory() as folder:
         world = World(seed=301, months=1, clicks_per_month=clicks)
         snapshot = simulated_log(world, Path(folder)).workspace.read()
-        by_sweep(snapshot)  # compiles the sweep, on its first use after an installation
-        swept, sweep_s = _timed(by_sweep, snapshot)
+        swept = by_sweep(snapshot)  # compiles the sweep, on its first use after an installation
+        sweep_s = median(_timed(by_sweep, snapshot)[1] for _ in range(3))
         print(f"{len(swept):,} simulated clicks. The sweep, 312 features: {sweep_s:.2f} s")
         for title, way, names in [
             ("DuckDB window SQL", window_features_in_sql, WINDOW_FEATURES),

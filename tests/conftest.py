@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from botsieve.workspace import Workspace
 
-# Tests run side by side, each worker on one core.
+# Tests run side by side, so each keeps to one thread.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 

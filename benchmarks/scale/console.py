@@ -1,12 +1,10 @@
 """Seconds in a real browser, from asking for something until the page has drawn it."""
 
 import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Locator, Page, sync_playwright
 
 from tests.browser.driving import CHROMIUM_FLAGS, find_chromium, open_tab, serving
 
@@ -14,18 +12,19 @@ _PAGES = [
     *("Overview", "Find clicks", "Stores", "Close the month", "Exports", "Audit trail", "Import"),
     *("Models", "Rules", "Allow and deny", "Rates", "Access", "Upkeep", "Review"),
 ]
+_BUTTONS = {"Open the next case": "Skip", "Confirm a case": "Confirm spam"}
 _IS = "state => document.querySelector('.stApp').dataset.testScriptState === state"
 
 
 def step_seconds(workspace: Path) -> pd.DataFrame:
-    """For each step, its first time in a server that has just started, and its second."""
+    """For each step, its first time in a server that has just started, and again after a decision."""
     with serving(workspace) as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)
         page = open_tab(browser, f"{address}/settings", [])
         menu = page.get_by_test_id("stSidebarNav")
-        steps = {title: menu.get_by_text(title, exact=True).click for title in _PAGES}
-        steps |= {"Open the next case": partial(_press, page, "Skip")}
-        steps |= {"Confirm a case": partial(_press, page, "Confirm spam")}
+        steps = {title: menu.get_by_text(title, exact=True) for title in _PAGES}
+        for title, button in _BUTTONS.items():
+            steps[title] = page.get_by_role("button", name=button).locator("visible=true").first
         rounds = {
             visit: {title: _seconds(page, step) for title, step in steps.items()}
             for visit in ("first", "again")
@@ -33,14 +32,12 @@ def step_seconds(workspace: Path) -> pd.DataFrame:
     return pd.DataFrame(rounds)
 
 
-def _press(page: Page, button: str) -> None:
-    page.get_by_role("button", name=button).locator("visible=true").first.click()
-
-
-def _seconds(page: Page, step: Callable[[], None]) -> float:
-    page.wait_for_timeout(1000)
+def _seconds(page: Page, target: Locator) -> float:
+    for _ in range(2):  # an emulated GPU may still be drawing the last step's map
+        page.wait_for_timeout(500)
+        target.click(trial=True)
     start = time.perf_counter()
-    step()
+    target.click()
     page.wait_for_timeout(100)  # for the run to begin
     page.wait_for_function(_IS, arg="notRunning")
     return time.perf_counter() - start

@@ -19,7 +19,8 @@ import pyarrow as pa
 from botsieve.errors import BotsieveError
 from botsieve.ingest import limits
 
-BLOCK_BYTES = 16_000_000
+BLOCK_BYTES = 30_000_000
+_HEAD_BYTES = 16_000_000
 _ENCODINGS = ("ascii", "utf-8", "utf-16", "cp1252")
 _CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"BZh": "bz2"}
 _CLUTTER = (".", "~$", "Thumbs.db", "desktop.ini")
@@ -111,8 +112,8 @@ def open_whole(path: Path) -> Iterator[BinaryIO]:
 
 def detect_encoding(path: Path) -> str:
     with _unpacked(path) as (stream, _):
-        head = stream.read(BLOCK_BYTES)
-    found = chardet.detect(head, max_bytes=BLOCK_BYTES, include_encodings=_ENCODINGS)
+        head = stream.read(_HEAD_BYTES)
+    found = chardet.detect(head, max_bytes=_HEAD_BYTES, include_encodings=_ENCODINGS)
     return {"Windows-1252": "cp1252", "UTF-16": "utf_16"}.get(str(found["encoding"]), "utf_8")
 
 
