@@ -1,8 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --no-compile
-# One more than the two cores of CI, since a test often waits for a browser or for the sample.
-PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # Libraries are compiled as they are first imported, so that must be kept.
 unexport PYTHONDONTWRITEBYTECODE

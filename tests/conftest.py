@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from botsieve.workspace import Workspace
 
-# Tests run side by side, so each keeps to one thread.
+# Tests run side by side, each worker on one core.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -15,9 +15,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session")
+def empty_folder(tmp_path_factory):
+    """Copying a new workspace is much quicker than making one."""
+    return Workspace(tmp_path_factory.mktemp("empty") / "workspace").path
+
+
 @pytest.fixture
-def workspace(tmp_path):
-    return Workspace(tmp_path / "workspace", actor="analyst-1")
+def workspace(empty_folder, tmp_path):
+    return Workspace(shutil.copytree(empty_folder, tmp_path / "workspace"), actor="analyst-1")
 
 
 @pytest.fixture(scope="session")

@@ -17,7 +17,7 @@ _IS = "state => document.querySelector('.stApp').dataset.testScriptState === sta
 
 
 def step_seconds(workspace: Path) -> pd.DataFrame:
-    """For each step, its first time in a server that has just started, and again after a decision."""
+    """Each step in a server that has just started, and again after a decision."""
     with serving(workspace) as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)
         page = open_tab(browser, f"{address}/settings", [])

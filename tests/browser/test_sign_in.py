@@ -57,6 +57,7 @@ def tick_all(page):
     settle(page)
 
 
+@pytest.mark.slow
 def test_a_team_signs_in_and_each_works_within_a_role(workspace, team_console, chromium):
     stopped = []  # the provider's own page asks for a style sheet
     member = open_tab(chromium, f"{team_console}/audit", stopped)
