@@ -2,6 +2,7 @@ import html
 from decimal import Decimal
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from botsieve.review.exports.export import EXPORTS
@@ -48,6 +49,7 @@ def upload(page, file, button):
     press(page, button)
 
 
+@pytest.mark.slow
 def test_a_month_from_import_to_close(console, workspace, tmp_path):
     one = console(workspace, "/import_logs")
     sign_as(one, "analyst-1")

@@ -10,6 +10,8 @@ from botsieve.review.user_queue import user_queue
 from browser.driving import download, go_to
 from browser.reviewing import downloaded_rows, give_reason, press, says, shows
 
+pytestmark = pytest.mark.slow
+
 MONTH = "2025-11"
 
 # The share of a picture's pixels that are strongly coloured. Land, water and names are pale.
@@ -72,6 +74,5 @@ def test_from_a_flagged_click_to_the_list_of_confirmed_crawlers(console, sample)
     assert {row["click_id"] for row in downloaded_rows(page, "Confirmed spam")} <= their_clicks
 
 
-@pytest.mark.slow
 def test_the_traffic_map_is_drawn(console, sample):
     assert map_is_drawn(console(sample, "/traffic"))
