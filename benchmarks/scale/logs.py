@@ -39,6 +39,7 @@ def click_months(folder: Path, months: int, clicks_per_month: int) -> Iterator[P
 
 def rewritten(source: Path, query: str, target: Path) -> Path:
     with duckdb.connect() as database:
+        database.execute("SET enable_progress_bar = false")
         read = database.read_csv if source.suffix == ".csv" else database.read_parquet
         read(str(source)).create_view("clicks")
         database.sql(query).write_csv(str(target))

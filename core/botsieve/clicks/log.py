@@ -26,6 +26,7 @@ _KEYS = {"asn": "asn", "range": "range"} | {
         **{key: f"{key}_id" for key in ("store", "product", "category", "top_category")},
     }.items()
 }
+_MARKS = ("home_country", "home_region", "hosting")
 _QUARTER_HOUR_US = 900 * 10**6
 
 
@@ -88,14 +89,25 @@ def load_log(source: ClickSource, period: Period, last_import: int | None = None
         time_us = table["time_us"].to_numpy()
     with ThreadPoolExecutor(2) as threads:
         numbered = dict(zip(_KEYS, threads.map(_numbered, map(table.column, _KEYS)), strict=True))
-    marks = ("home_country", "home_region", "hosting")
     return ClickLog(
         click_id=table["click_id"],
         time_us=time_us,
         local_hour=_local_hours(time_us, source.site),
         codes={key: codes for key, (codes, _) in numbered.items()},
-        marks={mark: table[mark].cast(pa.float32()).to_numpy() for mark in marks}
+        marks={mark: table[mark].cast(pa.float32()).to_numpy() for mark in _MARKS}
         | {f"{key}_key": _digests(*numbered[key]) for key in ("asn", "range")},
+    )
+
+
+def blank_log() -> ClickLog:
+    """One click of which nothing is known. Its features show which columns there are."""
+    marks = (*_MARKS, "asn_key", "range_key")
+    return ClickLog(
+        click_id=pa.chunked_array([[""]]),
+        time_us=pa.array([0]).to_numpy(),
+        local_hour=np.zeros(1, np.int32),
+        codes=dict.fromkeys(_KEYS, np.full(1, -1, np.int32)),
+        marks=dict.fromkeys(marks, np.full(1, np.nan, np.float32)),
     )
 
 

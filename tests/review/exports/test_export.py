@@ -114,8 +114,10 @@ def test_a_closed_month_keeps_its_features_when_late_clicks_come(workspace, tmp_
         (tmp_path / "log.csv").write_text("\n".join(["click_id,time,ip,store_id", *lines]))
         import_clicks(workspace, [tmp_path / "log.csv"])
 
+    empty_header = exported(workspace, "click-features", None).read_text().strip().split(",")
     load(1, 2)
     rows = table(workspace, "click-features")
+    assert list(rows[0]) == empty_header
     assert {"click_id", *PAPER_FEATURES} <= rows[0].keys()
     assert [(row["click_id"], row["ip_clicks_10s"]) for row in rows] == [("1", "2"), ("2", "2")]
     close(workspace)

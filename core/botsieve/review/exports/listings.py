@@ -4,16 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from botsieve.clicks.features import (
-    PAPER_FEATURES,
-    feature_blocks,
-    features_of,
-    with_context,
-)
-from botsieve.clicks.log import load_log
+from botsieve.clicks.features import feature_blocks, features_of, with_context
+from botsieve.clicks.log import blank_log, load_log
 from botsieve.errors import BotsieveError
 from botsieve.review.exports.tables import Table, query
 from botsieve.review.ledger import Books, billing_months, within
@@ -74,7 +70,8 @@ def click_features(books: Books) -> Table:
         for clicks, features in _feature_blocks(books)
     )
     if (first := next(batches, None)) is None:
-        names = ["click_id", "time", *PAPER_FEATURES]
+        [(_, features)] = features_of(blank_log(), np.arange(1))
+        names = ["click_id", "time", *features]
         return Table(pa.schema((name, pa.null()) for name in names), iter(()), 0)
     return Table(first.schema, chain(iter([first]), batches), books.clicks)
 
