@@ -23,14 +23,18 @@ check: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/installed: requirements.txt pyproject.toml
+# The pip that comes with Python 3.11 takes much longer to resolve the requirements.
+.venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
+	$(PIP) --upgrade pip
+
+.venv/installed: requirements.txt pyproject.toml | .venv/pyvenv.cfg
 	$(PIP) -r requirements.txt
 	touch $@
 
-.venv/installed-dev: requirements-dev.txt .venv/installed
+.venv/installed-dev: requirements-dev.txt requirements.txt pyproject.toml | .venv/pyvenv.cfg
 	$(PIP) -r requirements-dev.txt
-	touch $@
+	touch $@ .venv/installed
 
 chromium:
 	@if [ -n "$$BOTSIEVE_CHROMIUM" ] || command -v chromium || command -v chromium-browser || command -v google-chrome; then :; \
