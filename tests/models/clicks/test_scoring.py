@@ -1,13 +1,15 @@
+import numpy as np
 import pandas as pd
 import pytest
 
 from botsieve.errors import BotsieveError
+from botsieve.models.cards import Model
 from botsieve.models.clicks.basis import stale_months
 from botsieve.models.clicks.explaining import explain_clicks
 from botsieve.models.clicks.predicting import predict
 from botsieve.models.clicks.scoring import score_clicks
 from botsieve.models.registry import active_card, set_threshold
-from builders import store
+from builders import clicks, store
 from models.market import market
 
 
@@ -88,6 +90,21 @@ def test_a_clicks_reasons_sum_to_its_score_also_after_more_clicks_come(trained, 
     explanation = explain_clicks(trained, click)
     assert explanation.score == pytest.approx(click["score"][0], rel=1e-3)
     assert len(explanation.reasons) < 15
+
+
+def test_clicks_that_their_subnet_flags_keep_their_values_and_no_others_do(trained, monkeypatch):
+    def doubt(_, features):
+        """Four addresses of the subnet are certain, and every other click is doubtful."""
+        return np.where(features["hosting"] == 1, 1, active_card(trained, "clicks").threshold / 2)
+
+    subnet = clicks(*(f"10:00 192.0.2.{n} a" for n in range(1, 7)), range="192.0.2.0/24")
+    elsewhere = clicks("10:00 198.51.100.1 a", click_id="elsewhere")
+    store(trained, "clicks", pd.concat([subnet.assign(hosting=subnet.index < 4), elsewhere]))
+    monkeypatch.setattr(Model, "score", doubt)
+    score_clicks(trained, "2025-11")
+    snapshot = trained.read()
+    assert snapshot.value("SELECT count(*) FROM click_flags WHERE cause = 'rotating_subnet'") == 2
+    assert set(snapshot.frame("FROM click_values")["click_id"]) == set(subnet["click_id"])
 
 
 def test_a_month_with_no_clicks_is_named(trained):

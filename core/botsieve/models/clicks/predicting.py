@@ -8,10 +8,12 @@ from typing import Protocol, Self
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from botsieve.clicks.features import features_of, with_context
-from botsieve.clicks.log import ClickSource, load_log
+from botsieve.clicks.log import ClickSource, Rows, load_log
 from botsieve.models.cards import Model
+from botsieve.models.clicks.rotation import DOUBTFUL_SCORE
 from botsieve.progress import Progress, silent
 from botsieve.workspace import Period
 
@@ -26,7 +28,7 @@ class Prediction:
     scores: pa.Table
     """`click_id`, `time` and `score` of every click, in order of time."""
     values: pa.Table
-    """`click_id`, `time` and `features` of the flagged clicks, so that they explain at once."""
+    """`click_id`, `time` and `features` of clicks that may be flagged, to explain them at once."""
 
     @classmethod
     def joined(cls, parts: "list[Prediction]") -> Self:
@@ -59,14 +61,19 @@ def predict(
     *,
     all_values: bool = False,
 ) -> Prediction:
-    """Of very many flagged clicks only some keep their values, unless `all_values` is set."""
+    """Of very many flagged clicks only some keep their values. So do the doubtful ones, which a
+    rotating subnet may yet flag. With `all_values`, exactly the flagged ones keep them.
+    """
     log = load_log(source, with_context(period))
     rows, suspect_rows = log.rows_in(period), cache(lambda: log.rows_of(suspects()))
     parts = []
     for block, features in features_of(log, rows, fleeting=True):
         score = model.score(features).astype(np.float32)
-        flagged = np.flatnonzero((score >= model.card.threshold) | np.isin(block, suspect_rows()))
-        kept = flagged[:: 1 if all_values else len(flagged) // _MOST_KEPT_OF_A_BLOCK + 1]
+        flagged = (score >= model.card.threshold) | np.isin(block, suspect_rows())
+        doubtful = (score >= model.card.threshold * DOUBTFUL_SCORE) & ~flagged
+        kept = (
+            np.flatnonzero(flagged) if all_values else np.union1d(*map(_few, (flagged, doubtful)))
+        )
         values = features.iloc[kept][model.card.features].to_numpy("<f4")
         packed = pa.array([line.tobytes() for line in values], pa.binary())
         parts.append(
@@ -77,6 +84,11 @@ def predict(
         )
         progress((block[-1] - rows[0]) / len(rows), "Scoring clicks")
     return Prediction.joined(parts)
+
+
+def _few(chosen: NDArray[np.bool_]) -> Rows:
+    places = np.flatnonzero(chosen)
+    return places[:: len(places) // _MOST_KEPT_OF_A_BLOCK + 1]
 
 
 def unpacked(features: "pd.Series[bytes]", model: Model) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from botsieve.workspace import Period, Snapshot
 
 _FEWEST_ADDRESSES = 4
 # As shares of the threshold. People score far below both, so a shared subnet fails the first.
-_MEDIAN_SCORE, _LOWEST_SCORE = 1 / 10, 1 / 50
+_MEDIAN_SCORE, DOUBTFUL_SCORE = 1 / 10, 1 / 50
 
 # A /24 or a /48. Placeholder addresses have no range, and so no subnet.
 _SUBNET = r"if(range IS NULL, '', regexp_extract(ip, '^(\d+\.){3}|^([0-9a-f]+:){3}'))"
@@ -49,7 +49,7 @@ def rotation_flags(
         scores=scores,
         threshold=threshold,
         median=threshold * _MEDIAN_SCORE,
-        lowest=threshold * _LOWEST_SCORE,
+        lowest=threshold * DOUBTFUL_SCORE,
         fewest=_FEWEST_ADDRESSES,
         **month.bounds,
     )

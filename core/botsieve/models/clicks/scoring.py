@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from botsieve.clicks.features import MARGIN
 from botsieve.clicks.settings import SpikeSettings
@@ -116,7 +117,8 @@ def _score(
     if snapshot.settings(SpikeSettings).rotating_subnets:
         found = pd.concat([found, rotation_flags(snapshot, period, scores, card.threshold)])
     flags = flags_of(snapshot, period, scores, found, card.threshold)
-    values = _spliced(snapshot, "click_values", period, outdated, fresh.values)
+    needed = fresh.values.filter(pc.field("click_id").isin(flags["click_id"]))
+    values = _spliced(snapshot, "click_values", period, outdated, needed)
     made = {"click_scores": scores, "click_flags": flags, "click_values": values}
     tag = basis.model_dump_json()
     parts = [workspace.stage(table, month, rows, tag) for table, rows in made.items()]
