@@ -107,6 +107,12 @@ def test_clicks_that_their_subnet_flags_keep_their_values_and_no_others_do(train
     assert set(snapshot.frame("FROM click_values")["click_id"]) == set(subnet["click_id"])
 
 
+def test_a_month_with_nothing_to_flag_is_scored_and_keeps_no_values(trained):
+    store(trained, "clicks", clicks("10:00 198.51.100.1 a"))
+    assert score_clicks(trained, "2025-11").months == {"2025-11": (1, 0)}
+    assert trained.read().value("SELECT count(*) FROM click_values") == 0
+
+
 def test_a_month_with_no_clicks_is_named(trained):
     with pytest.raises(BotsieveError, match="no clicks in 2024-01"):
         score_clicks(trained, "2024-01")

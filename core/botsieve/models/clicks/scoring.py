@@ -117,7 +117,7 @@ def _score(
     if snapshot.settings(SpikeSettings).rotating_subnets:
         found = pd.concat([found, rotation_flags(snapshot, period, scores, card.threshold)])
     flags = flags_of(snapshot, period, scores, found, card.threshold)
-    needed = fresh.values.filter(pc.field("click_id").isin(flags["click_id"]))
+    needed = fresh.values.filter(pc.is_in(fresh.values["click_id"], flags["click_id"]))
     values = _spliced(snapshot, "click_values", period, outdated, needed)
     made = {"click_scores": scores, "click_flags": flags, "click_values": values}
     tag = basis.model_dump_json()
