@@ -4,7 +4,7 @@ import streamlit as st
 
 from botsieve.errors import BotsieveError
 from botsieve.review.audit import audit_entries
-from botsieve.upkeep.erasure import digests_of, retention_limit
+from botsieve.upkeep.erasure import apply_retention, digests_of, erase_digests, retention_limit
 from botsieve.workspace.period import local_time
 from pages.widgets.jobs import begin, follow
 from pages.widgets.session import current_workspace
@@ -42,7 +42,7 @@ with left.container(border=True):
             )
         if asked:
             digests = digests_of(workspace, [ip] * bool(ip), [user_id] * bool(user_id))
-            begin(ERASING, "botsieve.upkeep.erasure:erase_digests", digests=digests)
+            begin(ERASING, erase_digests, digests=digests)
     except BotsieveError as error:
         show_error(error)
     follow(ERASING)
@@ -57,7 +57,7 @@ with right.container(border=True):
             f"{day:%Y-%m-%d}."
         )
         if st.popover("Run it now", icon=":material/auto_delete:").button("Erase them for good"):
-            begin(RETENTION, "botsieve.upkeep.erasure:apply_retention")
+            begin(RETENTION, apply_retention)
     else:
         st.markdown("Addresses, user ids and trails are kept for good.")
     follow(RETENTION)

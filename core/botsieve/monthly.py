@@ -9,6 +9,7 @@ from botsieve.models.users.scoring import WeekScorer, score_stored_week, score_u
 from botsieve.progress import Progress, portion, silent
 from botsieve.review.standing import apply_standing
 from botsieve.workspace import Workspace
+from botsieve.workspace.jobs import job
 
 
 def queue_clicks(
@@ -37,6 +38,7 @@ def queue_users(
     return f"{weeks:,} user weeks scored." if weeks else "The users' scores are up to date."
 
 
+@job("score clicks")
 def score_month(
     workspace: Workspace, month: str | None = None, *, progress: Progress = silent
 ) -> str:

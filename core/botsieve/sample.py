@@ -6,10 +6,11 @@ from botsieve.ingest.load import import_clicks, import_requests
 from botsieve.installation import CONSOLE_FOLDER
 from botsieve.models.clicks.training import train_clicks
 from botsieve.models.registry import active_card
+from botsieve.models.users.scoring import score_users
 from botsieve.monthly import queue_clicks
 from botsieve.progress import Progress, portion, silent
 from botsieve.workspace import Workspace
-from botsieve.workspace.jobs import SCORING, start_job
+from botsieve.workspace.jobs import SCORING, job, start_job
 
 _UNREVIEWED_FROM = date(2025, 11, 1)
 
@@ -18,6 +19,7 @@ def sample_is_ready(workspace: Workspace) -> bool:
     return bool(workspace.read().value("SELECT count(*) FROM audit WHERE action = 'build sample'"))
 
 
+@job("build sample")
 def build_sample(workspace: Workspace, *, progress: Progress = silent) -> str:
     """Safe to run again: it takes up where a stopped run left off.
 
@@ -30,7 +32,7 @@ def build_sample(workspace: Workspace, *, progress: Progress = silent) -> str:
             import_requests(
                 workspace, sorted(files.glob("requests-*")), progress=portion(progress, 0, 0.1)
             )
-            start_job(workspace, SCORING, "botsieve.models.users.scoring:score_users")
+            start_job(workspace, SCORING, score_users)
             import_clicks(
                 workspace, sorted(files.glob("clicks-*")), progress=portion(progress, 0.1, 0.2)
             )

@@ -10,7 +10,7 @@ from botsieve.errors import BotsieveError
 from botsieve.models.registry import active_card, model_cards
 from botsieve.review.challenges.files import challenges_bytes, import_results
 from botsieve.review.challenges.report import round_report
-from botsieve.review.challenges.rounds import Round
+from botsieve.review.challenges.rounds import Round, draw_challenges
 from botsieve.users.weeks import weeks_with_requests
 from pages.widgets.billing import pick_format
 from pages.widgets.jobs import begin, follow
@@ -50,8 +50,9 @@ def draw_form() -> None:
         if st.form_submit_button(
             "Draw", type="primary", icon=":material/casino:", disabled=not allowed
         ):
-            function = "botsieve.review.challenges.rounds:draw_challenges"
-            begin(_DRAWING, function, week=week, random=random, most_hits=most, rival_id=rival)
+            begin(
+                _DRAWING, draw_challenges, week=week, random=random, most_hits=most, rival_id=rival
+            )
     follow(_DRAWING, show_result=False)
 
 

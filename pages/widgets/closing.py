@@ -5,7 +5,7 @@ import streamlit as st
 from botsieve.review.checklist import Checklist
 from botsieve.review.closing import Closing, closings, digest
 from botsieve.review.ledger import Books
-from botsieve.review.month_end import prepare_closing, reopen_month
+from botsieve.review.month_end import close_month, prepare_closing, reopen_month
 from botsieve.workspace import Workspace
 from botsieve.workspace.period import local_time
 from pages.widgets.jobs import begin
@@ -96,6 +96,6 @@ def _sign(checklist: Checklist, title: str) -> None:
         icon=":material/lock:",
         disabled=not (all(ticks) and current_workspace().may("close month")),
         on_click=begin,
-        args=(title, "botsieve.review.month_end:close_month"),
+        args=(title, close_month),
         kwargs={"acknowledged": checklist},
     )

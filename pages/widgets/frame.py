@@ -7,7 +7,7 @@ import streamlit as st
 
 from botsieve.models.cards import Subject
 from botsieve.models.registry import active_card
-from botsieve.sample import sample_is_ready
+from botsieve.sample import build_sample, sample_is_ready
 from botsieve.workspace import Workspace
 from botsieve.workspace.extracts import extract_note
 from botsieve.workspace.jobs import start_job
@@ -48,7 +48,7 @@ def _build_sample(workspace: Workspace) -> NoReturn:
     job = follow(title, show_result=False)
     if job is None or (job.state == "failed" and st.button("Try again")):
         # Whoever opens the sample first sets it up, whatever their role.
-        start_job(Workspace(workspace.path, "set-up"), title, "botsieve.sample:build_sample")
+        start_job(Workspace(workspace.path, "set-up"), title, build_sample)
         st.rerun()
     if job.state == "done":
         st.rerun()

@@ -10,10 +10,11 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from botsieve.errors import BotsieveError
 from botsieve.ingest.columns import FIELDS
 from botsieve.ingest.history import past_imports
+from botsieve.ingest.load import import_files
 from botsieve.ingest.mappings import Preview, preview
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.server_paths import server_files
-from botsieve.ingest.uploads import keep_upload, save_as
+from botsieve.ingest.uploads import import_upload, keep_upload, save_as
 from botsieve.workspace.jobs import Job
 from botsieve.workspace.swap import scratch_folder
 from pages.widgets.jobs import begin
@@ -108,9 +109,9 @@ def _check_and_start(table: TableName, uploads: list[UploadedFile], paths: list[
         start = partial(begin, IMPORTING, table=table, options=options)
         if uploads:
             upload = keep_upload(workspace, [(file.name, file) for file in uploads])
-            start("botsieve.ingest.uploads:import_upload", upload=upload)
+            start(import_upload, upload=upload)
         else:
-            start("botsieve.ingest.load:import_files", paths=paths)
+            start(import_files, paths=paths)
         st.query_params.pop("import", None)
 
 

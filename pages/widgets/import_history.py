@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from botsieve.ingest.history import PastImport, rejected_rows, users_scored_since
+from botsieve.ingest.history import PastImport, rejected_rows, take_back, users_scored_since
 from botsieve.ingest.report import ImportReport
 from botsieve.models.clicks.basis import stale_months
 from botsieve.review.exports.rejected import rejected_file
@@ -106,7 +106,7 @@ def _next_steps(past: PastImport) -> None:
                 f"Take back import {report.import_id}",
                 type="primary",
                 on_click=begin,
-                args=(_TAKING_BACK, "botsieve.ingest.history:take_back"),
+                args=(_TAKING_BACK, take_back),
                 kwargs={"import_id": report.import_id},
             )
 

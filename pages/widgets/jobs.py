@@ -4,14 +4,14 @@ from typing import Any
 
 import streamlit as st
 
-from botsieve.workspace.jobs import Job, read_job, recent_jobs, start_job
+from botsieve.workspace.jobs import Job, Work, read_job, recent_jobs, start_job
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain, show_error
 
 
-def begin(title: str, function: str, /, **arguments: Any) -> None:
+def begin(title: str, work: Work, /, **arguments: Any) -> None:
     """Start a job, as `start_job` does. `follow(title)` shows it."""
-    job = start_job(current_workspace(), title, function, **arguments)
+    job = start_job(current_workspace(), title, work, **arguments)
     st.session_state[_key(title)] = job.job_id
 
 

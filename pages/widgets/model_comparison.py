@@ -3,7 +3,7 @@
 import streamlit as st
 
 from botsieve.models.cards import Subject
-from botsieve.models.comparison import Comparison, last_comparison
+from botsieve.models.comparison import Comparison, compare_models, last_comparison
 from botsieve.models.importance import Importance, importance
 from botsieve.models.registry import active_card, model_cards
 from botsieve.views import models as charts
@@ -39,7 +39,7 @@ def show(subject: Subject) -> None:
                 )
     ready = chosen and workspace.may("compare models")
     if st.button("Compare on later days", icon=":material/compare_arrows:", disabled=not ready):
-        begin(title, "botsieve.models.comparison:compare_models", model_ids=chosen)
+        begin(title, compare_models, model_ids=chosen)
     follow(title, show_result=False)
     if comparison := last_comparison(workspace, subject):
         _results(comparison)

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from botsieve.models.cards import Subject
-from botsieve.models.training import Plan, models_for
+from botsieve.models.comparison import retrain
+from botsieve.models.training import Plan, models_for, train
 from pages.widgets.jobs import begin, follow
 from pages.widgets.session import current_workspace
 
@@ -48,7 +49,7 @@ def _train(subject: Subject) -> None:
         )
         if st.form_submit_button("Train", type="primary", icon=":material/model_training:"):
             plan = Plan.model_validate({"subject": subject, "labels": labels, **choices})
-            begin(title, "botsieve.models.training:train", plan=plan, until=until)
+            begin(title, train, plan=plan, until=until)
     job = follow(title)
     if job and job.state == "done":
         st.caption(
@@ -71,5 +72,5 @@ def _retrain(subject: Subject) -> None:
             "an open month. Standing and automatic decisions are never labels."
         )
     if st.button("Retrain and compare", icon=":material/refresh:"):
-        begin(title, "botsieve.models.comparison:retrain", subject=subject)
+        begin(title, retrain, subject=subject)
     follow(title)

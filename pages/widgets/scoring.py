@@ -3,13 +3,14 @@
 import streamlit as st
 
 from botsieve.models.clicks.basis import stale_months
+from botsieve.monthly import score_month
 from botsieve.workspace.jobs import SCORING
 from pages.widgets.jobs import begin, follow
 from pages.widgets.session import current_workspace, may
 
 
 def start_scoring(month: str | None = None) -> None:
-    begin(SCORING, "botsieve.monthly:score_month", month=month)
+    begin(SCORING, score_month, month=month)
 
 
 def offer_scoring(why: str, month: str | None = None) -> None:

@@ -7,15 +7,17 @@ import pytest
 from botsieve.errors import BotsieveError
 from botsieve.ingest.load import import_clicks
 from botsieve.ingest.server_paths import server_files
+from botsieve.models.training import train
 from botsieve.review.decisions import decide_clicks
 from botsieve.settings import change_settings
 from botsieve.upkeep.backup import backup, restore
 from botsieve.workspace import Workspace
 from botsieve.workspace.access import people, role_of, set_role
 from botsieve.workspace.jobs import read_job, recent_jobs, start_job
-from botsieve.workspace.roles import ACTIONS, NotAllowed, action_of_job
+from botsieve.workspace.roles import ACTIONS, NotAllowed
 from botsieve.workspace.tokens import create_token, find_token, revoke_token, tokens
 from builders import clicks, store
+from workspace.chores import overreach
 
 ROOT = Path(__file__).parents[2]
 
@@ -30,8 +32,8 @@ def source_nodes():
             yield from ast.walk(ast.parse(file.read_text(encoding="utf-8")))
 
 
-def test_every_action_and_job_in_the_source_has_its_role():
-    written, jobs = set(), set()
+def test_every_action_in_the_source_has_its_role():
+    written = set()
     for node in source_nodes():
         match node:
             case ast.withitem(ast.Call(ast.Attribute(attr="write"), [action])):
@@ -42,11 +44,8 @@ def test_every_action_and_job_in_the_source_has_its_role():
                     )
             case ast.Call(ast.Attribute(attr="require" | "may"), [ast.Constant(str(action))]):
                 written.add(action)
-            case ast.Constant(str(text)) if text.startswith("botsieve.") and ":" in text:
-                if text.rpartition(":")[2].islower():
-                    jobs.add(action_of_job(text))
-    assert {"decide", "import requests"} <= written and "score clicks" in jobs
-    assert (written | jobs) - set(ACTIONS) == set(), "class these in workspace/roles.py"
+    assert {"decide", "import requests"} <= written
+    assert written - set(ACTIONS) == set(), "class these in workspace/roles.py"
 
 
 @pytest.mark.parametrize(
@@ -85,18 +84,13 @@ def test_the_library_refuses_a_viewer(workspace, tmp_path):
 
 def test_a_job_is_refused_before_it_starts(workspace):
     with pytest.raises(NotAllowed, match="takes the admin role"):
-        start_job(as_role(workspace, "analyst"), "Training", "botsieve.models.training:train")
+        start_job(as_role(workspace, "analyst"), "Training", train)
     assert recent_jobs(workspace) == []
 
 
-def decide(workspace, *, progress):
-    with workspace.write("change settings"):
-        pass
-
-
 def test_a_job_keeps_its_starters_role(workspace, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", f"{Path(__file__).parent}:{ROOT / 'tests'}")
-    job = start_job(as_role(workspace, "analyst"), "Work", "test_access:decide")
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"))
+    job = start_job(as_role(workspace, "analyst"), "Work", overreach)
     while (job := read_job(workspace, job.job_id)).active:
         time.sleep(0.1)
     assert job.state == "failed"

@@ -11,10 +11,12 @@ from botsieve.api.forms import Options
 from botsieve.api.paging import Instant, Page, Window
 from botsieve.errors import BotsieveError
 from botsieve.ingest.history import past_imports, rejected_rows
+from botsieve.ingest.load import import_files
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.report import ImportReport
 from botsieve.ingest.server_paths import server_files
-from botsieve.ingest.uploads import keep_upload
+from botsieve.ingest.uploads import import_upload, keep_upload
+from botsieve.monthly import score_month
 from botsieve.workspace import jobs
 
 routes = APIRouter()
@@ -57,11 +59,10 @@ def start_import(
     given: dict[str, Any] = {"table": table, "options": options or ImportOptions()}
     if path and not file:
         given["paths"] = server_files(workspace, path)
-        return jobs.start_job(workspace, "Importing", "botsieve.ingest.load:import_files", **given)
+        return jobs.start_job(workspace, "Importing", import_files, **given)
     if file and not path:
         given["upload"] = keep_upload(workspace, [(f.filename or "", f.file) for f in file])
-        function = "botsieve.ingest.uploads:import_upload"
-        return jobs.start_job(workspace, "Importing", function, **given)
+        return jobs.start_job(workspace, "Importing", import_upload, **given)
     raise BotsieveError("Send a form with either `file` or `path`.")
 
 
@@ -81,7 +82,7 @@ def list_rejected_rows(workspace: Caller, window: Window, import_id: int) -> Pag
 def start_scoring(workspace: Caller, month: str | None = None) -> jobs.Job:
     """Score a month's stored clicks and users, or by default all that is stale."""
     workspace.read().period(month)  # a misspelt month is refused now, not by the job
-    return jobs.start_job(workspace, jobs.SCORING, "botsieve.monthly:score_month", month=month)
+    return jobs.start_job(workspace, jobs.SCORING, score_month, month=month)
 
 
 @routes.get("/jobs", response_model=Page[JobStatus])

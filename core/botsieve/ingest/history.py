@@ -12,6 +12,7 @@ from botsieve.ingest.scratch import Scratch, open_scratch
 from botsieve.ingest.storing import relabel
 from botsieve.progress import Progress, silent
 from botsieve.workspace import Part, Period, Snapshot, Workspace
+from botsieve.workspace.jobs import job
 from botsieve.workspace.queries import Queries
 
 _RECORDS = ("rejected_rows", "label_changes")
@@ -62,6 +63,7 @@ def users_scored_since(snapshot: Snapshot, past: PastImport) -> bool:
     return bool(snapshot.value(query, at=past.imported_at))
 
 
+@job("take back import")
 def take_back(workspace: Workspace, import_id: int, *, progress: Progress = silent) -> str:
     """Remove an import's rows and restore the labels that it changed. Returns what was done.
 

@@ -19,6 +19,7 @@ from botsieve.ingest.staging import stage_files
 from botsieve.ingest.tables import TableFile
 from botsieve.progress import Progress, portion, silent
 from botsieve.workspace import Snapshot, Workspace
+from botsieve.workspace.jobs import job
 from botsieve.workspace.period import first_day
 
 __all__ = [
@@ -55,6 +56,7 @@ def import_requests(
     return import_files(workspace, "requests", paths, options, progress=progress)
 
 
+@job("import clicks")
 def import_files(
     workspace: Workspace,
     table: TableName,

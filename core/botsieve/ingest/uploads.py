@@ -13,6 +13,7 @@ from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.report import ImportReport
 from botsieve.progress import Progress, silent
 from botsieve.workspace import Workspace
+from botsieve.workspace.jobs import job
 
 _ABANDONED_AFTER_S = 24 * 3600
 
@@ -28,6 +29,7 @@ def keep_upload(workspace: Workspace, files: Iterable[tuple[str, BinaryIO]]) -> 
     return upload
 
 
+@job("import clicks")
 def import_upload(
     workspace: Workspace,
     table: TableName,

@@ -16,6 +16,7 @@ from botsieve.models.subjects import SUBJECTS
 from botsieve.models.training import Plan, examples_and_recipe, train
 from botsieve.progress import Progress, portion, silent
 from botsieve.workspace import Period, Workspace
+from botsieve.workspace.jobs import job
 from botsieve.workspace.period import ALWAYS, local_time
 
 RANDOM_SPLIT = "Random split (flattering)"
@@ -54,6 +55,7 @@ class Comparison(BaseModel, frozen=True):
         return f"Compared on {self.first_day} to {self.last_day}, by {self.measured_on}."
 
 
+@job("compare models")
 def compare_models(
     workspace: Workspace,
     model_ids: Sequence[str],
@@ -118,6 +120,7 @@ def last_comparison(workspace: Workspace, subject: Subject) -> Comparison | None
     return Comparison.model_validate_json(stored) if stored else None
 
 
+@job("train")
 def retrain(workspace: Workspace, subject: Subject, *, progress: Progress = silent) -> Comparison:
     """Train as the active model was, on today's labels, and compare the two. Activates nothing.
 

@@ -18,6 +18,7 @@ from botsieve.models.registry import find_card
 from botsieve.models.users import training as users
 from botsieve.progress import Progress, silent
 from botsieve.workspace import Snapshot, Workspace
+from botsieve.workspace.jobs import job
 
 _FOR_BOTH = {
     "default": "Default: boosted trees, calibrated",
@@ -65,6 +66,7 @@ class Plan(BaseModel, frozen=True):
         return self.model in aanet.ALGORITHMS
 
 
+@job("train")
 def train(
     workspace: Workspace,
     plan: Plan,

@@ -10,6 +10,7 @@ from botsieve.review.closing import clicks_digest, closings, find_closing, is_cl
 from botsieve.review.exports.block_lists import blockable
 from botsieve.review.ledger import Books, billing_months, open_books
 from botsieve.workspace import Part, Workspace
+from botsieve.workspace.jobs import job
 
 
 def prepare_closing(workspace: Workspace, month: str) -> Checklist:
@@ -17,6 +18,7 @@ def prepare_closing(workspace: Workspace, month: str) -> Checklist:
     return month_checklist(_books_to_close(workspace, month))
 
 
+@job("close month")
 def close_month(
     workspace: Workspace, acknowledged: Checklist, *, progress: Progress = silent
 ) -> str:

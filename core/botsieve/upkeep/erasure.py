@@ -21,6 +21,7 @@ from botsieve.wording import counted
 from botsieve.workspace import Part, Snapshot, Transaction, Workspace, catalogue
 from botsieve.workspace.copies import SAFETY_COPIES
 from botsieve.workspace.disk import needing_room
+from botsieve.workspace.jobs import job
 from botsieve.workspace.keys import workspace_key
 from botsieve.workspace.parts import unlisted_files
 from botsieve.workspace.period import local_time, midnight, now
@@ -74,6 +75,7 @@ def digests_of(workspace: Workspace, ips: Iterable[str], user_ids: Iterable[str]
     return sorted(map(workspace_key(workspace.path).digest, typed_names(ips, user_ids)))
 
 
+@job("erase")
 def erase_digests(
     workspace: Workspace, digests: list[str], *, progress: Progress = silent
 ) -> Erased:
@@ -82,6 +84,7 @@ def erase_digests(
     return carry_out(workspace, [Erasure(digests=digests)], progress)
 
 
+@job("erase")
 def apply_retention(workspace: Workspace, *, progress: Progress = silent) -> str:
     """Erase everyone from the months that are older than the setting allows."""
     workspace.require("erase")

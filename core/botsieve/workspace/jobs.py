@@ -9,9 +9,10 @@ import time
 import traceback
 import typing
 import uuid
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, TypeAdapter
@@ -20,7 +21,7 @@ from pydantic_core import to_jsonable_python
 from botsieve.errors import BotsieveError
 from botsieve.workspace.folder import Workspace
 from botsieve.workspace.period import now
-from botsieve.workspace.roles import Role, action_of_job
+from botsieve.workspace.roles import ACTIONS, Role
 
 SCORING = "Scoring"
 """The title of every scoring job, whoever starts it. The pages follow it by that."""
@@ -29,6 +30,11 @@ _STARTING = timedelta(seconds=60)
 _REPORT_EVERY_S = 0.3
 
 State = Literal["starting", "running", "done", "failed"]
+Work = Callable[..., object]
+"""A function of the form `work(workspace, *, progress, ...)`, declared with `@job`."""
+W = TypeVar("W", bound=Work)
+
+_ACTIONS_OF_JOBS: dict[Work, str] = {}
 
 
 class Job(BaseModel):
@@ -49,20 +55,34 @@ class Job(BaseModel):
         return self.state in ("starting", "running")
 
 
-def start_job(workspace: Workspace, title: str, function: str, /, **arguments: Any) -> Job:
-    """Run `function(workspace, progress=..., **arguments)`, named as "package.module:function".
+def job(action: str) -> Callable[[W], W]:
+    """Let a function be started as a job, by whoever may take this action of `ACTIONS`."""
+    if action not in ACTIONS:
+        raise ValueError(f"{action!r} has no role in ACTIONS")
+
+    def declare(work: W) -> W:
+        _ACTIONS_OF_JOBS[work] = action
+        return work
+
+    return declare
+
+
+def start_job(workspace: Workspace, title: str, work: Work, /, **arguments: Any) -> Job:
+    """Run `work(workspace, progress=..., **arguments)` in a process of its own.
 
     The arguments travel as JSON, and get their types back from the function's annotations. The
     job runs with its starter's name and role, and is refused at once if its result would be.
     """
-    workspace.require(action_of_job(function))
+    if work not in _ACTIONS_OF_JOBS:
+        raise TypeError(f"{work.__qualname__} is not declared with @job")
+    workspace.require(_ACTIONS_OF_JOBS[work])
     job = Job(
         job_id=uuid.uuid4().hex,
         title=title,
         actor=workspace.actor,
         role=workspace.role,
         started_at=now(),
-        function=function,
+        function=f"{work.__module__}:{work.__qualname__}",
         arguments=to_jsonable_python(arguments),
     )
     _file(workspace, job.job_id).parent.mkdir(exist_ok=True)

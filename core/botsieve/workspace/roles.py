@@ -44,16 +44,6 @@ ACTIONS: dict[str, Role] = {
 }
 """The least role for each action of the audit trail. One that is not here takes an admin."""
 
-_JOBS = {
-    "import_files": "import clicks",
-    "import_upload": "import clicks",
-    "take_back": "take back import",
-    "score_month": "score clicks",
-    "retrain": "train",
-    "erase_digests": "erase",
-    "apply_retention": "erase",
-}
-
 
 class NotAllowed(BotsieveError):
     """The actor's role does not cover the action. Nothing was changed."""
@@ -61,12 +51,6 @@ class NotAllowed(BotsieveError):
 
 def least_role(action: str) -> Role:
     return ACTIONS.get(action, "admin")
-
-
-def action_of_job(function: str) -> str:
-    """The action that a job ends in: as a rule, what its function is called."""
-    name = function.rpartition(":")[2]
-    return _JOBS.get(name, name.replace("_", " "))
 
 
 def covers(role: Role, needed: Role) -> bool:

@@ -22,6 +22,7 @@ from botsieve.users.patterns import named_patterns
 from botsieve.users.visits import Norms, Vocabulary
 from botsieve.users.weeks import mondays_in, mondays_of, week_period, weeks_with_requests
 from botsieve.workspace import Period, Snapshot, Workspace
+from botsieve.workspace.jobs import job
 
 MOST_REASONS = 1000
 """A reason takes a millisecond, so only a batch's highest scores get theirs before it is asked."""
@@ -53,6 +54,7 @@ def score_stored_week(snapshot: Snapshot, model: Model, monday: date) -> Iterato
         yield from score_week(cursor, model, monday, snapshot.site.time_zone)
 
 
+@job("score users")
 def score_users(
     workspace: Workspace,
     month: str | None = None,

@@ -15,6 +15,7 @@ from botsieve.review.lists import allow_list
 from botsieve.users.weeks import monday_of, week_period, weeks_with_requests
 from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace
+from botsieve.workspace.jobs import job
 
 CELL_DEGREES = 0.01
 """About a kilometre from south to north."""
@@ -39,6 +40,7 @@ class Round:
         )
 
 
+@job("draw challenges")
 def draw_challenges(
     workspace: Workspace,
     *,
