@@ -15,42 +15,14 @@ from botsieve.api.guard import Guard, check_listening
 from botsieve.api.server import PREFIX, create_api
 from botsieve.errors import BotsieveError
 from botsieve.workspace import Workspace
+from botsieve.workspace.access.roles import NotAllowed
 from botsieve.workspace.extracts import holds_extract, require_whole_logs
-from botsieve.workspace.roles import NotAllowed
+from pages.menu import PAGES, script_of
 from pages.widgets import frame
 from pages.widgets.session import current_workspace, is_empty
 from pages.widgets.sign_in import sign_in_page, sign_in_setup
 from pages.widgets.text import show_error
 
-PAGES = {
-    "Clicks": [
-        ("overview", "Overview", "monitoring"),
-        ("review", "Review", "rule"),
-        ("find", "Find clicks", "search"),
-        ("stores", "Stores", "storefront"),
-    ],
-    "Users": [
-        ("users", "Suspect users", "person_search"),
-        ("trail", "Trail", "route"),
-        ("traffic", "Traffic map", "map"),
-        ("challenges", "Challenges", "fact_check"),
-    ],
-    "Billing": [
-        ("close", "Close the month", "event_available"),
-        ("exports", "Exports", "download"),
-        ("audit", "Audit trail", "history"),
-    ],
-    "Set-up": [
-        ("import_logs", "Import", "upload_file"),
-        ("models", "Models", "model_training"),
-        ("rules", "Rules", "tune"),
-        ("lists", "Allow and deny", "list_alt"),
-        ("rates", "Rates", "payments"),
-        ("settings", "Settings", "settings"),
-        ("access", "Access", "key"),
-        ("upkeep", "Upkeep", "shield"),
-    ],
-}
 # These pages are there for one action, and are left out for those who may not take it.
 PURPOSES = {
     "import_logs": "import clicks",
@@ -69,7 +41,7 @@ def _menu(workspace: Workspace | None) -> dict[str, list[st.Page]]:
     def page(name: str, title: str, icon: str) -> st.Page:
         shown = workspace and (name not in PURPOSES or workspace.may(PURPOSES[name]))
         return st.Page(
-            f"pages/{name}.py",
+            script_of(name),
             title=title,
             icon=f":material/{icon}:",
             visibility="visible" if shown and name not in left_out else "hidden",

@@ -23,7 +23,7 @@ from botsieve.models.cards import probability
 from botsieve.models.clicks.examples import click_examples
 from botsieve.models.clicks.scoring import score_clicks
 from botsieve.models.clicks.training import train_clicks
-from botsieve.models.evaluation import ALL, METRICS, UNSEEN, slices
+from botsieve.models.quality.evaluation import ALL, METRICS, UNSEEN, slices
 from botsieve.models.training import Plan, examples_and_recipe
 from botsieve.progress import silent
 from botsieve.simulate.world import World

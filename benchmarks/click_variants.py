@@ -20,8 +20,8 @@ from benchmarks.click_logs import FIRST_LATER_DAY, NEW_KINDS, Log, simulated_log
 from botsieve.clicks.features import MARGIN, PAPER_FEATURES
 from botsieve.models.clicks.examples import click_examples
 from botsieve.models.examples import Examples
-from botsieve.models.metrics import Floats, measure
-from botsieve.models.recipes import DEFAULT_PARAMETERS, RECIPES, fit_default
+from botsieve.models.learners.recipes import DEFAULT_PARAMETERS, RECIPES, fit_default
+from botsieve.models.quality.metrics import Floats, measure
 from botsieve.progress import silent
 from botsieve.simulate.world import World
 from botsieve.workspace import Period, Snapshot

@@ -18,7 +18,7 @@ from benchmarks.strangers import CRAWLERS, stranger_log
 from botsieve.ingest.load import import_requests
 from botsieve.models.cards import Model
 from botsieve.models.examples import Examples
-from botsieve.models.metrics import measure
+from botsieve.models.quality.metrics import measure
 from botsieve.models.registry import STARTERS, read_model
 from botsieve.models.users.scoring import score_requests, score_users
 from botsieve.models.users.starter import BUSY_REQUESTS, LOGS, fit_starter, simulated_examples

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from pages.menu import script_of
 from pages.widgets.session import enter_sample
 
 st.markdown(
@@ -23,4 +24,4 @@ with right:
         "A time and an address are enough, and no labels are needed."
     )
     if st.button("Import my logs"):
-        st.switch_page("pages/import_logs.py")
+        st.switch_page(script_of("import_logs"))

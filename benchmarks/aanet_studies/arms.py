@@ -20,12 +20,12 @@ from botsieve.models.aanet.sequences import Rows
 from botsieve.models.aanet.stored import blended
 from botsieve.models.cards import probability
 from botsieve.models.examples import Examples
-from botsieve.models.metrics import Floats, best_threshold, measure
-from botsieve.models.trees import fit_trees
+from botsieve.models.learners.trees import fit_trees
+from botsieve.models.quality.metrics import Floats, best_threshold, measure
 from botsieve.models.users.training import RECIPE
 from botsieve.progress import silent
 from botsieve.users.features import VIEWED
-from botsieve.users.movement import MOVEMENT
+from botsieve.users.measures.movement import MOVEMENT
 
 _BASELINES = {"lstm": Lstm, "inception": InceptionTime, "ase": Ase}
 _PLAIN_TREES = partial(fit_trees, trees=140, parameters={"eta": 0.1, "max_depth": 5})

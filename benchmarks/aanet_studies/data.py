@@ -20,7 +20,7 @@ from botsieve.models.aanet.settings import AanetSettings
 from botsieve.models.aanet.vocabulary import Vocabulary, learn_vocabulary
 from botsieve.models.users.training import Labels, week_labels
 from botsieve.users.features import week_features
-from botsieve.users.visits import Vocabulary as TreeVocabulary
+from botsieve.users.measures.visits import Vocabulary as TreeVocabulary
 from botsieve.workspace import Period, Snapshot, Workspace
 
 _TEST_WEEKS = 2

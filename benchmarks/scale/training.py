@@ -7,8 +7,8 @@ from pathlib import Path
 from botsieve.clicks.features import MARGIN, PAPER_FEATURES
 from botsieve.models.cards import probability
 from botsieve.models.clicks.examples import click_examples
-from botsieve.models.metrics import measure
-from botsieve.models.recipes import RECIPES
+from botsieve.models.learners.recipes import RECIPES
+from botsieve.models.quality.metrics import measure
 from botsieve.models.registry import active_card, load_model
 from botsieve.progress import silent
 from botsieve.workspace import Period, Workspace

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from botsieve.errors import BotsieveError as BotsieveError
+    from botsieve.exports.export import export as export
     from botsieve.ingest.load import import_clicks as import_clicks
     from botsieve.ingest.load import import_requests as import_requests
     from botsieve.ingest.options import ImportOptions as ImportOptions
@@ -15,13 +16,12 @@ if TYPE_CHECKING:
     from botsieve.models.clicks.training import train_clicks as train_clicks
     from botsieve.models.users.explaining import explain_user as explain_user
     from botsieve.models.users.training import train_users as train_users
-    from botsieve.monthly import score_month as score_month
     from botsieve.review.cases import cases as cases
     from botsieve.review.decisions import decide_clicks as decide_clicks
     from botsieve.review.decisions import decide_user as decide_user
     from botsieve.review.decisions import undo as undo
-    from botsieve.review.exports.export import export as export
     from botsieve.review.queue import queued_clicks as queued_clicks
+    from botsieve.scoring import score_month as score_month
     from botsieve.workspace import Workspace as Workspace
 
 _HOMES = {
@@ -32,7 +32,7 @@ _HOMES = {
     "ImportOptions": "ingest.options",
     "train_clicks": "models.clicks.training",
     "train_users": "models.users.training",
-    "score_month": "monthly",
+    "score_month": "scoring",
     "cases": "review.cases",
     "queued_clicks": "review.queue",
     "explain_clicks": "models.clicks.explaining",
@@ -40,7 +40,7 @@ _HOMES = {
     "decide_clicks": "review.decisions",
     "decide_user": "review.decisions",
     "undo": "review.decisions",
-    "export": "review.exports.export",
+    "export": "exports.export",
 }
 __all__ = list(_HOMES)
 

@@ -7,8 +7,8 @@ from botsieve.installation import CONSOLE_FOLDER
 from botsieve.models.clicks.training import train_clicks
 from botsieve.models.registry import active_card
 from botsieve.models.users.scoring import score_users
-from botsieve.monthly import queue_clicks
 from botsieve.progress import Progress, portion, silent
+from botsieve.scoring import queue_clicks
 from botsieve.workspace import Workspace
 from botsieve.workspace.jobs import SCORING, job, start_job
 

@@ -7,15 +7,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from botsieve.clicks.settings import RuleSettings, SpikeSettings
+from botsieve.causes.settings import RuleSettings, SpikeSettings
 from botsieve.errors import BotsieveError
 from botsieve.ingest.settings import ImportSettings
 from botsieve.models.aanet.settings import AanetSettings
-from botsieve.review.rates import BillingSettings
+from botsieve.review.prices import BillingSettings
 from botsieve.review.settings import ReviewSettings
 from botsieve.users.settings import MapSettings
 from botsieve.workspace import Section, SiteSettings, Workspace
-from botsieve.workspace.access import AccessSettings
+from botsieve.workspace.access.people import AccessSettings
 from botsieve.workspace.privacy import PrivacySettings
 
 

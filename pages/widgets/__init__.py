@@ -1,1 +1,1 @@
-"""Widgets that several pages share."""
+"""Widgets that several parts of the menu share."""

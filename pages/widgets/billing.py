@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from botsieve.review.exports.export import EXPORTS, export_bytes, file_name
-from botsieve.review.ledger import Books
-from botsieve.review.rates import money
-from botsieve.review.statements import add_up, store_totals
+from botsieve.billing.ledger import Books
+from botsieve.billing.statements import add_up, store_totals
+from botsieve.exports.export import EXPORTS, export_bytes, file_name
+from botsieve.review.prices import money
 from botsieve.workspace import Snapshot
 from pages.widgets.session import pick_among
 from pages.widgets.text import dead_end

@@ -32,14 +32,14 @@ def decision_bar(
     shown: str,
     decide: Decide,
     *,
-    grounds: str | None = None,
+    default_reason: str | None = None,
     kind: str | None = None,
     disabled: bool = False,
     shortcuts: bool = True,
 ) -> None:
     """One to a page. `shown` must change whenever what `decide` would decide does.
 
-    With `grounds`, the reason may be left empty.
+    With `default_reason`, the reason may be left empty.
     """
     key = f"decide {fingerprint([shown])}"
     disabled = disabled or not current_workspace().may("decide")
@@ -47,7 +47,7 @@ def decision_bar(
         st.text_input(
             "Reason",
             key=f"{key} reason",
-            placeholder="Reason (optional)" if grounds else "Reason",
+            placeholder="Reason (optional)" if default_reason else "Reason",
             label_visibility="collapsed",
             on_change="ignore",
             disabled=disabled,
@@ -76,7 +76,7 @@ def decision_bar(
                 shortcut=shortcut if shortcuts else None,
                 disabled=disabled,
                 on_click=_decide,
-                args=(key, decide, verdict, grounds),
+                args=(key, decide, verdict, default_reason),
             )
         undo_button()
     show_notice()
@@ -175,10 +175,10 @@ def _made() -> list[Outcome]:
     return made
 
 
-def _decide(key: str, decide: Decide, verdict: Verdict, grounds: str | None) -> None:
+def _decide(key: str, decide: Decide, verdict: Verdict, default_reason: str | None) -> None:
     reason = st.session_state[f"{key} reason"].strip()
-    if grounds and not reason:
-        reason = f"Reviewed: {grounds if verdict == 'spam' else 'ordinary traffic'}"
+    if default_reason and not reason:
+        reason = f"Reviewed: {default_reason if verdict == 'spam' else 'ordinary traffic'}"
     try:
         kind = st.session_state[f"{key} kind"] if verdict == "spam" else None
         outcome = decide(verdict, reason, kind)

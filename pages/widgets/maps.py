@@ -4,7 +4,7 @@ import streamlit as st
 
 from botsieve.settings import change_settings
 from botsieve.users.settings import MapSettings
-from botsieve.views.basemap import CREDIT, TILE_CREDIT, Look
+from botsieve.views.maps.basemap import CREDIT, TILE_CREDIT, Look
 from pages.widgets.session import current_workspace, may
 
 

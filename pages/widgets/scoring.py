@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from botsieve.models.clicks.basis import stale_months
-from botsieve.monthly import score_month
+from botsieve.models.clicks.staleness import stale_months
+from botsieve.scoring import score_month
 from botsieve.workspace.jobs import SCORING
 from pages.widgets.jobs import begin, follow
 from pages.widgets.session import current_workspace, may

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 import streamlit as st
 
+from botsieve.review.prices import BillingSettings
 from botsieve.workspace import Workspace
 from pages.widgets.sign_in import signed_in
 from pages.widgets.text import dead_end
@@ -27,6 +28,10 @@ def own_workspace() -> Workspace:
 
 def may(action: str) -> bool:
     return current_workspace().may(action)
+
+
+def currency() -> str:
+    return current_workspace().read().settings(BillingSettings).currency
 
 
 def remembered_analyst() -> str | None:

@@ -6,8 +6,8 @@ import streamlit as st
 
 from botsieve.api.guard import SignIn
 from botsieve.workspace import Workspace
-from botsieve.workspace.access import people, role_of
-from botsieve.workspace.roles import NotAllowed, Role
+from botsieve.workspace.access.people import people, role_of
+from botsieve.workspace.access.roles import NotAllowed, Role
 from pages.widgets.text import plain
 
 

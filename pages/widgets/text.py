@@ -5,6 +5,8 @@ from typing import NoReturn
 
 import streamlit as st
 
+from pages.menu import script_of
+
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Links, icons and arrows are picked out after escapes are resolved; a word joiner parts them.
 _PICKED_OUT = re.compile(r"(?<=:)(?=//|[a-zA-Z+_-])|(?<=www)(?=\.)|(?<=@)|(?<=[-<>])(?=[->=])")
@@ -24,5 +26,5 @@ def dead_end(message: str, page: str, action: str) -> NoReturn:
     """An empty state: say why there is nothing here, link to what to do next, and stop."""
     with st.container(border=True):
         st.markdown(message)
-        st.page_link(f"pages/{page}.py", label=action, icon=":material/arrow_forward:")
+        st.page_link(script_of(page), label=action, icon=":material/arrow_forward:")
     st.stop()

@@ -7,10 +7,11 @@ import streamlit as st
 from botsieve.users.finding import Match, find_trail
 from botsieve.users.thinning import thinned
 from botsieve.users.trail import Trail, load_trail
-from botsieve.views.gazetteer import country_name
+from botsieve.views.maps.gazetteer import country_name
+from botsieve.views.maps.trail_map import fit_trail, trail_map
 from botsieve.views.rhythm import timeline
-from botsieve.views.trail_map import fit_trail, trail_map
 from botsieve.wording import counted
+from pages.menu import script_of
 from pages.widgets.maps import credit, map_look
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
@@ -67,11 +68,11 @@ def trail_sketch(trail: Trail, key: str, height: int = 260) -> None:
 
 def trail_link(user_id: str, week: date, label: str = "Open the trail") -> None:
     link = {"user": user_id, "week": week.isoformat()}
-    st.page_link("pages/trail.py", label=label, icon=":material/route:", query_params=link)
+    st.page_link(script_of("trail"), label=label, icon=":material/route:", query_params=link)
 
 
 def open_trail(user_id: str, week: date) -> None:
-    st.switch_page("pages/trail.py", query_params={"user": user_id, "week": week.isoformat()})
+    st.switch_page(script_of("trail"), query_params={"user": user_id, "week": week.isoformat()})
 
 
 def week_name(monday: date) -> str:

@@ -13,8 +13,8 @@ from websockets.sync.client import connect
 from api.calling import BOTSIEVE, SECRETS, bearer, calling, refusal, serve
 from botsieve.api.guard import SignIn, check_listening
 from botsieve.errors import BotsieveError
-from botsieve.workspace.access import set_role
-from botsieve.workspace.tokens import create_token, revoke_token
+from botsieve.workspace.access.people import set_role
+from botsieve.workspace.access.tokens import create_token, revoke_token
 from browser.driving import ROOT
 
 FOREIGN = [

@@ -13,14 +13,14 @@ import pytest
 
 from api.calling import bearer, finished, refusal, serve
 from botsieve.errors import BotsieveError
+from botsieve.exports.export import export
 from botsieve.ingest.load import import_clicks, import_requests
 from botsieve.models.cards import Model
 from botsieve.models.registry import activate_model, active_card, load_model, store_model
-from botsieve.monthly import score_month
-from botsieve.review.exports.export import export
+from botsieve.scoring import score_month
 from botsieve.settings import change_settings
 from botsieve.workspace import Workspace
-from botsieve.workspace.tokens import create_token
+from botsieve.workspace.access.tokens import create_token
 from browser.driving import ROOT
 
 MONTH = {"month": "2025-11"}

@@ -6,7 +6,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from botsieve.workspace.access import set_role
+from botsieve.workspace.access.people import set_role
 from browser.driving import ROOT, go_to, open_tab, serving, settle
 from builders import clicks, store
 

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from botsieve.clicks.settings import RuleSettings
+from botsieve.causes.settings import RuleSettings
 from browser.driving import go_to, settle
 from review.flagging import scored, visits
 

@@ -3,10 +3,10 @@ from pathlib import Path
 
 from typer.testing import CliRunner
 
+from billing.bills import NOVEMBER, decide, exported, november
 from botsieve.cli import app
-from botsieve.review.closing import is_closed
-from botsieve.review.exports.export import EXPORTS
-from review.bills import NOVEMBER, decide, exported, november
+from botsieve.exports.export import EXPORTS
+from botsieve.review.closed_months import is_closed
 
 
 def test_rates_close_export_and_reopen(botsieve, workspace, tmp_path):

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 from botsieve.ingest.load import import_files
-from botsieve.monthly import score_month
-from botsieve.users import batches, visits
+from botsieve.scoring import score_month
+from botsieve.users import batches
+from botsieve.users.measures import visits
 from botsieve.workspace import Workspace
 from cluster.processes import Processes
 

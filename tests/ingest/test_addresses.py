@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from botsieve.ingest.addresses import canonical_address, visitor_addresses
+from botsieve.ingest.fields.addresses import canonical_address, visitor_addresses
 from botsieve.settings import change_settings
 from ingest.logs import cells, combined, csv
 

@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.columns import FIELDS
-from botsieve.ingest.events import read_events
-from botsieve.ingest.networks import Networks
+from botsieve.ingest.fields.columns import FIELDS
+from botsieve.ingest.fields.events import read_events
+from botsieve.ingest.fields.secret_values import Secrets
+from botsieve.ingest.fields.tables import TableFile
+from botsieve.ingest.lookups.networks import Networks
 from botsieve.ingest.options import ImportOptions
-from botsieve.ingest.secret_values import Secrets
 from botsieve.ingest.settings import ImportSettings
-from botsieve.ingest.tables import TableFile
 from ingest.logs import combined, csv, workbook
 
 pytestmark = pytest.mark.slow

@@ -1,11 +1,11 @@
 import pytest
 
+from billing.bills import DECEMBER, NOVEMBER, close, table
+from botsieve.billing.closing import reopen_month
 from botsieve.errors import BotsieveError
 from botsieve.ingest.history import past_imports, rejected_rows, take_back
 from botsieve.review.decisions import decide_user, undo
-from botsieve.review.month_end import reopen_month
 from ingest.logs import combined, csv
-from review.bills import DECEMBER, NOVEMBER, close, table
 from review.flagging import scored, tally, visits
 
 

@@ -8,10 +8,12 @@ import pyarrow.parquet as pq
 import pytest
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest import files, fresh, limits
+from botsieve.ingest import limits
 from botsieve.ingest.load import ImportOptions, import_clicks
 from botsieve.ingest.mappings import preview
-from botsieve.ingest.uploads import import_upload, keep_upload
+from botsieve.ingest.sources import files
+from botsieve.ingest.sources.uploads import import_upload, keep_upload
+from botsieve.ingest.storing import new_rows
 from ingest.logs import BROWSER, cells, combined, csv, workbook
 
 
@@ -87,7 +89,7 @@ def test_a_month_with_no_spam_is_unreviewed_until_the_user_says_otherwise(load, 
 
 def test_rows_are_filed_by_local_month_in_order_of_time(load, read, workspace, monkeypatch):
     monkeypatch.setattr(files, "BLOCK_BYTES", 2000)
-    monkeypatch.setattr(fresh, "_ROWS_A_STRETCH", 50)
+    monkeypatch.setattr(new_rows, "_ROWS_A_STRETCH", 50)
     rows = [
         f"2025-10-31T{hour}:{minute:02}:00Z,8.8.{minute}.1,s{minute}"
         for hour in (21, 22, 23)

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pytest
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.crawlers import name_crawlers
-from botsieve.ingest.networks import Networks
+from botsieve.ingest.lookups.crawlers import name_crawlers
+from botsieve.ingest.lookups.networks import Networks
 from botsieve.settings import change_settings
 from ingest.logs import BROWSER, cells, csv
 

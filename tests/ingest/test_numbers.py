@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.numbers import parse_amounts, parse_degrees
+from botsieve.ingest.fields.numbers import parse_amounts, parse_degrees
 from ingest.logs import cells, csv, rejections
 
 

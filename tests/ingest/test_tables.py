@@ -16,10 +16,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest import files
-from botsieve.ingest.columns import Fields
-from botsieve.ingest.formats import open_source
-from botsieve.ingest.tables import read_table
+from botsieve.ingest.fields.columns import Fields
+from botsieve.ingest.fields.tables import read_table
+from botsieve.ingest.formats.detection import open_source
+from botsieve.ingest.sources import files
 from ingest.logs import cells, csv, rejections, workbook
 
 HEADER = ["time", "ip", "store_id", "store_name", "price"]

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.times import parse_times
+from botsieve.ingest.fields.times import parse_times
 from ingest.logs import cells, csv
 
 STOCKHOLM = ZoneInfo("Europe/Stockholm")

@@ -4,12 +4,12 @@ import itertools
 
 import pandas as pd
 
-from botsieve.models.clicks.basis import Basis
+from botsieve.models.clicks.staleness import ScoringInputs
 from botsieve.review.queue import queued_clicks
 from botsieve.views.case import local_times
 
 MONTH = "2025-11"
-_OUTDATED = Basis(basis="", last_import=None).model_dump_json()
+_OUTDATED = ScoringInputs(basis="", last_import=None).model_dump_json()
 _numbers = itertools.count()
 
 

@@ -1,5 +1,6 @@
 from decimal import Decimal
 
+from billing.bills import set_rates
 from botsieve.review.cases import (
     Stake,
     cases,
@@ -10,7 +11,6 @@ from botsieve.review.cases import (
 )
 from botsieve.review.decisions import decide_clicks
 from botsieve.review.queue import queued_clicks, suspects
-from review.bills import set_rates
 from review.flagging import MONTH, scored, tally, visits
 
 

@@ -1,9 +1,9 @@
 import pytest
 
+from botsieve.billing.closing import close_month, prepare_closing
 from botsieve.errors import BotsieveError
 from botsieve.review.decisions import decide_clicks, undo
 from botsieve.review.list_changes import add_entry
-from botsieve.review.month_end import close_month, prepare_closing
 from botsieve.review.queue import queued_clicks
 from botsieve.review.standing import apply_standing, set_standing
 from botsieve.settings import change_settings

@@ -27,7 +27,7 @@ from botsieve.review.decisions import decide_clicks
 from botsieve.upkeep.backup import backup, restore
 from botsieve.upkeep.erasure import erase
 from botsieve.workspace import Snapshot, Workspace
-from botsieve.workspace.swap import outdate_snapshots
+from botsieve.workspace.storage.swap import outdate_snapshots
 from upkeep import shop
 from upkeep.traces import contents, traces
 

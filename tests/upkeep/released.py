@@ -8,13 +8,13 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from botsieve.exports.export import export
 from botsieve.models.clicks.training import train_clicks
-from botsieve.review.exports.export import export
 from botsieve.settings import change_settings
 from botsieve.upkeep.backup import backup
 from botsieve.upkeep.erasure import erase
 from botsieve.workspace import Workspace
-from botsieve.workspace.migrations import present_format
+from botsieve.workspace.storage.migrations import present_format
 from upkeep import shop
 
 FOLDER = Path(__file__).with_name("released_workspaces")

@@ -8,12 +8,12 @@ from datetime import date, datetime, timedelta
 
 import pandas as pd
 
+from botsieve.billing.closing import close_month, prepare_closing
+from botsieve.billing.rates import import_rates
 from botsieve.ingest.load import import_clicks, import_requests
-from botsieve.monthly import score_month
 from botsieve.review.list_changes import add_entry
-from botsieve.review.month_end import close_month, prepare_closing
-from botsieve.review.rate_table import import_rates
 from botsieve.review.sources import decide_source
+from botsieve.scoring import score_month
 
 BOT, BOT_IP = "zq-trawler@example.org", "203.0.113.7"
 OCTOBER, NOVEMBER = "2025-10", "2025-11"

@@ -8,20 +8,20 @@ from datetime import date, datetime
 import pandas as pd
 import pytest
 
+from billing.bills import decide, exported, table
 from botsieve.errors import BotsieveError
-from botsieve.ingest.uploads import keep_upload
+from botsieve.ingest.sources.uploads import keep_upload
 from botsieve.models.registry import load_model, starter_card, store_model
-from botsieve.monthly import score_month
 from botsieve.review.cases import cases
 from botsieve.review.decisions import decide_clicks, decide_user
 from botsieve.review.search import Search, find_clicks
+from botsieve.scoring import score_month
 from botsieve.settings import change_settings
 from botsieve.upkeep import erasure
 from botsieve.upkeep.erasure import apply_retention, digests_of, erase, erase_digests
 from botsieve.workspace import Workspace
-from botsieve.workspace.copies import keep_safety_copy
+from botsieve.workspace.storage.copies import keep_safety_copy
 from builders import clicks, store
-from review.bills import decide, exported, table
 from upkeep.shop import BOT, BOT_IP, NOVEMBER, shopper
 from upkeep.traces import contents, traces
 

@@ -4,19 +4,19 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from billing.bills import exported
 from botsieve.errors import BotsieveError
 from botsieve.ingest.load import import_clicks, import_requests
-from botsieve.monthly import score_month
 from botsieve.review.list_changes import add_entry
 from botsieve.review.queue import queued_clicks
 from botsieve.review.search import Search, find_clicks
 from botsieve.review.sources import decide_source
 from botsieve.review.user_queue import search_users
+from botsieve.scoring import score_month
 from botsieve.settings import change_settings
 from botsieve.upkeep.erasure import erase
 from botsieve.users.finding import find_trail
 from botsieve.workspace import Workspace
-from review.bills import exported
 from upkeep.shop import BOT, BOT_IP, NOVEMBER, import_logs, request_log, saved, shopper
 from upkeep.traces import copy_of, traces
 

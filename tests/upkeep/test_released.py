@@ -2,17 +2,17 @@ import zipfile
 
 import pytest
 
+from botsieve.billing.rates import list_rates
+from botsieve.insight.status import status_of
 from botsieve.models.registry import active_card
-from botsieve.monthly import score_month
 from botsieve.review.lists import entries
-from botsieve.review.rate_table import list_rates
 from botsieve.review.sources import decide_source
-from botsieve.status import status_of
+from botsieve.scoring import score_month
 from botsieve.upkeep.backup import restore
 from botsieve.upkeep.inventory import tables
 from botsieve.workspace import Workspace
-from botsieve.workspace.migrations import present_format
 from botsieve.workspace.privacy import ErasedPeople
+from botsieve.workspace.storage.migrations import present_format
 from upkeep.released import EXPORTS, FOLDER, exports_of
 from upkeep.shop import BOT_IP, NOVEMBER, OCTOBER, shopper
 

@@ -6,8 +6,8 @@ from pytest import approx
 
 from botsieve.users import batches
 from botsieve.users.features import VIEWED
-from botsieve.users.movement import MOVEMENT
-from botsieve.users.visits import Vocabulary
+from botsieve.users.measures.movement import MOVEMENT
+from botsieve.users.measures.visits import Vocabulary
 from users.trails import features_of, lattice, requests, shaped
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from botsieve.views.outlines import MOST_CORNERS, WORLD, Box, outlines
+from botsieve.views.maps.outlines import MOST_CORNERS, WORLD, Box, outlines
 
 
 def encloses(ring, lon, lat):

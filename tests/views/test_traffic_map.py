@@ -3,8 +3,8 @@ import json
 import pandas as pd
 
 from botsieve.users.traffic import Traffic
-from botsieve.views import traffic_map as views
-from botsieve.views.basemap import Look
+from botsieve.views.maps import traffic_map as views
+from botsieve.views.maps.basemap import Look
 from builders import store
 from users.trails import WEEK, requests
 

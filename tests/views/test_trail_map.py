@@ -5,9 +5,9 @@ import pytest
 
 from botsieve.users.geometry import distance_km
 from botsieve.users.thinning import thinned
-from botsieve.views.basemap import Look
+from botsieve.views.maps.basemap import Look
+from botsieve.views.maps.trail_map import fit_trail, trail_map
 from botsieve.views.rhythm import daily_rhythm, timeline
-from botsieve.views.trail_map import fit_trail, trail_map
 from users.trails import requests, stored_trail, track
 
 

@@ -6,16 +6,16 @@ import pytest
 
 from botsieve.errors import BotsieveError
 from botsieve.ingest.load import import_clicks
-from botsieve.ingest.server_paths import server_files
+from botsieve.ingest.sources.server_paths import server_files
 from botsieve.models.training import train
 from botsieve.review.decisions import decide_clicks
 from botsieve.settings import change_settings
 from botsieve.upkeep.backup import backup, restore
 from botsieve.workspace import Workspace
-from botsieve.workspace.access import people, role_of, set_role
+from botsieve.workspace.access.people import people, role_of, set_role
+from botsieve.workspace.access.roles import ACTIONS, NotAllowed
+from botsieve.workspace.access.tokens import create_token, find_token, revoke_token, tokens
 from botsieve.workspace.jobs import read_job, recent_jobs, start_job
-from botsieve.workspace.roles import ACTIONS, NotAllowed
-from botsieve.workspace.tokens import create_token, find_token, revoke_token, tokens
 from builders import clicks, store
 from workspace.chores import overreach
 

@@ -3,8 +3,9 @@ import pytest
 from botsieve.errors import BotsieveError
 from botsieve.models.registry import find_card, starter_card
 from botsieve.upkeep.backup import backup, restore
-from botsieve.workspace import Workspace, migrations
-from botsieve.workspace.swap import outdate_snapshots
+from botsieve.workspace import Workspace
+from botsieve.workspace.storage import migrations
+from botsieve.workspace.storage.swap import outdate_snapshots
 from builders import clicks, store
 
 CARD = "models/m1/card.json"

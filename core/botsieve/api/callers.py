@@ -14,8 +14,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from botsieve.api.errors import failure, refusal
 from botsieve.errors import BotsieveError
 from botsieve.workspace import Workspace
-from botsieve.workspace.access import people
-from botsieve.workspace.tokens import find_token
+from botsieve.workspace.access.people import people
+from botsieve.workspace.access.tokens import find_token
 
 MAX_BODY_BYTES = 2000 * 2**20  # as for the console's uploads
 

@@ -11,7 +11,7 @@ from starlette.responses import JSONResponse
 
 from botsieve.errors import BotsieveError
 from botsieve.review.decisions import AlreadyDecided
-from botsieve.workspace.roles import NotAllowed
+from botsieve.workspace.access.roles import NotAllowed
 
 
 class Failure(BaseModel):

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from botsieve.api.callers import Caller
 from botsieve.api.forms import Folder
 from botsieve.api.paging import Page, Window
-from botsieve.review.exports.export import EXPORTS, export, file_name
-from botsieve.review.ledger import open_books
+from botsieve.billing.ledger import open_books
+from botsieve.exports.export import EXPORTS, export, file_name
 
 routes = APIRouter()
 

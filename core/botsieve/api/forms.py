@@ -9,7 +9,7 @@ from pydantic import Json
 
 from botsieve.api.callers import Caller
 from botsieve.ingest.options import ImportOptions
-from botsieve.workspace.swap import scratch_folder
+from botsieve.workspace.storage.swap import scratch_folder
 
 Options = Annotated[
     Json[ImportOptions] | None, Form(description="As JSON: zone, encoding, mapping and so on.")

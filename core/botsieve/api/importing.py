@@ -14,9 +14,9 @@ from botsieve.ingest.history import past_imports, rejected_rows
 from botsieve.ingest.load import import_files
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.report import ImportReport
-from botsieve.ingest.server_paths import server_files
-from botsieve.ingest.uploads import import_upload, keep_upload
-from botsieve.monthly import score_month
+from botsieve.ingest.sources.server_paths import server_files
+from botsieve.ingest.sources.uploads import import_upload, keep_upload
+from botsieve.scoring import score_month
 from botsieve.workspace import jobs
 
 routes = APIRouter()

@@ -7,9 +7,9 @@ from pydantic import BaseModel
 
 from botsieve.api.callers import Caller
 from botsieve.api.paging import Instant, Page, Window
+from botsieve.insight.status import Status, status_of
 from botsieve.models.cards import Subject
 from botsieve.models.registry import active_card, model_cards
-from botsieve.status import Status, status_of
 
 routes = APIRouter()
 

@@ -13,10 +13,10 @@ from botsieve.api.callers import Caller
 from botsieve.api.forms import Folder, Options
 from botsieve.api.importing import RejectedRow
 from botsieve.api.paging import Instant, Item
-from botsieve.ingest.uploads import save_as
-from botsieve.models.clicks.trial import score_click_files
-from botsieve.models.trials import Trial
-from botsieve.models.users.trial import score_request_files
+from botsieve.ingest.sources.uploads import save_as
+from botsieve.models.clicks.file_scoring import score_click_files
+from botsieve.models.file_scoring import ScoredFiles
+from botsieve.models.users.file_scoring import score_request_files
 from botsieve.review.decisions import Verdict
 
 routes = APIRouter()
@@ -64,8 +64,8 @@ def score_clicks(
     options: Options = None,
 ) -> StreamingResponse:
     """Each click's score and verdict. Its windows take in the stored clicks."""
-    trial = score_click_files(workspace, _saved(file, folder), options, model_id=model)
-    return StreamingResponse(_as_json(trial, ClickScore), media_type="application/json")
+    scored = score_click_files(workspace, _saved(file, folder), options, model_id=model)
+    return StreamingResponse(_as_json(scored, ClickScore), media_type="application/json")
 
 
 @routes.post("/score/requests", response_model=Scores[WeekScore])
@@ -77,25 +77,25 @@ def score_requests(
     options: Options = None,
 ) -> StreamingResponse:
     """A score and a verdict for each user and week. A week takes in the stored requests."""
-    trial = score_request_files(workspace, _saved(file, folder), options, model_id=model)
-    return StreamingResponse(_as_json(trial, WeekScore), media_type="application/json")
+    scored = score_request_files(workspace, _saved(file, folder), options, model_id=model)
+    return StreamingResponse(_as_json(scored, WeekScore), media_type="application/json")
 
 
 def _saved(uploads: list[UploadFile], folder: Path) -> list[Path]:
     return [save_as(folder / str(n), f.filename or "", f.file) for n, f in enumerate(uploads)]
 
 
-def _as_json(trial: Trial, item: type[BaseModel]) -> Iterator[bytes]:
+def _as_json(scored: ScoredFiles, item: type[BaseModel]) -> Iterator[bytes]:
     """`Scores`, a chunk of items at a time: as objects, a month of them would take gigabytes."""
-    report = trial.reading.report
+    report = scored.reading.report
     empty = Scores[Any].model_validate(
-        dict(trial.card)
+        dict(scored.card)
         | report.model_dump()
-        | {"rejected_rows": trial.reading.rejected[:_MOST_REJECTED_ROWS].to_pylist(), "items": []}
+        | {"rejected_rows": scored.reading.rejected[:_MOST_REJECTED_ROWS].to_pylist(), "items": []}
     )
     yield empty.model_dump_json().removesuffix("]}").encode()
     items = TypeAdapter(list[item])  # type: ignore[valid-type]
-    for start in range(0, len(trial.scores), _ROWS_A_CHUNK):
-        chunk = items.validate_python(trial.scores.slice(start, _ROWS_A_CHUNK).to_pylist())
+    for start in range(0, len(scored.scores), _ROWS_A_CHUNK):
+        chunk = items.validate_python(scored.scores.slice(start, _ROWS_A_CHUNK).to_pylist())
         yield b"," * bool(start) + items.dump_json(chunk)[1:-1]
     yield b"]}"

@@ -8,7 +8,7 @@ import typer
 from botsieve.cli.context import Month, open_workspace
 
 if TYPE_CHECKING:
-    from botsieve.review.checklist import Checklist
+    from botsieve.billing.checklist import Checklist
 
 commands = typer.Typer()
 
@@ -30,8 +30,8 @@ def rates(
     ] = None,
 ) -> None:
     """Import dated rates, for the clicks that have no price of their own."""
+    from botsieve.billing.rates import import_rates
     from botsieve.ingest.options import ImportOptions
-    from botsieve.review.rate_table import import_rates
 
     options = ImportOptions(day_order=day_order, decimal_mark=decimal_mark)
     typer.echo(import_rates(open_workspace(context), file, options, replace=replace))
@@ -40,7 +40,7 @@ def rates(
 @commands.command()
 def checklist(context: typer.Context, month: Month) -> None:
     """Show what to know before closing a month."""
-    from botsieve.review.month_end import prepare_closing
+    from botsieve.billing.closing import prepare_closing
 
     _show(prepare_closing(open_workspace(context), month))
 
@@ -54,7 +54,7 @@ def close(
     ] = False,
 ) -> None:
     """Show the checklist, have it acknowledged, and freeze the month."""
-    from botsieve.review.month_end import close_month, prepare_closing
+    from botsieve.billing.closing import close_month, prepare_closing
 
     workspace = open_workspace(context)
     _show(shown := prepare_closing(workspace, month))
@@ -70,7 +70,7 @@ def reopen(
     reason: Annotated[str, typer.Option(help="Why. It goes into the audit trail.")],
 ) -> None:
     """Open a closed month again. Its closed version is kept."""
-    from botsieve.review.month_end import reopen_month
+    from botsieve.billing.closing import reopen_month
 
     typer.echo(reopen_month(open_workspace(context), month, reason))
 

@@ -25,7 +25,7 @@ def cases(
 ) -> None:
     """List the month's open cases, the costliest first."""
     from botsieve.review.cases import cases, open_cases, progress_of
-    from botsieve.review.rates import BillingSettings, money
+    from botsieve.review.prices import BillingSettings, money
 
     workspace = open_workspace(context)
     queue = cases(workspace, month)
@@ -58,8 +58,8 @@ def decide(
     ] = False,
 ) -> None:
     """Decide an address's or a user's flagged clicks, and a user's flagged weeks."""
-    from botsieve.review.closing import is_closed
-    from botsieve.review.rates import BillingSettings
+    from botsieve.review.closed_months import is_closed
+    from botsieve.review.prices import BillingSettings
     from botsieve.review.sources import decide_source
     from botsieve.wording import counted
 

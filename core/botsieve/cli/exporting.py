@@ -34,7 +34,7 @@ def export(
     ] = None,
 ) -> None:
     """Write a list or a report. A closed month comes out as it was closed."""
-    from botsieve.review.exports.export import export
+    from botsieve.exports.export import export
 
     with progress_bar() as progress:
         done = export(

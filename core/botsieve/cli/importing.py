@@ -109,8 +109,8 @@ def show_rejected(
     ] = None,
 ) -> None:
     """Show an import's rejected rows, each with its line and cause."""
+    from botsieve.exports.rejected import rejected_file
     from botsieve.ingest.history import rejected_rows
-    from botsieve.review.exports.rejected import rejected_file
 
     workspace = open_workspace(context)
     if output:

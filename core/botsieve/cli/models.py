@@ -8,7 +8,7 @@ from botsieve.cli.context import Month, open_workspace, progress_bar
 from botsieve.cli.scoring import Subject
 
 if TYPE_CHECKING:
-    from botsieve.models.comparison import Comparison
+    from botsieve.models.quality.comparison import Comparison
 
 models = typer.Typer(help="List, judge and choose models.", no_args_is_help=True)
 commands = typer.Typer()
@@ -71,7 +71,7 @@ def compare(
     ] = True,
 ) -> None:
     """Measure models on the labelled days that none of them has seen."""
-    from botsieve.models.comparison import compare_models
+    from botsieve.models.quality.comparison import compare_models
 
     with progress_bar() as progress:
         comparison = compare_models(
@@ -87,7 +87,7 @@ def compare(
 @models.command()
 def retrain(context: typer.Context, subject: Subject) -> None:
     """Train again on today's labels, and compare with the active model. Activates nothing."""
-    from botsieve.models import comparison
+    from botsieve.models.quality import comparison
 
     with progress_bar() as progress:
         compared = comparison.retrain(open_workspace(context), subject, progress=progress)
@@ -97,7 +97,7 @@ def retrain(context: typer.Context, subject: Subject) -> None:
 @models.command()
 def drift(context: typer.Context, subject: Subject, month: Month) -> None:
     """Say what has moved since the active model was trained."""
-    from botsieve.models.drift import feature_drift, reference_month, verdict_drift
+    from botsieve.models.quality.drift import feature_drift, reference_month, verdict_drift
 
     workspace = open_workspace(context)
     warnings = verdict_drift(workspace, subject, month) + feature_drift(workspace, subject, month)

@@ -108,7 +108,7 @@ def score(
     workspace = open_workspace(context)
     with progress_bar() as progress:
         if scheduler is None:
-            from botsieve.monthly import queue_clicks, queue_users
+            from botsieve.scoring import queue_clicks, queue_users
 
             run = queue_clicks if subject == "clicks" else queue_users
             result = run(workspace, month, progress=progress)

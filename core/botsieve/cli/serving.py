@@ -43,7 +43,7 @@ def serve(
 @tokens.command()
 def create(context: typer.Context, name: str, role: Role = "viewer") -> None:
     """Print a new token. It cannot be shown again."""
-    from botsieve.workspace.tokens import create_token
+    from botsieve.workspace.access.tokens import create_token
 
     typer.echo(create_token(open_workspace(context), name, role))
 
@@ -51,7 +51,7 @@ def create(context: typer.Context, name: str, role: Role = "viewer") -> None:
 @tokens.command("list")
 def list_tokens(context: typer.Context) -> None:
     """Show every token's name and role."""
-    from botsieve.workspace.tokens import tokens
+    from botsieve.workspace.access.tokens import tokens
 
     listed = tokens(open_workspace(context).read())
     for token in listed:
@@ -65,7 +65,7 @@ def list_tokens(context: typer.Context) -> None:
 @tokens.command()
 def revoke(context: typer.Context, name: str) -> None:
     """Refuse a token from the next request on."""
-    from botsieve.workspace.tokens import revoke_token
+    from botsieve.workspace.access.tokens import revoke_token
 
     typer.echo(revoke_token(open_workspace(context), name))
 
@@ -73,7 +73,7 @@ def revoke(context: typer.Context, name: str) -> None:
 @people.command()
 def add(context: typer.Context, email: str, role: Role = "viewer") -> None:
     """Let a person sign in, or change their role. The workspace then needs sign-in."""
-    from botsieve.workspace.access import set_role
+    from botsieve.workspace.access.people import set_role
 
     typer.echo(set_role(open_workspace(context), email, role))
 
@@ -81,7 +81,7 @@ def add(context: typer.Context, email: str, role: Role = "viewer") -> None:
 @people.command("list")
 def list_people(context: typer.Context) -> None:
     """Show everyone who may sign in."""
-    from botsieve.workspace.access import people
+    from botsieve.workspace.access.people import people
 
     lines = [f"{role:8} {email}" for email, role in people(open_workspace(context).read()).items()]
     typer.echo("\n".join(lines) or "Nobody is listed. `botsieve people add EMAIL` lets one in.")
@@ -90,6 +90,6 @@ def list_people(context: typer.Context) -> None:
 @people.command()
 def remove(context: typer.Context, email: str) -> None:
     """Shut a person out, in open tabs too. Their decisions stay."""
-    from botsieve.workspace.access import set_role
+    from botsieve.workspace.access.people import set_role
 
     typer.echo(set_role(open_workspace(context), email, None))

@@ -47,7 +47,7 @@ def status(
     as_json: Annotated[bool, typer.Option("--json", help="For programs.")] = False,
 ) -> None:
     """Show what the workspace holds."""
-    from botsieve.status import status_of
+    from botsieve.insight.status import status_of
 
     found = status_of(open_workspace(context))
     typer.echo(found.model_dump_json(indent=2) if as_json else found)

@@ -1,1 +1,1 @@
-"""What is known of a click before any model: window features, rules and spikes."""
+"""What is known of a click before any model: its features."""

@@ -12,7 +12,8 @@ from botsieve.models.registry import (
     set_threshold,
     write_model,
 )
-from botsieve.workspace import Workspace, catalogue
+from botsieve.workspace import Workspace
+from botsieve.workspace.storage import catalogue
 
 
 def adopt_model(workspace: Workspace, source: Path, subject: Subject) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from botsieve.cluster.logs import Log
 from botsieve.cluster.workers import Cluster
 from botsieve.errors import BotsieveError
-from botsieve.ingest.events import ID_COLUMN
+from botsieve.ingest.fields.events import ID_COLUMN
 from botsieve.ingest.load import ImportOptions, ImportReport, read_files
 from botsieve.ingest.options import TableName
 from botsieve.progress import Progress, portion

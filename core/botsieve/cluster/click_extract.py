@@ -3,7 +3,7 @@
 import pandas as pd
 import pyarrow as pa
 
-from botsieve.clicks import spikes
+from botsieve.causes import spikes
 from botsieve.clicks.features import MARGIN
 from botsieve.cluster.clicks import shares
 from botsieve.cluster.extract import Extract
@@ -17,7 +17,7 @@ from botsieve.models.registry import model_of
 from botsieve.review.lists import deny_list
 from botsieve.wording import counted
 from botsieve.workspace import Part, Period, Snapshot
-from botsieve.workspace.supposed import Supposed
+from botsieve.workspace.overlay import OverlaySnapshot
 
 
 def extract_clicks(
@@ -51,7 +51,7 @@ def extract_clicks(
         newest=log.span.end,
     )
     clicks = clicks.drop_columns("score")
-    only_these = Supposed(log.only([]).open(), "clicks", "click_id", clicks)
+    only_these = OverlaySnapshot(log.only([]).open(), "clicks", "click_id", clicks)
     flags = flags_of(only_these, period, scores, found, card.threshold)
     count, flagged = sum(part.rows for part, *_ in scored), len(flags["click_id"].unique())
     return Extract(

@@ -12,8 +12,8 @@ import duckdb
 import pyarrow as pa
 
 from botsieve.workspace import Part, Period, Snapshot, Workspace
-from botsieve.workspace.catalogue import literal
-from botsieve.workspace.parts import write_part
+from botsieve.workspace.storage.catalogue import literal
+from botsieve.workspace.storage.parts import write_part
 
 
 class Borrowed(Snapshot):

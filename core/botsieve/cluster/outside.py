@@ -18,8 +18,8 @@ from botsieve.cluster.extract import Extract
 from botsieve.cluster.user_extract import extract_users
 from botsieve.cluster.workers import connect
 from botsieve.errors import BotsieveError
-from botsieve.ingest.files import find_files
 from botsieve.ingest.options import ImportOptions, TableName
+from botsieve.ingest.sources.files import find_files
 from botsieve.models.cards import ModelCard, Subject
 from botsieve.models.registry import active_card
 from botsieve.progress import Progress, portion, silent

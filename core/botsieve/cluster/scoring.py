@@ -7,8 +7,8 @@ from botsieve.cluster.clicks import predict_on
 from botsieve.cluster.users import score_week_on
 from botsieve.cluster.workers import connect
 from botsieve.models.cards import Subject
-from botsieve.monthly import queue_clicks, queue_users
 from botsieve.progress import Progress, silent
+from botsieve.scoring import queue_clicks, queue_users
 from botsieve.workspace import Workspace
 
 

@@ -21,12 +21,13 @@ from botsieve.cluster.workers import Cluster
 from botsieve.models.cards import Model, ModelCard
 from botsieve.models.registry import model_of
 from botsieve.models.users.scoring import score_week
-from botsieve.users import batches, visits
-from botsieve.users.visits import Norms
+from botsieve.users import batches
+from botsieve.users.measures import visits
+from botsieve.users.measures.visits import Norms
 from botsieve.users.weeks import week_period
 from botsieve.workspace import Period, Snapshot
-from botsieve.workspace.catalogue import literal
-from botsieve.workspace.swap import scratch_folder
+from botsieve.workspace.storage.catalogue import literal
+from botsieve.workspace.storage.swap import scratch_folder
 
 _MOST_BATCHES_A_HAND = 20
 _MOST_ROWS_A_DEALER = 10_000_000

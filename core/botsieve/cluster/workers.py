@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from botsieve.errors import BotsieveError
 from botsieve.progress import Progress, silent
-from botsieve.workspace.swap import scratch_folder
+from botsieve.workspace.storage.swap import scratch_folder
 
 try:
     from distributed import Client, KilledWorker

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 import pandas as pd
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.events import ID_COLUMN
+from botsieve.ingest.fields.events import ID_COLUMN
 from botsieve.ingest.report import ImportReport
-from botsieve.ingest.scratch import Scratch, open_scratch
-from botsieve.ingest.storing import relabel
+from botsieve.ingest.storing.scratch import Scratch, open_scratch
+from botsieve.ingest.storing.writing import relabel
 from botsieve.progress import Progress, silent
 from botsieve.workspace import Part, Period, Snapshot, Workspace
 from botsieve.workspace.jobs import job

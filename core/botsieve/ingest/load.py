@@ -7,16 +7,16 @@ from pathlib import Path
 import pyarrow as pa
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest import merging, storing
-from botsieve.ingest.files import find_files
-from botsieve.ingest.fresh import FreshRows
+from botsieve.ingest.fields.tables import TableFile
 from botsieve.ingest.history import past_imports
 from botsieve.ingest.mappings import open_table, remember_mapping
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.report import ImportReport
-from botsieve.ingest.scratch import Scratch, open_scratch, open_trial
-from botsieve.ingest.staging import stage_files
-from botsieve.ingest.tables import TableFile
+from botsieve.ingest.sources.files import find_files
+from botsieve.ingest.storing import merging, writing
+from botsieve.ingest.storing.new_rows import NewRows
+from botsieve.ingest.storing.scratch import Scratch, open_scratch, open_trial
+from botsieve.ingest.storing.staging import stage_files
 from botsieve.progress import Progress, portion, silent
 from botsieve.workspace import Snapshot, Workspace
 from botsieve.workspace.jobs import job
@@ -70,11 +70,11 @@ def import_files(
     with open_scratch(workspace, table) as scratch:
         snapshot = scratch.snapshot
         files = [open_table(snapshot, table, path, options) for path in find_files(paths)]
-        fresh, report = _read(scratch, files, options, portion(progress, 0, 0.65))
+        new_rows, report = _read(scratch, files, options, portion(progress, 0, 0.65))
         _refuse_mixing(snapshot, report)
         _refuse_second_reading(snapshot, report)
 
-        added, replaced = storing.store(scratch, fresh, report, portion(progress, 0.65, 1))
+        added, replaced = writing.store(scratch, new_rows, report, portion(progress, 0.65, 1))
         with workspace.write(f"import {table}") as transaction:
             transaction.list_parts(added, replacing=replaced)
             transaction.insert(
@@ -114,17 +114,19 @@ def read_files(
     """
     with open_trial(workspace, table) as scratch:
         files = [open_table(scratch.snapshot, table, path, options) for path in find_files(paths)]
-        fresh, report = _read(scratch, files, options, silent)
-        stretches = [fresh.of(*stretch).cast(fresh.layout) for stretch in fresh.stretches()]
+        new_rows, report = _read(scratch, files, options, silent)
+        stretches = [
+            new_rows.of(*stretch).cast(new_rows.layout) for stretch in new_rows.stretches()
+        ]
         rejected = scratch.database.sql("FROM rejected ORDER BY file, line").to_arrow_table()
         return Reading(
-            pa.concat_tables(stretches or [fresh.layout.empty_table()]), rejected, report
+            pa.concat_tables(stretches or [new_rows.layout.empty_table()]), rejected, report
         )
 
 
 def _read(
     scratch: Scratch, files: Sequence[TableFile], options: ImportOptions, progress: Progress
-) -> tuple[FreshRows, ImportReport]:
+) -> tuple[NewRows, ImportReport]:
     _check_months(options)
     staged = stage_files(files, scratch, portion(progress, 0, 0.9))
     progress(0.9, "Looking for rows that are here already")
@@ -140,7 +142,7 @@ def _read(
         remarks=staged.remarks,
         **vars(merged),
     )
-    return FreshRows(scratch, staged, report), report
+    return NewRows(scratch, staged, report), report
 
 
 def _check_months(options: ImportOptions) -> None:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from botsieve.ingest.columns import FIELDS, name_key
+from botsieve.ingest.fields.columns import FIELDS, name_key
+from botsieve.ingest.fields.tables import TableFile
 from botsieve.ingest.options import ImportOptions, TableName
-from botsieve.ingest.tables import TableFile
 from botsieve.workspace import Snapshot, Transaction
 
 _PREVIEW_ROWS = 8

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from botsieve.ingest.numbers import DecimalMark
-from botsieve.ingest.times import DayOrder
+from botsieve.ingest.fields.numbers import DecimalMark
+from botsieve.ingest.fields.times import DayOrder
 
 TableName = Literal["clicks", "requests"]
 

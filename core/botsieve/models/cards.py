@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
-from botsieve.models.metrics import Figures, Floats
+from botsieve.models.quality.metrics import Figures, Floats
 from botsieve.workspace.period import now
 
 Subject = Literal["clicks", "users"]

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from botsieve.models.cards import Matrix
-from botsieve.models.metrics import Floats
+from botsieve.models.quality.metrics import Floats
 
 
 @dataclass(frozen=True)

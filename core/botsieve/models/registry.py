@@ -9,17 +9,17 @@ from typing import get_args
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import CARD_FORMAT, Model, ModelCard, Subject
 from botsieve.workspace import Workspace
-from botsieve.workspace.disk import flush
+from botsieve.workspace.storage.disk import flush
 
 STARTERS = Path(__file__).parent / "starter"
 
 # Named, not imported, so that listing cards loads no model library.
 _PREDICTORS = {
-    "default": "botsieve.models.records:TreesWithRecords",
-    "xgboost": "botsieve.models.trees:Trees",
-    "bagging": "botsieve.models.reference:Bagging",
-    "logistic": "botsieve.models.reference:Logistic",
-    "network": "botsieve.models.reference:Network",
+    "default": "botsieve.models.learners.network_history:TreesWithHistory",
+    "xgboost": "botsieve.models.learners.trees:Trees",
+    "bagging": "botsieve.models.learners.thesis_baselines:Bagging",
+    "logistic": "botsieve.models.learners.thesis_baselines:Logistic",
+    "network": "botsieve.models.learners.thesis_baselines:Network",
     "aanet": "botsieve.models.aanet.stored:SequenceModel",
     "blend": "botsieve.models.aanet.stored:SequenceModel",
 }

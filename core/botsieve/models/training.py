@@ -12,8 +12,8 @@ from botsieve.models.aanet.training import train_aanet
 from botsieve.models.cards import ModelCard, Subject
 from botsieve.models.clicks.training import FeatureSet, train_clicks, training_examples
 from botsieve.models.examples import Examples
-from botsieve.models.fitting import Recipe
-from botsieve.models.recipes import recipe_named
+from botsieve.models.learners.fitting import Recipe
+from botsieve.models.learners.recipes import recipe_named
 from botsieve.models.registry import find_card
 from botsieve.models.users import training as users
 from botsieve.progress import Progress, silent

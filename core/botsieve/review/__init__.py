@@ -1,1 +1,1 @@
-"""From flags to invoices: cases, decisions, months and exports."""
+"""From flags to decisions: the queue, its cases, the lists and challenges."""

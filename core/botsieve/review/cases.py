@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 
 from botsieve.review.frames import among, exact_frame
+from botsieve.review.prices import money
 from botsieve.review.queue import CAUSES, QueueInputs, queue_in, suspects
-from botsieve.review.rates import money
 from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from botsieve.errors import BotsieveError
 from botsieve.models.explanation import Explanation
+from botsieve.review.evidence import kept_evidence
 from botsieve.review.frames import among
-from botsieve.review.grounds import kept_evidence
 from botsieve.review.history import last_decision_id
 from botsieve.review.search import described
 from botsieve.wording import counted

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
 
-from botsieve.ingest.crawlers import declared_crawlers
+from botsieve.ingest.lookups.crawlers import declared_crawlers
 from botsieve.review.lists import Network, network_of
 from botsieve.workspace import Snapshot
 

@@ -15,7 +15,7 @@ from typing import Literal
 import pandas as pd
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.addresses import canonical_address
+from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.workspace import Snapshot
 from botsieve.workspace.period import ALWAYS, Period, local_time, midnight, now
 from botsieve.workspace.privacy import PrivacySettings

@@ -7,11 +7,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from botsieve.review.cleared_before import cleared_before
 from botsieve.review.frames import among, exact_frame
 from botsieve.review.grouping import with_cases
 from botsieve.review.lists import Listing, allow_list, deny_list
-from botsieve.review.rates import with_amounts
-from botsieve.review.resting import resting_clicks
+from botsieve.review.prices import with_amounts
 from botsieve.workspace import Part, Period, SiteSettings, Snapshot, Workspace
 
 CAUSES = {
@@ -58,7 +58,7 @@ def with_status(snapshot: Snapshot, clicks: pa.Table) -> pd.DataFrame:
 def queue_in(snapshot: Snapshot, month: str) -> pd.DataFrame:
     """`queued_clicks` as of one snapshot. The frame is shared: do not change it."""
     clicks = _with_verdicts(snapshot, suspects(QueueInputs.of(snapshot, month)))
-    rests = among(clicks["click_id"], resting_clicks(snapshot, clicks))
+    rests = among(clicks["click_id"], cleared_before(snapshot, clicks))
     return clicks.assign(status=clicks["status"].mask(rests, "resting"))
 
 

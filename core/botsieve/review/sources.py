@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.addresses import canonical_address
+from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.models.clicks.explaining import explain_clicks
 from botsieve.models.explanation import Explanation
 from botsieve.review.cases import Stake

@@ -5,9 +5,9 @@ from datetime import datetime
 
 import pandas as pd
 
-from botsieve.clicks.rules import RULES
+from botsieve.causes.rules import RULES
 from botsieve.errors import BotsieveError
-from botsieve.review.closing import is_closed
+from botsieve.review.closed_months import is_closed
 from botsieve.review.decisions import Outcome, decide_clicks
 from botsieve.review.frames import among
 from botsieve.review.lists import Listing, deny_list

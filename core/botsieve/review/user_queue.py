@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import pandas as pd
 
-from botsieve.ingest.addresses import canonical_address
+from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.review.lists import allow_list, deny_list
 from botsieve.users.weeks import weeks_touching
 from botsieve.workspace import Snapshot

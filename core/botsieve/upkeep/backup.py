@@ -12,16 +12,17 @@ from pydantic import BaseModel
 from botsieve.errors import BotsieveError
 from botsieve.progress import Progress, portion, silent
 from botsieve.upkeep.erasure import carry_out
-from botsieve.upkeep.quiet import all_turns
+from botsieve.upkeep.exclusive_access import exclusive_access
 from botsieve.wording import counted
-from botsieve.workspace import Snapshot, Workspace, catalogue
-from botsieve.workspace.access import keep_access
-from botsieve.workspace.copies import CHANGING, UNCHANGING, copy_stored, keep_safety_copy
-from botsieve.workspace.disk import needing_room, written_whole
+from botsieve.workspace import Snapshot, Workspace
+from botsieve.workspace.access.people import keep_access
 from botsieve.workspace.keys import key_id
 from botsieve.workspace.period import now
 from botsieve.workspace.privacy import ERASURES, ERASURES_FILE, Erasure, past_erasures
-from botsieve.workspace.swap import (
+from botsieve.workspace.storage import catalogue
+from botsieve.workspace.storage.copies import CHANGING, UNCHANGING, copy_stored, keep_safety_copy
+from botsieve.workspace.storage.disk import needing_room, written_whole
+from botsieve.workspace.storage.swap import (
     finish_swap,
     outdate_snapshots,
     remove,
@@ -78,7 +79,7 @@ def restore(
             "it holds now is then kept as a safety copy."
         )
     progress(0, "Waiting for imports and scoring to end")
-    with needing_room(root), all_turns(workspace), swapping(root) as swap:
+    with needing_room(root), exclusive_access(workspace), swapping(root) as swap:
         with workspace.turn("catalogue"):
             finish_swap(root)
         progress(0.1, "Unpacking")

@@ -10,20 +10,17 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.addresses import canonical_address
+from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.progress import Progress, portion, silent
 from botsieve.review.lists import address_of
+from botsieve.upkeep.exclusive_access import exclusive_access
 from botsieve.upkeep.inventory import SEARCHED_FILES, Table, foreign_files, passing_files, tables
-from botsieve.upkeep.quiet import all_turns
 from botsieve.upkeep.recognition import recognise
 from botsieve.upkeep.redaction import Redaction
 from botsieve.wording import counted
-from botsieve.workspace import Part, Snapshot, Transaction, Workspace, catalogue
-from botsieve.workspace.copies import SAFETY_COPIES
-from botsieve.workspace.disk import needing_room
+from botsieve.workspace import Part, Snapshot, Transaction, Workspace
 from botsieve.workspace.jobs import job
 from botsieve.workspace.keys import workspace_key
-from botsieve.workspace.parts import unlisted_files
 from botsieve.workspace.period import local_time, midnight, now
 from botsieve.workspace.privacy import (
     ERASURES,
@@ -32,7 +29,11 @@ from botsieve.workspace.privacy import (
     PrivacySettings,
     past_erasures,
 )
-from botsieve.workspace.swap import Swap, swapping
+from botsieve.workspace.storage import catalogue
+from botsieve.workspace.storage.copies import SAFETY_COPIES
+from botsieve.workspace.storage.disk import needing_room
+from botsieve.workspace.storage.parts import unlisted_files
+from botsieve.workspace.storage.swap import Swap, swapping
 
 
 @dataclass(frozen=True)
@@ -135,7 +136,7 @@ def _erase(
     root = workspace.path
     before = max((erasure.before for erasure in erasures if erasure.before), default=None)
     progress(0, "Waiting for imports and scoring to end")
-    with needing_room(root), all_turns(workspace), swapping(root) as swap:
+    with needing_room(root), exclusive_access(workspace), swapping(root) as swap:
         snapshot = workspace.read()
         redaction = Redaction(snapshot, names, before)
         searched = _redact_parts(workspace, redaction, {}, portion(progress, 0, 0.95))

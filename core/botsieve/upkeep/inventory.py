@@ -8,9 +8,9 @@ from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 
-from botsieve.workspace.copies import CHANGING, SAFETY_COPIES, UNCHANGING
 from botsieve.workspace.queries import Queries
-from botsieve.workspace.swap import SCRATCH
+from botsieve.workspace.storage.copies import CHANGING, SAFETY_COPIES, UNCHANGING
+from botsieve.workspace.storage.swap import SCRATCH
 
 
 class Holds(Enum):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from botsieve.ingest.identities import BETWEEN_WORDS, names_for
+from botsieve.ingest.fields.identities import BETWEEN_WORDS, names_for
 from botsieve.upkeep.inventory import Holds, Table, tables
 from botsieve.workspace import Snapshot
 from botsieve.workspace.keys import workspace_key

@@ -13,8 +13,8 @@ from duckdb import DuckDBPyConnection
 from botsieve.upkeep.inventory import Holds, Table, tables
 from botsieve.upkeep.mentions import Mentions
 from botsieve.workspace import Snapshot
-from botsieve.workspace.catalogue import literal
 from botsieve.workspace.keys import ERASED
+from botsieve.workspace.storage.catalogue import literal
 
 _STAND_IN_DIGITS = 12
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from botsieve.workspace import Period
-from botsieve.workspace.catalogue import literal
+from botsieve.workspace.storage.catalogue import literal
 
 BATCH_REQUESTS = 500_000
 

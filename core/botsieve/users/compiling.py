@@ -9,8 +9,8 @@ from numba import njit
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_MODULES = ("geometry", "spread", "coverage", "movement", "rhythm", "stops", "features")
-_EDITION = zlib.crc32(b"".join(Path(__file__).with_stem(name).read_bytes() for name in _MODULES))
+_SOURCES = (file.read_bytes() for file in sorted(Path(__file__).parent.rglob("*.py")))
+_EDITION = zlib.crc32(b"".join(each for each in _SOURCES if b"@compiled" in each))
 
 
 def compiled(function: F) -> F:

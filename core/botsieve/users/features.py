@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from botsieve.users.batches import user_batches
 from botsieve.users.compiling import compiled
 from botsieve.users.geometry import Flags, Floats, hop_km
-from botsieve.users.movement import MOVEMENT, movement
-from botsieve.users.rhythm import RHYTHM, rhythm
-from botsieve.users.spread import median
-from botsieve.users.visits import (
+from botsieve.users.measures.movement import MOVEMENT, movement
+from botsieve.users.measures.rhythm import RHYTHM, rhythm
+from botsieve.users.measures.spread import median
+from botsieve.users.measures.visits import (
     FILE_TYPES,
     Norms,
     Vocabulary,

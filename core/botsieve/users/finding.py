@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 import pandas as pd
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.addresses import canonical_address
+from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.users.weeks import monday_of, week_period
 from botsieve.workspace import Snapshot
 from botsieve.workspace.period import ALWAYS

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from botsieve.users.features import VIEWED
-from botsieve.users.movement import MOVEMENT
+from botsieve.users.measures.movement import MOVEMENT
 
 PATTERNS = {
     "city jumps": "Appears in one city after another, faster or more often than people travel.",

@@ -3,9 +3,9 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from botsieve.models.comparison import Comparison
-from botsieve.models.evaluation import ALL, UNSEEN
-from botsieve.models.metrics import Figures
+from botsieve.models.quality.comparison import Comparison
+from botsieve.models.quality.evaluation import ALL, UNSEEN
+from botsieve.models.quality.metrics import Figures
 from botsieve.views.theme import ACCENT, NEUTRAL, framed, label
 
 _UNIT = [0, 1.02]

@@ -13,13 +13,13 @@ import pyarrow as pa
 from filelock import FileLock
 
 from botsieve.errors import BotsieveError
-from botsieve.workspace import catalogue
-from botsieve.workspace.disk import needing_room
+from botsieve.workspace.access.roles import NotAllowed, Role, covers, known_role, least_role
 from botsieve.workspace.extracts import NEED_WHOLE_LOGS, holds_extract, require_whole_logs
-from botsieve.workspace.parts import Part, write_part
-from botsieve.workspace.roles import NotAllowed, Role, covers, known_role, least_role
 from botsieve.workspace.snapshot import Snapshot
-from botsieve.workspace.swap import outdate_snapshots
+from botsieve.workspace.storage import catalogue
+from botsieve.workspace.storage.disk import needing_room
+from botsieve.workspace.storage.parts import Part, write_part
+from botsieve.workspace.storage.swap import outdate_snapshots
 from botsieve.workspace.transaction import Transaction
 
 

@@ -19,9 +19,9 @@ from pydantic import BaseModel, TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from botsieve.errors import BotsieveError
+from botsieve.workspace.access.roles import ACTIONS, Role
 from botsieve.workspace.folder import Workspace
 from botsieve.workspace.period import now
-from botsieve.workspace.roles import ACTIONS, Role
 
 SCORING = "Scoring"
 """The title of every scoring job, whoever starts it. The pages follow it by that."""

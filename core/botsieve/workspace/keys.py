@@ -14,7 +14,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from botsieve.errors import BotsieveError
-from botsieve.workspace.disk import written_whole
+from botsieve.workspace.storage.disk import written_whole
 
 # With these endings both kinds pass for host names, wherever an address is expected.
 HASHED, ERASED = ".hashed", ".erased"

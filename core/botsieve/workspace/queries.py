@@ -11,10 +11,10 @@ import pandas as pd
 import pyarrow as pa
 
 from botsieve.workspace.keys import workspace_key
-from botsieve.workspace.parts import Part
 from botsieve.workspace.period import ALWAYS, Period
 from botsieve.workspace.privacy import PrivacySettings
 from botsieve.workspace.settings import Section
+from botsieve.workspace.storage.parts import Part
 
 S = TypeVar("S", bound=Section)
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from botsieve.workspace import catalogue
 from botsieve.workspace.period import ALWAYS, Period
 from botsieve.workspace.queries import Queries
 from botsieve.workspace.settings import SiteSettings
+from botsieve.workspace.storage import catalogue
 
 _FILES = """
     SELECT table_name, list(path ORDER BY month, first_time, path) FILTER (path IS NOT NULL)

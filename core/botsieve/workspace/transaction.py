@@ -9,11 +9,11 @@ from typing import Any
 import duckdb
 
 from botsieve.errors import BotsieveError
-from botsieve.workspace.parts import Part, sweep_unlisted
 from botsieve.workspace.period import now
 from botsieve.workspace.privacy import PrivacySettings
 from botsieve.workspace.queries import Queries
 from botsieve.workspace.settings import Section
+from botsieve.workspace.storage.parts import Part, sweep_unlisted
 
 
 class Transaction(Queries):

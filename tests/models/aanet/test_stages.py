@@ -9,7 +9,7 @@ from botsieve.models.aanet.descent import Run
 from botsieve.models.aanet.network import new_views
 from botsieve.models.aanet.presets import Schedule
 from botsieve.models.aanet.vocabulary import CLS, MASK, PAD, SEP, UNKNOWN
-from botsieve.models.metrics import measure
+from botsieve.models.quality.metrics import measure
 from models.aanet.weeks import SHAPE, TINY, WORDS, log, sequences_of
 
 USERS = np.arange(120)

@@ -178,6 +178,6 @@ def test_without_torch_training_says_how_to_get_it_and_scores_are_still_explaine
 
 
 def test_scoring_and_the_console_do_not_import_torch():
-    modules = "botsieve.models.training, botsieve.models.users.scoring, pages.widgets.aanet"
+    modules = "botsieve.models.training, botsieve.models.users.scoring, pages.users.aanet"
     check = f"import sys, {modules}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

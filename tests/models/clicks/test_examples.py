@@ -1,7 +1,7 @@
+from billing.bills import close, decide
 from botsieve.models.clicks.examples import click_examples
 from botsieve.workspace.period import ALWAYS
 from builders import clicks, store
-from review.bills import close, decide
 from review.flagging import scored, visits
 
 

@@ -4,10 +4,10 @@ import pytest
 
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import Model
-from botsieve.models.clicks.basis import stale_months
 from botsieve.models.clicks.explaining import explain_clicks
 from botsieve.models.clicks.predicting import predict
 from botsieve.models.clicks.scoring import score_clicks
+from botsieve.models.clicks.staleness import stale_months
 from botsieve.models.registry import active_card, set_threshold
 from builders import clicks, store
 from models.market import market

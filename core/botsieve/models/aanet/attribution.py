@@ -10,7 +10,7 @@ import torch
 from botsieve.models.aanet.batches import DEVICE, Batch
 from botsieve.models.aanet.network import Actions, Network
 from botsieve.models.aanet.vocabulary import MASK, UNKNOWN
-from botsieve.models.metrics import Floats
+from botsieve.models.quality.metrics import Floats
 
 _PATH_POINTS = 16
 

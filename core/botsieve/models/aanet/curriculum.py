@@ -27,9 +27,9 @@ from botsieve.models.aanet.views import VIEWS
 from botsieve.models.aanet.vocabulary import Vocabulary, learn_vocabulary
 from botsieve.models.cards import Matrix, Model, Predictor
 from botsieve.models.examples import Examples
-from botsieve.models.fitting import Recipe, fit_model, require_both_classes
-from botsieve.models.metrics import Floats
-from botsieve.models.trees import Trees
+from botsieve.models.learners.fitting import Recipe, fit_model, require_both_classes
+from botsieve.models.learners.trees import Trees
+from botsieve.models.quality.metrics import Floats
 from botsieve.models.users.training import RECIPE, Labels, labelled_weeks
 from botsieve.progress import Progress, portion, silent
 from botsieve.users.batches import user_batches

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from botsieve.models.aanet.presets import Schedule
 from botsieve.progress import Progress, silent
-from botsieve.workspace.disk import flush
+from botsieve.workspace.storage.disk import flush
 
 Losses = Callable[[np.random.Generator], Iterable[Tensor]]
 """Draws one step's users, and gives their mean loss in parts: one for each length of batch."""

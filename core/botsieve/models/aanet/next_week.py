@@ -7,7 +7,7 @@ from typing import Literal
 import pandas as pd
 
 from botsieve.models.aanet.settings import AanetSettings
-from botsieve.models.fitting import FEWEST_OF_A_CLASS
+from botsieve.models.learners.fitting import FEWEST_OF_A_CLASS
 from botsieve.workspace import Period, Snapshot
 
 NO_SECOND_STAGE = (

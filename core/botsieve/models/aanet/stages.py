@@ -17,7 +17,7 @@ from botsieve.models.aanet.network import Actions, Network, View
 from botsieve.models.aanet.presets import Shape
 from botsieve.models.aanet.sequences import Rows, Sequences
 from botsieve.models.aanet.vocabulary import MASK, UNKNOWN
-from botsieve.models.metrics import Floats
+from botsieve.models.quality.metrics import Floats
 
 MASKED_SHARE = 0.15
 # Crawlers are too rare for a batch drawn evenly to hold any.

@@ -21,8 +21,8 @@ from botsieve.models.aanet.sequences import read_sequences
 from botsieve.models.aanet.views import VIEWS
 from botsieve.models.aanet.vocabulary import Vocabulary
 from botsieve.models.cards import Matrix, Model
-from botsieve.models.metrics import Floats
-from botsieve.models.trees import Trees
+from botsieve.models.learners.trees import Trees
+from botsieve.models.quality.metrics import Floats
 
 if TYPE_CHECKING:
     from botsieve.models.aanet.network import Network

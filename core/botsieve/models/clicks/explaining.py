@@ -8,8 +8,8 @@ from botsieve.clicks.log import load_log
 from botsieve.clicks.wording import describe, topic_of
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import Model
-from botsieve.models.clicks.basis import Basis
 from botsieve.models.clicks.predicting import unpacked
+from botsieve.models.clicks.staleness import ScoringInputs
 from botsieve.models.explanation import Explanation, explain
 from botsieve.models.registry import load_model
 from botsieve.workspace import Period, Snapshot, Workspace
@@ -52,9 +52,9 @@ def _values(snapshot: Snapshot, model: Model, scored: pd.DataFrame) -> pd.DataFr
     if len(kept) == len(scored):
         return unpacked(kept["features"], model)
     require_whole_logs(snapshot, "Explaining a click that was not flagged")
-    basis = Basis.stored(snapshot, scored["month"].iloc[0])
+    inputs = ScoringInputs.stored(snapshot, scored["month"].iloc[0])
     period = with_context(Period(scored["time"].min(), scored["time"].max()))
-    log = load_log(snapshot, period, basis.last_import if basis else None)
+    log = load_log(snapshot, period, inputs.last_import if inputs else None)
     [(_, features)] = features_of(log, log.rows_of(scored["click_id"]))
     return features
 

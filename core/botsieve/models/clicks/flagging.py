@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pyarrow as pa
 
-from botsieve.clicks.rules import rule_flags
-from botsieve.clicks.spikes import spike_flags
+from botsieve.causes.rules import rule_flags
+from botsieve.causes.spikes import spike_flags
 from botsieve.models.cards import ModelCard
 from botsieve.workspace import Period, Snapshot
 

@@ -10,10 +10,10 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from botsieve.causes.rotating_subnet import DOUBTFUL_SCORE
 from botsieve.clicks.features import features_of, with_context
 from botsieve.clicks.log import ClickSource, Rows, load_log
 from botsieve.models.cards import Model
-from botsieve.models.clicks.rotation import DOUBTFUL_SCORE
 from botsieve.progress import Progress, silent
 from botsieve.workspace import Period
 

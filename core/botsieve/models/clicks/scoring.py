@@ -9,14 +9,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from botsieve.causes.rotating_subnet import rotation_flags
+from botsieve.causes.settings import SpikeSettings
 from botsieve.clicks.features import MARGIN
-from botsieve.clicks.settings import SpikeSettings
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import Model, ModelCard
-from botsieve.models.clicks.basis import Basis, stale_months
 from botsieve.models.clicks.flagging import flags_of, suspicions
 from botsieve.models.clicks.predicting import Predict, Prediction, predict
-from botsieve.models.clicks.rotation import rotation_flags
+from botsieve.models.clicks.staleness import ScoringInputs, stale_months
 from botsieve.models.registry import active_card, load_model
 from botsieve.progress import Progress, portion, silent
 from botsieve.wording import counted
@@ -93,19 +93,19 @@ def _score(
 ) -> tuple[int, int]:
     snapshot, month, card = search.snapshot, search.month, model.card
     progress(0, f"Looking for spikes in {month}")
-    basis, period = Basis.today(snapshot, card, month), snapshot.period(month)
-    outdated = basis.outdated(None if afresh else Basis.stored(snapshot, month), period)
-    fresh = Prediction.joined([])
+    inputs, period = ScoringInputs.today(snapshot, card, month), snapshot.period(month)
+    outdated = inputs.outdated(None if afresh else ScoringInputs.stored(snapshot, month), period)
+    rescored = Prediction.joined([])
     if outdated.start < outdated.end:
         scoring = portion(progress, 0.25, 0.95)
-        fresh = predictor(
+        rescored = predictor(
             snapshot,
             model,
             outdated,
             lambda: search.found.result()["click_id"],
             lambda share, _: scoring(share, f"Scoring the clicks of {month}"),
         )
-    scores = _spliced(snapshot, "click_scores", period, outdated, fresh.scores)
+    scores = _spliced(snapshot, "click_scores", period, outdated, rescored.scores)
     scores = snapshot.arrow(
         "SELECT *, $model AS model_id, time + $margin >= $newest AS provisional FROM scores",
         scores=scores,
@@ -117,10 +117,10 @@ def _score(
     if snapshot.settings(SpikeSettings).rotating_subnets:
         found = pd.concat([found, rotation_flags(snapshot, period, scores, card.threshold)])
     flags = flags_of(snapshot, period, scores, found, card.threshold)
-    needed = fresh.values.filter(pc.is_in(fresh.values["click_id"], flags["click_id"]))
+    needed = rescored.values.filter(pc.is_in(rescored.values["click_id"], flags["click_id"]))
     values = _spliced(snapshot, "click_values", period, outdated, needed)
     made = {"click_scores": scores, "click_flags": flags, "click_values": values}
-    tag = basis.model_dump_json()
+    tag = inputs.model_dump_json()
     parts = [workspace.stage(table, month, rows, tag) for table, rows in made.items()]
     flagged = len(flags["click_id"].unique())
     with workspace.write("score clicks") as change:
@@ -131,15 +131,15 @@ def _score(
 
 
 def _spliced(
-    snapshot: Snapshot, table: str, month: Period, outdated: Period, fresh: pa.Table
+    snapshot: Snapshot, table: str, month: Period, outdated: Period, rescored: pa.Table
 ) -> pa.Table:
-    """The table's rows of the month, with fresh ones in place of the outdated stretch."""
+    """The table's rows of the month, with rescored ones in place of the outdated stretch."""
     before, after = (
         snapshot.arrow(
-            f"SELECT {', '.join(fresh.column_names)} FROM {table} "
+            f"SELECT {', '.join(rescored.column_names)} FROM {table} "
             "WHERE time >= $start AND time < $end",
             **kept.bounds,
-        ).cast(fresh.schema)
+        ).cast(rescored.schema)
         for kept in (Period(month.start, outdated.start), Period(outdated.end, month.end))
     )
-    return pa.concat_tables([before, fresh, after])
+    return pa.concat_tables([before, rescored, after])

@@ -16,8 +16,8 @@ from botsieve.ingest.load import import_clicks
 from botsieve.models.cards import Model
 from botsieve.models.clicks.examples import click_examples
 from botsieve.models.examples import Examples
-from botsieve.models.fitting import Recipe, fit_model
-from botsieve.models.recipes import DEFAULT_PARAMETERS, fit_default
+from botsieve.models.learners.fitting import Recipe, fit_model
+from botsieve.models.learners.recipes import DEFAULT_PARAMETERS, fit_default
 from botsieve.models.registry import STARTERS, write_model
 from botsieve.simulate.clicks import simulate_clicks
 from botsieve.simulate.world import World

@@ -7,8 +7,8 @@ from botsieve.clicks.features import MARGIN, NETWORK_KEYS, PAPER_FEATURES
 from botsieve.models.cards import LabelOrigin, ModelCard
 from botsieve.models.clicks.examples import MOST_OF_A_CLASS, click_examples
 from botsieve.models.examples import Examples
-from botsieve.models.fitting import fit_model
-from botsieve.models.recipes import most_important, recipe_named
+from botsieve.models.learners.fitting import fit_model
+from botsieve.models.learners.recipes import most_important, recipe_named
 from botsieve.models.registry import store_model
 from botsieve.progress import Progress, portion, silent
 from botsieve.workspace import Period, Snapshot, Workspace

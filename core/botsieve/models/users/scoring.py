@@ -18,8 +18,8 @@ from botsieve.models.users.explaining import top_reasons, typical_user
 from botsieve.progress import Progress, silent
 from botsieve.users.batches import user_batches
 from botsieve.users.features import batch_features
+from botsieve.users.measures.visits import Norms, Vocabulary
 from botsieve.users.patterns import named_patterns
-from botsieve.users.visits import Norms, Vocabulary
 from botsieve.users.weeks import mondays_in, mondays_of, week_period, weeks_with_requests
 from botsieve.workspace import Period, Snapshot, Workspace
 from botsieve.workspace.jobs import job

@@ -9,11 +9,11 @@ import pandas as pd
 
 from botsieve.models.cards import Model, ModelCard, probability
 from botsieve.models.examples import Examples
-from botsieve.models.fitting import calibrate
-from botsieve.models.metrics import measure
+from botsieve.models.learners.fitting import calibrate
+from botsieve.models.learners.trees import fit_trees
+from botsieve.models.quality.metrics import measure
 from botsieve.models.registry import STARTERS, write_model
-from botsieve.models.trees import fit_trees
-from botsieve.models.users.growing import MONOTONE
+from botsieve.models.users.tree_recipe import MONOTONE
 from botsieve.simulate.requests.logs import MONDAY, simulate_log
 from botsieve.users.features import week_features
 from botsieve.users.weeks import WEEK

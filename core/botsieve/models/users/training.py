@@ -11,14 +11,14 @@ import xgboost
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import ModelCard
 from botsieve.models.examples import Examples
-from botsieve.models.fitting import Recipe, fit_model
-from botsieve.models.recipes import recipe_named
+from botsieve.models.learners.fitting import Recipe, fit_model
+from botsieve.models.learners.recipes import recipe_named
+from botsieve.models.learners.trees import Trees
 from botsieve.models.registry import STARTERS, store_model
-from botsieve.models.trees import Trees
-from botsieve.models.users.growing import MONOTONE
+from botsieve.models.users.tree_recipe import MONOTONE
 from botsieve.progress import Progress, portion, silent
 from botsieve.users.features import week_features
-from botsieve.users.visits import Vocabulary
+from botsieve.users.measures.visits import Vocabulary
 from botsieve.users.weeks import week_period, weeks_with_requests
 from botsieve.workspace import Period, Snapshot, Workspace
 from botsieve.workspace.period import ALWAYS, midnight

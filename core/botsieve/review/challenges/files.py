@@ -5,15 +5,15 @@ from pathlib import Path
 import pandas as pd
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.columns import Fields
-from botsieve.ingest.tables import read_table
-from botsieve.ingest.values import flag
+from botsieve.exports.export import aside
+from botsieve.exports.tables import WRITERS, Caption, query
+from botsieve.ingest.fields.columns import Fields
+from botsieve.ingest.fields.tables import read_table
+from botsieve.ingest.fields.values import flag
 from botsieve.review.challenges.rounds import find_round
-from botsieve.review.exports.export import aside
-from botsieve.review.exports.tables import WRITERS, Caption, query
 from botsieve.wording import counted
 from botsieve.workspace import Workspace
-from botsieve.workspace.swap import scratch_folder
+from botsieve.workspace.storage.swap import scratch_folder
 
 _FIELDS = Fields(
     {

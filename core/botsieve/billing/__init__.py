@@ -1,0 +1,1 @@
+"""From decisions to invoices: rates, the ledger, closing and adjustments."""

@@ -1,0 +1,115 @@
+"""Close a month, which freezes its exports, and reopen it."""
+
+from pydantic_core import to_json
+
+from botsieve.billing.adjustments import enter_adjustments, reverse_adjustments
+from botsieve.billing.checklist import Checklist, inputs_digest, month_checklist
+from botsieve.billing.ledger import Books, billing_months, open_books
+from botsieve.errors import BotsieveError
+from botsieve.exports.block_lists import blockable
+from botsieve.progress import Progress, silent
+from botsieve.review.closed_months import clicks_digest, closings, find_closing, is_closed
+from botsieve.workspace import Part, Workspace
+from botsieve.workspace.jobs import job
+
+
+def prepare_closing(workspace: Workspace, month: str) -> Checklist:
+    """The checklist to show a person, and then to hand to `close_month`."""
+    return month_checklist(_books_to_close(workspace, month))
+
+
+@job("close month")
+def close_month(
+    workspace: Workspace, acknowledged: Checklist, *, progress: Progress = silent
+) -> str:
+    """Freeze the month, if it still is as the checklist says, and tell what was done."""
+    month = acknowledged.month
+    changed = BotsieveError(
+        f"{month} has changed since its checklist was made, so it was not closed. "
+        "Read the checklist again."
+    )
+    with workspace.turn("closing"):
+        progress(0, f"Checking {month}")
+        books = _books_to_close(workspace, month)
+        if month_checklist(books) != acknowledged:
+            raise changed
+        progress(0.3, f"Freezing {month}")
+        closing_id = len(closings(books.snapshot)) + 1
+        parts = _freeze(books, month, closing_id)
+        with workspace.write("close month") as change:
+            if inputs_digest(change, month) != acknowledged.inputs:
+                raise changed
+            version = len(closings(change, month)) + 1
+            change.list_parts(parts)
+            change.insert(
+                "closings",
+                closing_id=closing_id,
+                month=month,
+                version=version,
+                closed_at=change.at,
+                closed_by=change.actor,
+                currency=books.currency,
+                simulated=books.simulated,
+                last_adjustment=change.next_id("adjustments", "number") - 1,
+                checklist=to_json(acknowledged).decode(),
+                settled=clicks_digest(change, month),
+            )
+            change.summary = _summary(acknowledged, version)
+    return change.summary
+
+
+def reopen_month(workspace: Workspace, month: str, reason: str) -> str:
+    """Open a closed month again. The closed version stays, and can still be exported."""
+    if not (reason := reason.strip()):
+        raise BotsieveError("Give a reason for reopening the month.")
+    with workspace.turn("adjustments"), workspace.write("reopen month") as change:
+        if not (closing := find_closing(change, month)):
+            raise BotsieveError(f"{month} is not closed.")
+        change.execute(
+            """
+            UPDATE closings SET reopened_at = $at, reopened_by = $actor, reopen_reason = $reason
+            WHERE closing_id = $closing
+            """,
+            at=change.at,
+            actor=change.actor,
+            reason=reason,
+            closing=closing.closing_id,
+        )
+        reverse_adjustments(change, closing, reason)
+        change.summary = f"Reopened {month}, keeping version {closing.version}: {reason}"
+    return change.summary
+
+
+def _books_to_close(workspace: Workspace, month: str) -> Books:
+    enter_adjustments(workspace)
+    books = open_books(workspace, month)
+    if is_closed(books.snapshot, month):
+        raise BotsieveError(f"{month} is closed already.")
+    if month not in billing_months(books.snapshot):
+        raise BotsieveError(
+            f"{month} has no clicks and no adjustments, so there is nothing to close."
+        )
+    return books
+
+
+def _freeze(books: Books, month: str, closing_id: int) -> list[Part]:
+    queries = {
+        "closed_clicks": f"FROM ({books.ledger}) ORDER BY time, click_id",
+        "closed_weeks": books.weeks,
+        "closed_blocks": "FROM blockable",
+    }
+    with books.snapshot.cursor() as cursor:
+        cursor.register("queued", books.queued)
+        cursor.register("blockable", blockable(books))
+        return [
+            books.workspace.stage(
+                table, month, cursor.sql(f"SELECT {closing_id} AS closing_id, * FROM ({query})")
+            )
+            for table, query in queries.items()
+        ]
+
+
+def _summary(checklist: Checklist, version: int) -> str:
+    warned = f" Warned of: {', '.join(checklist.warnings).lower()}." * bool(checklist.warnings)
+    closed = f"Closed {checklist.month} as version {version}."
+    return f"{closed} {checklist.bill} {checklist.undecided}{warned}"

@@ -1,0 +1,1 @@
+"""The ways in which a click comes into the queue."""

@@ -1,0 +1,48 @@
+"""Attacks on one store, found without labels: swarms and patient sources."""
+
+from datetime import timedelta
+
+import pandas as pd
+
+from botsieve.causes.rules import FLAG_COLUMNS
+from botsieve.causes.settings import SpikeSettings
+from botsieve.causes.spikes.findings import Finding, reconciled
+from botsieve.causes.spikes.patient import patient_sources
+from botsieve.causes.spikes.swarms import swarms
+from botsieve.causes.spikes.visits import VisitLog, without
+from botsieve.workspace import Period, Snapshot
+
+HISTORY = timedelta(days=35)
+LOOKAHEAD = timedelta(days=7)
+"""How far on either side of a month the search reads, for norms and for attacks across its ends."""
+
+
+def spike_flags(snapshot: Snapshot, month: str, *, agents: bool = True) -> pd.DataFrame:
+    """One row for each click of the month that is in a swarm or comes from a patient source.
+
+    Without `agents` the user agent is left unread, as it must be where the labels come from it.
+    """
+    period = snapshot.period(month)
+    log = VisitLog.of(snapshot, period.widened(HISTORY, LOOKAHEAD), agents=agents)
+    findings = _search(log, period, snapshot.settings(SpikeSettings))
+    if not findings:
+        return pd.DataFrame(columns=FLAG_COLUMNS, dtype="str")
+    visits = pd.concat(found.visits.assign(finding=n) for n, found in enumerate(findings))
+    described = pd.DataFrame(
+        [(found.cause, found.finding_id, found.evidence) for found in findings],
+        columns=FLAG_COLUMNS[1:],
+    )
+    return log.clicks_of(visits, period).join(described, on="finding")[FLAG_COLUMNS].astype("str")
+
+
+def _search(log: VisitLog, period: Period, limits: SpikeSettings) -> list[Finding]:
+    if log.stores.empty or not (limits.patient_sources or limits.swarms):
+        return []
+    visits = log.visits()
+    patient = list(patient_sources(log, visits, limits)) if limits.patient_sources else []
+    if not limits.swarms:
+        return patient
+    # Their slighter aliases stay in: they may turn out to be a swarm's busiest addresses.
+    sure = [one.visits.index[one.visits["all_clicks"] >= limits.patient_clicks] for one in patient]
+    visits = without(visits, sure)
+    return reconciled(patient, swarms(log, visits, log.hours_in(period), limits.certainty))

@@ -1,0 +1,185 @@
+"""The evidence report: what was removed from one store's month and why, as one HTML file."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import partial
+from typing import Any
+
+import jinja2
+import pyarrow as pa
+
+from botsieve.billing.ledger import Books
+from botsieve.billing.statements import add_up, store_totals
+from botsieve.errors import BotsieveError
+from botsieve.exports.masking import mask_address, masker
+from botsieve.exports.tables import Document
+from botsieve.review.lists import network_of
+from botsieve.review.prices import money
+from botsieve.workspace.period import first_day, local_time
+
+_LISTED_CLICKS = 1_000
+_SENTENCES = 4
+_ABOUT_A_TARGET = re.compile("store|product|categor|offer", re.IGNORECASE)
+_PAGES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__, "."),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+@dataclass(frozen=True)
+class _Day:
+    day: date
+    billable: int
+    removed: int
+
+
+def evidence_report(books: Books, store: str) -> Document:
+    """`store` is an id, or a name that only one store has."""
+    assert books.month
+    stores = store_totals(books).dropna(subset="store_id")
+    names = dict(zip(stores["store_id"], stores["store_name"].fillna(""), strict=True))
+    store_id = _find_store(names, store, books.month)
+    clicks = books.snapshot.arrow(
+        f"""
+        SELECT click_id, time, local(time) AS wall, ip, host, country, amount, status, decision_id
+        FROM ({books.standings}) WHERE store_id = $store
+        """,
+        store=store_id,
+    )
+    hosts = [ip for ip in clicks["ip"].unique().drop_null().to_pylist() if not network_of(ip)]
+    mask = masker((store_id, names[store_id]), names.items(), hosts)
+    totals = add_up(stores[stores["store_id"] == store_id], books.currency)
+    zone = books.snapshot.site.time_zone
+    days = _days(books, first_day(books.month), clicks)
+    text = _PAGES.get_template("evidence.html").render(
+        store=names[store_id] or store_id,
+        store_id=store_id,
+        month=first_day(books.month),
+        closing=books.closing,
+        closed_on=books.closing and local_time(books.closing.closed_at, zone).date(),
+        simulated=books.simulated,
+        zone=zone,
+        currency=books.currency,
+        totals=totals,
+        days=days,
+        top=_axis_top(max(day.billable + day.removed for day in days)),
+        findings=_findings(books, clicks, store_id, mask),
+        adjustments=_adjustments(books, store_id),
+        listed=_listed_clicks(books, clicks),
+        money=partial(_money, books.currency),
+        mask=mask,
+        mask_address=mask_address,
+    )
+    return Document(text, f"the report for {names[store_id] or store_id}")
+
+
+def _money(usual: str, amount: Any, currency: str | None = None) -> str:
+    return money(amount, currency or usual)
+
+
+def _find_store(names: dict[str, str], wanted: str, month: str) -> str:
+    named = [store_id for store_id, name in names.items() if name.lower() == wanted.lower()]
+    if wanted in names:
+        return wanted
+    if len(named) > 1:
+        raise BotsieveError(f"Several stores are named {wanted}. Give its id: {', '.join(named)}.")
+    if not named:
+        raise BotsieveError(f"{month} has no store {wanted}. The export `stores` lists them all.")
+    return named[0]
+
+
+def _days(books: Books, first: date, clicks: pa.Table) -> list[_Day]:
+    counted = books.snapshot.rows(
+        """
+        SELECT wall::DATE, count(*) FILTER (status = 'billable'),
+            count(*) FILTER (status <> 'billable')
+        FROM own GROUP BY ALL
+        """,
+        own=clicks,
+    )
+    known = {row[0]: _Day(*row) for row in counted}
+    days = (first + timedelta(days=number) for number in range(31))
+    return [known.get(day, _Day(day, 0, 0)) for day in days if day.month == first.month]
+
+
+def _axis_top(highest: int) -> int:
+    """A round number, no lower than `highest`, whose half is round too."""
+    step = 2 * 10 ** max(len(str(highest // 2)) - 1, 0)
+    return int(max(-(-highest // step), 1) * step)
+
+
+def _findings(
+    books: Books, clicks: pa.Table, store_id: str, mask: Callable[[str], str]
+) -> list[dict[str, Any]]:
+    """One for each decision, with figures from this store's clicks alone. The costliest first."""
+    findings: list[dict[str, Any]] = books.snapshot.arrow(
+        """
+        WITH credited AS (
+            FROM own WHERE status IN ('removed by standing rule', 'removed after analysis')
+        ), figures AS (
+            SELECT decision_id, count(*) AS clicks, sum(amount) AS amount,
+                min(wall) AS first, max(wall) AS last, count(DISTINCT ip) AS addresses,
+                list_sort(list(DISTINCT ip)) AS sources,
+                list_sort(list(DISTINCT host) FILTER (host IS NOT NULL)) AS networks,
+                list_sort(list(DISTINCT country) FILTER (country IS NOT NULL)) AS countries,
+                count(*) FILTER (hour(wall) < 6) AS at_night
+            FROM credited GROUP BY decision_id
+        ), sentences AS (
+            SELECT decision_id, unnest(string_split(evidence, chr(10))) AS sentence
+            FROM decided_clicks SEMI JOIN credited USING (click_id, decision_id)
+        ), flags AS (
+            SELECT decision_id, list(sentence ORDER BY clicks DESC, sentence) AS flags
+            FROM (SELECT *, count(*) AS clicks FROM sentences GROUP BY ALL) GROUP BY decision_id
+        ), reach AS (
+            SELECT decision_id, bool_and(store_id IS NOT DISTINCT FROM $store) AS only_here,
+                count(DISTINCT case_id) <= 1 AS one_case
+            FROM decided_clicks GROUP BY decision_id
+        )
+        SELECT figures.*, flags, only_here, one_case, method, kind, reason,
+            evidence::VARCHAR AS evidence, local(decided_at) AS decided
+        FROM figures JOIN decisions USING (decision_id) JOIN reach USING (decision_id)
+        LEFT JOIN flags USING (decision_id)
+        ORDER BY amount DESC, clicks DESC, decision_id
+        """,
+        own=clicks,
+        store=store_id,
+    ).to_pylist()
+    for finding in findings:
+        finding["sentences"] = list(dict.fromkeys(map(mask, _sentences(finding))))
+        finding["sources"] = list(dict.fromkeys(map(mask_address, finding["sources"])))
+        finding["networks"] = [mask(network) for network in finding["networks"] or ()]
+    return findings
+
+
+def _sentences(finding: dict[str, Any]) -> list[str]:
+    """The clicks' own flags, and the model's reasons unless they may describe another store."""
+    explanation = json.loads(finding["evidence"] or "{}").get("explanation") or {"reasons": []}
+    reasons = [reason["sentence"] for reason in explanation["reasons"] if reason["log_odds"] > 0]
+    if not finding["only_here"]:
+        reasons = [
+            text for text in reasons if finding["one_case"] and not _ABOUT_A_TARGET.search(text)
+        ]
+    return [*(finding["flags"] or [])[:2], *reasons][:_SENTENCES]
+
+
+def _adjustments(books: Books, store_id: str) -> list[dict[str, Any]]:
+    query = f"FROM ({books.adjustments}) WHERE store_id = $store ORDER BY number"
+    return list(books.snapshot.arrow(query, store=store_id).to_pylist())
+
+
+def _listed_clicks(books: Books, clicks: pa.Table) -> list[dict[str, Any]]:
+    listed = books.snapshot.arrow(
+        """
+        FROM own WHERE status IN ('removed by standing rule', 'removed after analysis')
+        ORDER BY time, click_id LIMIT $limit
+        """,
+        own=clicks,
+        limit=_LISTED_CLICKS,
+    )
+    return list(listed.to_pylist())

@@ -1,0 +1,27 @@
+"""The rows that an import rejected, as a file to mend them from."""
+
+from botsieve.errors import BotsieveError
+from botsieve.exports.tables import WRITERS, Caption, query
+from botsieve.ingest.history import find_import
+from botsieve.workspace import Workspace
+from botsieve.workspace.storage.swap import scratch_folder
+
+
+def rejected_file(workspace: Workspace, import_id: int, suffix: str) -> bytes:
+    """Each rejected row's file, line, cause and text, in the format that the suffix names."""
+    if suffix.lower() not in WRITERS:
+        raise BotsieveError(f"The file's name sets the format: end it in {' or '.join(WRITERS)}.")
+    snapshot = workspace.read()
+    report = find_import(snapshot, import_id).report
+    rows = query(
+        snapshot,
+        f"""
+        SELECT file, line, cause, text FROM rejected_rows
+        WHERE import_id = {report.import_id} ORDER BY file, line
+        """,
+    )
+    caption = Caption("rejected", f"Rows rejected by import {import_id}", report.simulated)
+    with scratch_folder(workspace.path) as folder:
+        file = folder / f"rejected{suffix}"
+        WRITERS[suffix.lower()](rows, file, caption)
+        return file.read_bytes()

@@ -1,0 +1,1 @@
+"""From cells of text to typed values, and from those to clicks and requests."""

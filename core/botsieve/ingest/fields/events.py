@@ -1,0 +1,254 @@
+"""From a batch of text to typed clicks or requests. Each row is kept, rejected or skipped."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from botsieve.ingest.fields import values
+from botsieve.ingest.fields.addresses import visitor_addresses
+from botsieve.ingest.fields.coordinates import read_points
+from botsieve.ingest.fields.rows import Rows
+from botsieve.ingest.fields.secret_values import Secrets
+from botsieve.ingest.fields.tables import TableFile
+from botsieve.ingest.fields.urls import ASSET_TYPES, Urls, split_request_lines
+from botsieve.ingest.formats.batches import Batch, Unreadable
+from botsieve.ingest.options import TableName
+from botsieve.ingest.settings import ImportSettings
+from botsieve.ingest.vectors import (
+    Column,
+    coded,
+    first_of,
+    map_distinct,
+    may_contain,
+    only,
+    plain,
+    recode,
+)
+
+ID_COLUMN = {"clicks": "click_id", "requests": "request_id"}
+
+_TARGETS = ("store", "product", "category", "top_category")
+_TARGET_FIELDS = ("offer_id", *(f"{t}_{part}" for t in _TARGETS for part in ("id", "name")))
+_ROUNDED_ID = r"^\d([.,]\d+)?E\+\d\d$"
+_CHECKED = {
+    "time": "The time cannot be read",
+    "ip": "The address cannot be read",
+    "label": "The label is neither spam nor ham",
+    "price": "The price is not an amount of zero or more",
+}
+_OPTIONAL = {"lat": "coordinates", "place_lat": "place", "country": "country"}
+
+
+@dataclass(frozen=True)
+class Events:
+    """What came of one batch."""
+
+    batch: Batch
+    kept: pa.Table
+    rejected: list[Unreadable]
+    skipped: Counter[str]
+    emptied: Counter[str]
+    """For each field that a row can do without, the kept rows whose value was of no use."""
+    replaced_characters: int
+    unused_columns: list[str]
+
+
+@dataclass(frozen=True)
+class _Reading:
+    columns: dict[str, Column]
+    content: list[Column]
+    """What makes a row itself, as the file has it: no label, and nothing that settings derive."""
+    skips: dict[str, Column]
+
+
+def read_events(
+    file: TableFile, batch: Batch, table: TableName, settings: ImportSettings, secrets: Secrets
+) -> Events:
+    rows = file.rows(batch)
+    shared = _shared_columns(file, rows, settings)
+    content = [shared[name] for name in ("time", "ip", "user_id", "url", "user_agent")]
+    shared["url"] = secrets.hide(shared["url"])
+    if table == "clicks":
+        own = _click_columns(file, rows, shared["url"], settings)
+    else:
+        own = _request_columns(rows, shared, settings)
+        own.columns["referrer"] = recode(rows.coded("referrer"), secrets.hide)
+    columns = shared | own.columns
+    faults = _faults(rows, columns, table)
+    blank, header = rows.are_padding(columns["time"].is_null())
+
+    left = ~np.asarray(blank)
+    skipped: Counter[str] = Counter()
+    for cause, applies in {"repeated headers": header, **own.skips}.items():
+        hit = left & np.asarray(applies.fill_null(False))
+        skipped[cause] += int(hit.sum())
+        left &= ~hit
+    faulty = left & np.asarray(faults.is_valid())
+
+    given_ids, no_digests = rows[ID_COLUMN[table]], pa.nulls(len(rows), pa.string())
+    columns |= {
+        "label": only(pc.not_equal(columns["label"], values.UNKNOWN_LABEL), columns["label"]),
+        "given_id": given_ids,
+        "digest": _digests(content + own.content) if given_ids.null_count else no_digests,
+        "line": pa.array(batch.lines),
+    }
+    kept, sound = pa.table(columns), left & ~faulty
+    return Events(
+        batch,
+        kept if sound.all() else kept.filter(sound),
+        [
+            Unreadable(row.line, secrets.hide_in(row.cause), secrets.hide_in(row.text))
+            for row in [*batch.unreadable, *_rejections(batch, faults, faulty)]
+        ],
+        +skipped,
+        _emptied(rows, columns, sound),
+        sum(map(_replaced_characters, rows.values.values())),
+        [name for name in batch.cells.column_names if name not in rows.columns.values()],
+    )
+
+
+def _shared_columns(file: TableFile, rows: Rows, settings: ImportSettings) -> dict[str, Column]:
+    method, url = split_request_lines(rows["request"])
+    proxies = [str(network) for network in settings.trusted_proxies]
+    return {
+        "time": file.times(rows, "time").cast(pa.timestamp("us")),
+        "ip": visitor_addresses(rows["ip"], rows["forwarded_for"], proxies),
+        "user_id": rows["user_id"],
+        "url": first_of(url, lambda: _with_query(rows["url"], rows["query_string"])),
+        "method": recode(first_of(rows.coded("method"), lambda: method), pc.ascii_upper),
+        "user_agent": rows.coded("user_agent"),
+        "label": map_distinct(rows.coded("label"), values.label, pa.int8()),
+        "asn": map_distinct(rows.coded("asn"), values.as_number, pa.int64()),
+        "host": rows.coded("host"),
+        "range": rows.coded("range"),
+        "country": map_distinct(rows.coded("country"), values.country_code),
+        "hosting": map_distinct(rows.coded("hosting"), values.flag, pa.bool_()),
+        "simulated": map_distinct(rows.coded("simulated"), values.flag, pa.bool_()).fill_null(
+            False
+        ),
+    }
+
+
+def _with_query(urls: Column, queries: Column) -> Column:
+    if queries.null_count == len(queries):
+        return urls
+    joined = pc.binary_join_element_wise(urls, pc.utf8_ltrim(queries, "?"), "?")
+    return pc.coalesce(only(pc.invert(pc.match_substring(urls, "?")), joined), urls)
+
+
+def _click_columns(file: TableFile, rows: Rows, url: Column, settings: ImportSettings) -> _Reading:
+    price = file.amounts(rows, "price")
+    columns = {field: rows.coded(field) for field in _TARGET_FIELDS}
+    columns["price"] = only(pc.greater_equal(price, 0), price)
+    for target in _TARGETS:
+        name = partial(rows.coded, f"{target}_name")
+        columns[f"{target}_id"] = first_of(columns[f"{target}_id"], name)
+    content = [columns[f"{target}_id"] for target in (*_TARGETS, "offer")]
+    skips = {}
+    # A table that names its stores or products lists clicks. Anything else is a server's log.
+    if url.null_count < len(url) and not rows.columns.keys() & set(_TARGET_FIELDS):
+        urls = Urls(url)
+        targets, fitting = urls.targets(settings.url_patterns)
+        targets = {target: coded(column) for target, column in targets.items()}
+        columns |= {f"{target}_id": column for target, column in targets.items()}
+        columns |= {f"{target}_name": targets[target] for target in _TARGETS}
+        is_asset = pc.is_in(plain(urls.request_types()), pa.array(ASSET_TYPES))
+        if settings.url_patterns:
+            is_asset = pc.and_not(is_asset, fitting)
+        skips["images, scripts and other assets"] = is_asset
+        if settings.url_patterns and settings.only_matching_urls:
+            skips["pages that fit no URL pattern"] = pc.invert(fitting)
+    return _Reading(columns, content, skips)
+
+
+def _request_columns(rows: Rows, shared: dict[str, Column], settings: ImportSettings) -> _Reading:
+    urls = Urls(shared["url"])
+    columns = {
+        "user_id": first_of(rows["user_id"], lambda: shared["ip"]),
+        "status": map_distinct(rows.coded("status"), values.status_code, pa.int16()),
+        "request_type": first_of(rows.coded("request_type"), urls.request_types),
+        "action": first_of(rows.coded("action"), lambda: urls.actions(settings.action_names)),
+        "topic": first_of(
+            rows.coded("topic"),
+            lambda: first_of(urls.parameter(settings.topic_parameters), urls.sections),
+        ),
+        "place_id": first_of(
+            rows.coded("place_id"),
+            lambda: first_of(urls.parameter(settings.place_id_parameters), urls.place_ids),
+        ),
+        "params": urls.parameters(),
+    }
+    content = [shared["method"], columns["status"], rows["action"], rows["place_id"]]
+    for whose in ("", "place_"):
+        own = read_points(rows[f"{whose}lat"], rows[f"{whose}lon"], rows[f"{whose}geohash"])
+        names = (getattr(settings, f"{whose}{part}_parameters") for part in ("lat", "lon", "point"))
+        from_url = read_points(*map(urls.parameter, names))
+        columns[f"{whose}lat"], columns[f"{whose}lon"] = map(pc.coalesce, own, from_url)
+        # In millionths of a degree, so that an id does not hang on how floats are printed.
+        content += [pc.round(pc.multiply(axis, 1e6)).cast(pa.int64()) for axis in own]
+    return _Reading(columns, content, {})
+
+
+def _faults(rows: Rows, columns: dict[str, Column], table: TableName) -> Column:
+    """Why each row cannot be loaded, or null."""
+    faults = []
+
+    def add(applies: Column, cause: str, field: str | None = None) -> None:
+        if applies.true_count:
+            texts = [cause, pc.utf8_slice_codeunits(rows[field], 0, 80)] if field else [cause]
+            fault = pc.binary_join_element_wise(*texts, ": ")
+            faults.append(pc.if_else(applies, fault, pa.scalar(None, pa.string())))
+
+    add(rows["time"].is_null(), "The time is missing")
+    for field, cause in _CHECKED.items():
+        if field in columns:
+            add(pc.and_(rows.is_filled(field), columns[field].is_null()), cause, field)
+    if table == "clicks":
+        add(columns["ip"].is_null(), "The address is missing")
+    else:
+        add(columns["user_id"].is_null(), "There is neither a user nor an address")
+    for field in (ID_COLUMN[table], "user_id", "store_id"):
+        if may_contain(rows[field], "+"):
+            rounded = pc.match_substring_regex(rows[field], _ROUNDED_ID)
+            add(rounded, "A spreadsheet has rounded the id; export it as text", field)
+    return pc.coalesce(*faults, pa.nulls(len(rows), pa.string()))
+
+
+def _emptied(rows: Rows, columns: dict[str, Column], kept: np.ndarray) -> Counter[str]:
+    emptied: Counter[str] = Counter()
+    for field, title in _OPTIONAL.items():
+        if field in columns and field in rows.values:
+            lost = pc.and_(rows.is_filled(field), columns[field].is_null())
+            emptied[title] += int((np.asarray(lost) & kept).sum())
+    return +emptied
+
+
+def _rejections(batch: Batch, faults: Column, faulty: np.ndarray) -> list[Unreadable]:
+    if not faulty.any():
+        return []
+    cells = (column.fill_null("") for column in batch.cells.filter(faulty).columns)
+    texts = pc.binary_join_element_wise(*cells, ", ").to_pylist()
+    causes = faults.filter(faulty).to_pylist()
+    return list(map(Unreadable, batch.lines[faulty].tolist(), causes, texts))
+
+
+def _digests(content: list[Column]) -> Column:
+    """80 bits of MD5. Stored ids rest on this recipe, so it must never change."""
+    texts = [content[0].cast(pa.int64()), *content[1:]]
+    joined = pc.binary_join_element_wise(
+        *(text.cast(pa.string()) for text in texts), "\x1f", null_handling="replace"
+    )
+    with duckdb.cursor() as cursor:
+        digests = cursor.from_arrow(pa.table({"text": joined})).select("md5(text)[:20]")
+        return digests.to_arrow_table()[0].combine_chunks()
+
+
+def _replaced_characters(texts: Column) -> int:
+    if not may_contain(getattr(texts, "dictionary", texts), "\ufffd"):
+        return 0
+    return int(pc.sum(pc.count_substring(plain(texts), "\ufffd")).as_py() or 0)

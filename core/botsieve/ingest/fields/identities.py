@@ -1,0 +1,99 @@
+"""Keep erased people out of an import, and hash addresses and user ids where that is set."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from functools import reduce
+
+import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from botsieve.ingest.fields.addresses import canonical_address
+from botsieve.ingest.fields.events import Events
+from botsieve.ingest.formats.batches import Unreadable
+from botsieve.ingest.vectors import map_distinct, only, plain
+from botsieve.workspace import Snapshot
+from botsieve.workspace.keys import workspace_key
+from botsieve.workspace.privacy import ErasedPeople, PrivacySettings
+
+BETWEEN_WORDS = r"""[\s/?&=#;,"'“”()<>\[\]{}|\\]+"""
+
+_LIKE_ADDRESS = re.compile(r"-?\d{8,10}|[\d.:]+\.\d+(:\d+)?|[\da-f]*:[\da-f]*:[\da-f:.]*", re.I)
+_IDENTITIES = ("ip", "user_id")
+_SHORTEST_IN_URL = 5
+"""A shorter id would be found in every URL."""
+
+
+class Identities:
+    def __init__(self, snapshot: Snapshot) -> None:
+        hashed = snapshot.settings(PrivacySettings).hash_identities
+        self._key = workspace_key(snapshot.root) if hashed else None
+        self._erased = ErasedPeople(snapshot.root)
+
+    def protect(self, events: Events) -> Events:
+        """The network look-up must have been made, since it needs the real address."""
+        kept = self._without_erased(events.kept)
+        skipped = Counter({"rows of people who have been erased": len(events.kept) - len(kept)})
+        return replace(
+            events,
+            kept=self._hashed(kept),
+            rejected=[self._discreet(row) for row in events.rejected],
+            skipped=events.skipped + skipped,
+        )
+
+    def _without_erased(self, rows: pa.Table) -> pa.Table:
+        if not self._erased.latest:
+            return rows
+        time = rows["time"]
+        early = pc.less(time, self._erased.latest)
+        erased = (
+            pc.less(time, map_distinct(only(early, rows[name]), self._erased.erased_at, time.type))
+            for name in _IDENTITIES
+        )
+        return rows.filter(pc.invert(reduce(pc.or_kleene, erased).fill_null(False)))
+
+    def _hashed(self, rows: pa.Table) -> pa.Table:
+        if not self._key:
+            return rows
+        hashes = {name: map_distinct(rows[name], self._key.pseudonym) for name in _IDENTITIES}
+        for name, column in (hashes | _hashed_in_urls(rows, hashes)).items():
+            rows = rows.set_column(rows.column_names.index(name), name, column)
+        return rows
+
+    def _discreet(self, row: Unreadable) -> Unreadable:
+        """A row that cannot be read cannot be hashed either, so its text is not kept."""
+        words = re.split(BETWEEN_WORDS, row.text) if self._erased.latest else []
+        if self._key or any(self._erased.erased_at(n) for word in words for n in names_for(word)):
+            return replace(row, cause=row.cause.partition(": ")[0], text="")
+        return row
+
+
+def names_for(word: str) -> set[str]:
+    """The user id and the address that a word of some text may be."""
+    address = canonical_address(word) if _LIKE_ADDRESS.fullmatch(word) else None
+    return {word, address or word}
+
+
+def _hashed_in_urls(rows: pa.Table, hashes: dict[str, pa.Array]) -> dict[str, pa.ChunkedArray]:
+    """The columns in which a row repeats its own address or user id."""
+
+    def hashed(text: str) -> str:
+        for name in _IDENTITIES:
+            own = f"if(length({name}) >= {_SHORTEST_IN_URL}, {name}, '')"
+            for spelling in (own, f"url_encode({own})"):
+                text = f"replace({text}, {spelling}, coalesce(hashed_{name}, ''))"
+        return text
+
+    values = {
+        "url": hashed("url"),
+        "referrer": hashed("referrer"),
+        "params": f"[{{key: p.key, value: {hashed('p.value')}}} FOR p IN params]",
+    }
+    present = [name for name in values if name in rows.column_names]
+    given = {name: plain(rows[name]) for name in (*_IDENTITIES, *present)}
+    given |= {f"hashed_{name}": column for name, column in hashes.items()}
+    with duckdb.cursor() as cursor:
+        selected = ", ".join(f"{values[name]} AS {name}" for name in present)
+        changed = cursor.from_arrow(pa.table(given)).select(selected).to_arrow_table()
+    return {name: changed[name].cast(given[name].type) for name in present}

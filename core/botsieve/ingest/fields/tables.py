@@ -1,0 +1,165 @@
+"""A file as a table of named fields, with its own ways of writing dates and amounts."""
+
+from collections.abc import Collection, Iterator
+from datetime import tzinfo
+from functools import cached_property
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from botsieve.errors import BotsieveError
+from botsieve.ingest.fields.columns import Fields, name_key, says_utc
+from botsieve.ingest.fields.numbers import DecimalMark, find_decimal_mark, parse_amounts
+from botsieve.ingest.fields.rows import Rows, read_rows
+from botsieve.ingest.fields.times import (
+    DayOrder,
+    find_day_order,
+    needs_day_order,
+    parse_times,
+    time_zone,
+    zone_in_name,
+)
+from botsieve.ingest.formats.batches import Batch
+from botsieve.ingest.formats.detection import open_source
+from botsieve.ingest.options import ImportOptions
+from botsieve.ingest.vectors import (
+    Column,
+    whole,
+)
+
+_TOTALS = ("total", "totalt", "sum", "summa", "grand total")
+_UTC = ZoneInfo("UTC")
+
+
+class TableFile:
+    """Whether 03/04 is in March, or 1,234 is near one, is settled once for the whole file."""
+
+    def __init__(
+        self,
+        path: Path,
+        fields: Fields,
+        options: ImportOptions,
+        zone: str,
+        dates: Collection[str] = ("time",),
+    ) -> None:
+        self._dates = dates
+        self.fields = fields
+        self.options = options
+        self.zone = time_zone(options.zone or zone)
+        mapped = {name_key(column) for column in options.mapping.values()} - {""}
+        self.source = open_source(
+            path, lambda name: fields.recognises(name) or name_key(name) in mapped, options.encoding
+        )
+        self._decimal_marks: dict[str, DecimalMark | None] = {}
+
+    @cached_property
+    def first_cells(self) -> pa.Table:
+        """The first rows, under the file's own column names."""
+        batches = (batch.cells for batch in self.source.batches() if batch.cells.num_columns)
+        cells = next(batches, pa.table({}))
+        return cells.take(np.arange(min(len(cells), 100)))
+
+    def rows(self, batch: Batch) -> Rows:
+        columns = self.fields.match(batch.cells.column_names, self.options.mapping)
+        return read_rows(self.source.path.name, batch, columns)
+
+    def check_columns(self, batch: Batch) -> None:
+        """Stop, with the way to mend it, unless the batch has the fields that are needed."""
+        names = batch.cells.column_names
+        matched = self.fields.match(names, self.options.mapping)
+        found = f"Its columns are: {', '.join(name[:40] for name in names[:40])}."
+        for field, column in self.options.mapping.items():
+            if column and field not in matched:
+                raise BotsieveError(f"{self.source.path.name} has no column {column}. {found}")
+        if missing := self.fields.missing(matched):
+            wanted = ", nor for ".join(" or ".join(group[:3]) for group in missing)
+            raise BotsieveError(
+                f"{self.source.path.name} has no column for {wanted}. {found} "
+                f"Rename the column, or map it (--map {missing[0][0]}=COLUMN)."
+            )
+
+    def times(self, rows: Rows, field: str, zone: tzinfo | None = None) -> Column:
+        def day_order() -> DayOrder:
+            if order := self.options.day_order or self._day_order:
+                return order
+            index = pc.index(needs_day_order(rows[field]), True).as_py()
+            raise BotsieveError(
+                f"In {self.source.path.name}, {rows[field][index]} on line "
+                f"{rows.batch.lines[index]:,} can be read in more than one way, and the file's "
+                "dates do not settle which. Give the day order (--day-order day-first, "
+                "month-first or year-first)."
+            )
+
+        names = " ".join(rows.columns.get(name, "") for name in (field, "date"))
+        named = _UTC if says_utc(names) else zone_in_name(names)
+        return parse_times(rows[field], zone or named or self.zone, day_order)
+
+    def amounts(self, rows: Rows, field: str) -> Column:
+        def decimal_mark(text: str) -> DecimalMark:
+            if self.options.decimal_mark:
+                return self.options.decimal_mark
+            if field not in self._decimal_marks:
+                self._decimal_marks[field] = find_decimal_mark(r[field] for r in self._reread())
+            if self._decimal_marks[field] or "," not in text:
+                return self._decimal_marks[field] or "point"
+            line = rows.batch.lines[pc.index(rows[field], text).as_py()]
+            raise BotsieveError(
+                f"In {self.source.path.name}, the comma of {text} on line {line:,} may mark "
+                "decimals or thousands, and no amount in the file shows which. "
+                "Give the decimal mark (--decimal-mark comma or point)."
+            )
+
+        return parse_amounts(rows.coded(field), decimal_mark)
+
+    @cached_property
+    def _day_order(self) -> DayOrder | None:
+        return find_day_order(
+            pa.concat_arrays([rows[field] for field in self._dates]) for rows in self._reread()
+        )
+
+    def _reread(self) -> Iterator[Rows]:
+        return map(self.rows, self.source.batches())
+
+
+def read_table(
+    path: Path,
+    fields: Fields,
+    options: ImportOptions | None = None,
+    *,
+    dates: Collection[str] = (),
+    amounts: Collection[str] = (),
+) -> pd.DataFrame:
+    """Read a small table whole, in any format that imports take, or stop at its first fault.
+
+    The frame is indexed by line and has every field, with None for an empty cell. Values are
+    text, except for `dates` (datetime.date) and `amounts` (Decimal). A row of totals is left out.
+    """
+    file = TableFile(path, fields, options or ImportOptions(), "UTC", dates)
+    records: dict[str, list[object]] = {field: [] for field in fields.aliases}
+    lines = []
+    for batch in file.source.batches():
+        file.check_columns(batch)
+        for row in batch.unreadable:
+            raise BotsieveError(f"{path.name}, line {row.line:,}: {row.cause}.")
+        rows = file.rows(batch)
+        is_total = pc.is_in(pc.utf8_lower(whole(batch.cells[0])), pa.array(_TOTALS))
+        kept = pc.invert(pc.or_(is_total, pc.or_(*rows.are_padding(np.ones(len(rows), bool)))))
+        lines += batch.lines[np.flatnonzero(kept)].tolist()
+        for field in fields.aliases:
+            values = rows[field]
+            if field in dates:
+                values = file.times(rows, field, _UTC).cast(pa.date32())
+            elif field in amounts:
+                values = file.amounts(rows, field)
+            unread = pc.and_(kept, pc.and_(rows[field].is_valid(), values.is_null()))
+            for index in np.flatnonzero(unread):
+                raise BotsieveError(
+                    f"{path.name}, line {batch.lines[index]:,}: {rows[field][index]} in the column "
+                    f"{rows.columns[field]} is not {'a date' if field in dates else 'an amount'}."
+                )
+            records[field] += values.filter(kept).to_pylist()
+    return pd.DataFrame(records, index=pd.Index(lines, name="line"), dtype=object)

@@ -1,0 +1,1 @@
+"""What is known offline of an address or a user agent."""

@@ -1,0 +1,1 @@
+"""Where files come from: paths, uploads and the server."""

@@ -1,0 +1,243 @@
+"""Set staged rows against the stored ones: which are new, which repeat, and which bring a label.
+
+The steps run in a scratch database, and each leaves a table for the next. All the tables
+but `quarters` hold only the exceptions, so they are nearly empty in an ordinary import.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from duckdb import DuckDBPyConnection
+
+from botsieve.ingest.fields.events import ID_COLUMN
+from botsieve.ingest.options import ImportOptions, TableName
+from botsieve.ingest.storing.scratch import Scratch
+from botsieve.workspace import Period
+from botsieve.workspace.period import QUARTER_HOUR, local_time
+
+# Two rows with one id must agree on these, wherever the later row has a value.
+_CONTENT = {
+    "clicks": "time ip user_id store_id product_id offer_id category_id price url",
+    "requests": "time ip user_id url method status lat lon",
+}
+_NAMED_BY_ID = ("store_id", "product_id", "category_id")
+
+
+@dataclass(frozen=True)
+class Merged:
+    """The fields of `ImportReport` that are known once the rows have been compared."""
+
+    loaded: int
+    duplicates: int
+    rejections: dict[str, int]
+    first_time: datetime | None
+    last_time: datetime | None
+    months: list[str]
+    labels_taken: int
+    spam_labels_kept: int
+    unreviewed_months: list[str]
+
+
+def merge(scratch: Scratch, options: ImportOptions) -> Merged:
+    """Compare `staged` with `stored`, and gather all that was refused in the view `rejected`."""
+    database = scratch.database
+    _assign_ids(database)
+    _find_repeats(database, scratch.table)
+    _count_quarters(database)
+    months = {month: scratch.snapshot.period(month) for month in _months(scratch, "true")}
+    unreviewed = _settle_labels(database, months, options)
+    database.execute(
+        """
+        CREATE VIEW rejected AS
+        FROM unread
+        UNION ALL
+        SELECT file, line, 'The id belongs to another row, whose ' || conflict || ' differs', id
+        FROM repeats WHERE conflict IS NOT NULL
+        """
+    )
+    [(loaded, first, last, duplicates, taken, spam_kept)] = database.execute(
+        """
+        WITH new AS (SELECT coalesce(sum(new_rows), 0), min(first), max(last) FROM quarters),
+        same AS (
+            SELECT count(*),
+                (SELECT count(*) FROM relabelled WHERE part IS NOT NULL),
+                count(DISTINCT id) FILTER (part IS NOT NULL AND first_label = 1 AND label = 0)
+            FROM repeats WHERE conflict IS NULL
+        )
+        FROM new, same
+        """
+    ).fetchall()
+    causes = database.execute(
+        """
+        SELECT split_part(cause, ': ', 1) AS kind, count(*) AS rows FROM rejected
+        GROUP BY kind ORDER BY rows DESC, kind
+        """
+    ).fetchall()
+    new_months = _months(scratch, "new_rows > 0")
+    return Merged(
+        loaded, duplicates, dict(causes), first, last, new_months, taken, spam_kept, unreviewed
+    )
+
+
+def _count_quarters(database: DuckDBPyConnection) -> None:
+    """Make the table `quarters`. Every zone's months begin on a quarter of an hour in UTC."""
+    database.execute(
+        f"""
+        CREATE TABLE quarters AS
+        WITH rows AS (
+            SELECT time, label, simulated, repeats.position IS NULL AS is_new
+            FROM (SELECT time, label, simulated, position FROM staged)
+                LEFT JOIN (SELECT position, conflict FROM repeats) AS repeats USING (position)
+            WHERE conflict IS NULL
+        )
+        SELECT {QUARTER_HOUR} AS start, simulated,
+            count(*) FILTER (is_new) AS new_rows,
+            min(time) FILTER (is_new) AS first,
+            max(time) FILTER (is_new) AS last,
+            min(label) AS lowest_label,
+            max(label) AS highest_label
+        FROM rows GROUP BY ALL
+        """
+    )
+
+
+def _months(scratch: Scratch, condition: str) -> list[str]:
+    quarters = scratch.database.execute(f"SELECT start FROM quarters WHERE {condition}").fetchall()
+    zone = scratch.snapshot.site.time_zone
+    return sorted({f"{local_time(start, zone):%Y-%m}" for (start,) in quarters})
+
+
+def _assign_ids(database: DuckDBPyConnection) -> None:
+    """Make the view `incoming` from `staged`.
+
+    A row with no id gets the digest of its content, and identical rows of one file are
+    numbered. The same rows thus get the same ids in any file that they turn up in.
+    """
+    database.execute(
+        """
+        CREATE TABLE occurrences AS
+        -- Grouping hashes is much cheaper than grouping the text of every row.
+        WITH suspects AS (
+            SELECT hash(digest) FROM staged WHERE given_id IS NULL GROUP BY ALL HAVING count(*) > 1
+        )
+        SELECT position,
+            row_number() OVER (PARTITION BY file_number, digest ORDER BY position) AS occurrence
+        FROM staged WHERE given_id IS NULL AND hash(digest) IN (FROM suspects)
+        QUALIFY occurrence > 1;
+
+        CREATE VIEW incoming AS
+        SELECT coalesce(given_id, digest || coalesce('-' || occurrence, '')) AS id, staged.*
+        FROM staged LEFT JOIN occurrences USING (position);
+        """
+    )
+
+
+def _find_repeats(database: DuckDBPyConnection, table: TableName) -> None:
+    """Make the table `repeats`: incoming rows whose id is stored, or came earlier in the import."""
+    content = _CONTENT[table].split()
+    names = {name: name.replace("_id", "_name") for name in content if name in _NAMED_BY_ID}
+    columns = ", ".join([*content, *names.values()])
+    # A file that has only a store's name uses that as its id.
+    differing = ", ".join(
+        f"CASE WHEN later.{name} IS NOT NULL AND later.{name} IS DISTINCT FROM first.{name} "
+        f"AND later.{name} IS DISTINCT FROM first.{names.get(name, name)} THEN '{name}' END"
+        for name in content
+    )
+    # These bounds let DuckDB pass over the stored files that cannot hold any of the ids.
+    [(*bounds, may_double)] = database.execute(
+        """
+        SELECT min(given_id), max(given_id),
+            min(time) FILTER (given_id IS NULL), max(time) FILTER (given_id IS NULL),
+            count(given_id) > 0 OR coalesce(max(file_number) > 0, false)
+        FROM staged
+        """
+    ).fetchall()
+    database.execute(
+        f"""
+        CREATE TABLE firsts AS
+        WITH near AS (
+            SELECT {ID_COLUMN[table]} AS id FROM stored WHERE {ID_COLUMN[table]} BETWEEN $1 AND $2
+            UNION ALL
+            SELECT {ID_COLUMN[table]} FROM stored WHERE time BETWEEN $3 AND $4
+        ),
+        known AS (SELECT id, -1 AS position FROM near SEMI JOIN incoming USING (id)),
+        -- Within one file, the ids that we make are all different.
+        suspects AS (
+            SELECT hash(id) FROM incoming WHERE {may_double} GROUP BY ALL HAVING count(*) > 1
+        ),
+        doubled AS (
+            SELECT id, min(position) AS position FROM incoming
+            WHERE hash(id) IN (FROM suspects) GROUP BY id HAVING count(*) > 1
+        )
+        SELECT id, min(position) AS position FROM (FROM known UNION ALL FROM doubled) GROUP BY id
+        """,
+        bounds,
+    )
+    # Said as a constant, this spares an ordinary import a pass over every column.
+    [(any_repeats,)] = database.execute("SELECT count(*) > 0 FROM firsts").fetchall()
+    database.execute(
+        f"""
+        CREATE TABLE repeats AS
+        WITH first AS (
+            SELECT id, position, part, label, {columns}
+            FROM firsts JOIN stored ON id = {ID_COLUMN[table]} WHERE position = -1
+            UNION ALL
+            SELECT id, position, NULL, label, {columns}
+            FROM incoming SEMI JOIN firsts USING (position)
+        )
+        SELECT id, later.position, later.file, later.line, later.time, later.label,
+            first.position AS first_position, first.part, first.label AS first_label,
+            CASE WHEN later.given_id IS NOT NULL THEN coalesce({differing}) END AS conflict
+        FROM incoming AS later JOIN first USING (id)
+        WHERE later.position > first.position AND {any_repeats}
+        """
+    )
+
+
+def _settle_labels(
+    database: DuckDBPyConnection, months: dict[str, Period], options: ImportOptions
+) -> list[str]:
+    """Make the table `relabelled`, of first rows whose label a repeat changes.
+
+    Returns the months taken as unreviewed.
+
+    The zeros of a month with no spam are unknown. Spam stays spam: an older export,
+    imported again, must not make removed clicks billable.
+    """
+    unreviewed = []
+    database.execute("CREATE TABLE unreviewed (start TIMESTAMP, stop TIMESTAMP, said BOOLEAN)")
+    for month, period in months.items():
+        [(has_zeros, has_spam)] = database.execute(
+            """
+            SELECT min(lowest_label) = 0,
+                max(highest_label) = 1
+                    OR EXISTS (FROM stored WHERE time >= $start AND time < $end AND label = 1)
+            FROM quarters WHERE start >= $start AND start < $end
+            """,
+            period.bounds,
+        ).fetchall()
+        said = month in options.unreviewed
+        if has_zeros and (said or not (has_spam or month in options.reviewed)):
+            unreviewed.append(month)
+            database.execute(
+                "INSERT INTO unreviewed VALUES (?, ?, ?)", [period.start, period.end, said]
+            )
+    database.execute(
+        """
+        CREATE TABLE relabelled AS
+        WITH offers AS (
+            SELECT id, time, part, first_position, first_label AS previous_label,
+                max(label) AS offered
+            FROM repeats WHERE conflict IS NULL AND label IS NOT NULL GROUP BY ALL
+        )
+        SELECT id, time, part, first_position, previous_label,
+            CASE
+                WHEN previous_label = 1 OR offered = 1 THEN 1
+                WHEN said IS NULL THEN 0
+                WHEN NOT said THEN previous_label
+            END AS label
+        FROM offers LEFT JOIN unreviewed ON time >= start AND time < stop
+        WHERE label IS DISTINCT FROM previous_label
+        """
+    )
+    return unreviewed

@@ -1,0 +1,71 @@
+"""Working room for one import or take-back: a folder, and a database that spills into it."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+
+from botsieve.ingest.options import TableName
+from botsieve.workspace import Snapshot, Workspace
+from botsieve.workspace.storage.swap import scratch_folder
+
+_MEMORY_LIMIT = "1500MB"
+
+
+@dataclass(frozen=True)
+class Scratch:
+    workspace: Workspace
+    snapshot: Snapshot
+    table: TableName
+    folder: Path
+    database: duckdb.DuckDBPyConnection
+    """Its view `stored` holds the table's rows, with `part`, the index of each row's file."""
+
+
+@contextmanager
+def open_scratch(workspace: Workspace, table: TableName) -> Iterator[Scratch]:
+    """Imports take turns, so that two of them never both find the same row new."""
+    folder = workspace.path / "importing"
+    with workspace.turn("import"):
+        shutil.rmtree(folder, ignore_errors=True)  # left by an import that was killed
+        folder.mkdir(exist_ok=True)
+        try:
+            with _scratch_in(folder, workspace, table, with_stored=True) as scratch:
+                yield scratch
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def open_trial(workspace: Workspace, table: TableName) -> Iterator[Scratch]:
+    """For rows that will not be stored. It waits for nobody, and its view `stored` is empty."""
+    with (
+        scratch_folder(workspace.path) as folder,
+        _scratch_in(folder, workspace, table, with_stored=False) as scratch,
+    ):
+        yield scratch
+
+
+@contextmanager
+def _scratch_in(
+    folder: Path, workspace: Workspace, table: TableName, *, with_stored: bool
+) -> Iterator[Scratch]:
+    with duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "memory_limit": _MEMORY_LIMIT,
+            "temp_directory": str(folder / "spill"),
+        }
+    ) as database:
+        database.execute("SET enable_progress_bar = false")
+        snapshot = workspace.read()
+        if with_stored and (parts := snapshot.parts(table)):
+            files = [str(workspace.path / part.path) for part in parts]
+            stored = database.read_parquet(files, hive_partitioning=False)
+            stored.select("*, file_index AS part").create_view("stored")
+        else:
+            database.register("stored", snapshot.arrow(f"SELECT *, 0 AS part FROM layout.{table}"))
+        yield Scratch(workspace, snapshot, table, folder, database)

@@ -1,0 +1,216 @@
+"""Read an import's files into scratch files, a batch at a time, in bounded memory."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.dataset
+
+from botsieve.errors import BotsieveError
+from botsieve.ingest.fields.events import Events, read_events
+from botsieve.ingest.fields.identities import Identities
+from botsieve.ingest.fields.secret_values import Secrets
+from botsieve.ingest.fields.tables import TableFile
+from botsieve.ingest.formats.batches import Batch
+from botsieve.ingest.lookups.networks import Networks
+from botsieve.ingest.report import FileReport
+from botsieve.ingest.settings import ImportSettings
+from botsieve.ingest.storing.scratch import Scratch
+from botsieve.ingest.storing.threads import in_threads
+from botsieve.ingest.vectors import coded
+from botsieve.progress import Progress, portion
+from botsieve.workspace.keys import workspace_key
+
+_REJECTED = pa.schema(
+    {"file": pa.string(), "line": pa.int64(), "cause": pa.string(), "text": pa.string()}
+)
+_REJECTED_TEXT_CHARACTERS = 2_000
+_TABLE_FORMATS = ("delimited text", "workbook", "Parquet")
+_MOSTLY_DISTINCT = ("given_id", "digest", "ip", "user_id", "url")
+_MINUTE_US = 60 * 10**6
+
+
+@dataclass(frozen=True)
+class StagedBatch:
+    """An Arrow file of kept rows. Their `position` counts through the whole import."""
+
+    path: Path
+    first_time: datetime | None
+    last_time: datetime | None
+
+
+@dataclass
+class Staged:
+    """The scratch files, and the tally of what went into them."""
+
+    folder: Path
+    batches: list[StagedBatch] = field(default_factory=list)
+    rejected_files: list[Path] = field(default_factory=list)
+    files: list[FileReport] = field(default_factory=list)
+    kept: int = 0
+    with_seconds: int = 0
+    skips: Counter[str] = field(default_factory=Counter)
+    emptied: Counter[str] = field(default_factory=Counter)
+    replaced_characters: int = 0
+    remarks: list[str] = field(default_factory=list)
+
+    def remark(self, text: str) -> None:
+        if text not in self.remarks:
+            self.remarks.append(text)
+
+
+def stage_files(files: Sequence[TableFile], scratch: Scratch, progress: Progress) -> Staged:
+    """Make the scratch database's views `staged` and `unread`."""
+    staged, read = Staged(scratch.folder), _reader(scratch)
+    sizes = np.cumsum([0, *(file.source.path.stat().st_size + 1 for file in files)])
+    with ThreadPoolExecutor(1) as thread:
+        for number, file in enumerate(files):
+            share = portion(progress, *(sizes[number : number + 2] / sizes[-1]).tolist())
+            checksum = thread.submit(_checksum, file.source.path)
+            _stage_file(staged, file, partial(read, file), checksum, share)
+    _refuse_if_nothing_was_read(staged)
+    for title, count in staged.emptied.items():
+        staged.remark(f"Rows loaded without their {title}, which could not be used: {count:,}.")
+    if not staged.batches:  # the view still needs its columns
+        _write(staged, read(files[0], Batch(pa.table({}), np.empty(0, np.int64), 1.0)), "")
+    views = {
+        "staged": pyarrow.dataset.dataset([batch.path for batch in staged.batches], format="ipc"),
+        "unread": pyarrow.dataset.dataset(staged.rejected_files, _REJECTED, "ipc"),
+    }
+    for name, rows in views.items():
+        scratch.database.register(name, rows)
+    return staged
+
+
+def _reader(scratch: Scratch) -> Callable[[TableFile, Batch], Events]:
+    """All that is done to a row before it reaches the disk, or is compared with a stored one."""
+    settings = scratch.snapshot.settings(ImportSettings)
+    networks = Networks(scratch.snapshot.site.placeholder_ranges, settings.network_files)
+    key = cache(partial(workspace_key, scratch.workspace.path))
+    secrets = Secrets(settings.secret_parameters, lambda value: key().pseudonym(value))
+    identities = Identities(scratch.snapshot)
+
+    def read(file: TableFile, batch: Batch) -> Events:
+        events = read_events(file, batch, scratch.table, settings, secrets)
+        events = identities.protect(replace(events, kept=networks.fill_in(events.kept)))
+        return replace(events, kept=_compact(events.kept))
+
+    return read
+
+
+def _compact(rows: pa.Table) -> pa.Table:
+    """The same types in every batch, with repeating text coded."""
+    columns = {}
+    for name, column in zip(rows.column_names, rows.columns, strict=True):
+        is_text = column.type == pa.string() or pa.types.is_dictionary(column.type)
+        if is_text:
+            column = column.cast(pa.string()) if name in _MOSTLY_DISTINCT else coded(column)
+        columns[name] = column
+    return pa.table(columns).combine_chunks()
+
+
+def _stage_file(
+    staged: Staged,
+    file: TableFile,
+    read: Callable[[Batch], Events],
+    checksum: Future[str],
+    progress: Progress,
+) -> None:
+    source, name = file.source, file.source.path.name
+    rows, kept_before, with_seconds_before = 0, staged.kept, staged.with_seconds
+    progress(0, f"Reading {name}")
+    for events in in_threads(read, _checked_batches(file)):
+        _write(staged, events, name)
+        rows += len(events.kept) + len(events.rejected) + events.skipped.total()
+        unused = [column for column in events.unused_columns if not column.startswith("column ")]
+        # A server's log always has more fields than we need; a table's may be misnamed.
+        if unused and source.format in _TABLE_FORMATS:
+            staged.remark(f"Columns not used: {', '.join(unused[:20])}.")
+        progress(events.batch.share_read, f"Reading {name}")
+    staged.files.append(
+        FileReport(
+            name=name,
+            format=source.format,
+            encoding=source.encoding,
+            rows=rows,
+            checksum=checksum.result(),
+        )
+    )
+    if mapping := file.options.mapping:
+        pairs = (f"{field}={column}" for field, column in mapping.items())
+        staged.remark(f"Columns mapped: {', '.join(pairs)}.")
+    if not rows:
+        staged.remark(f"{name} has no rows.")
+    if source.encoding == "cp1252" and not file.options.encoding:
+        staged.remark(f"{name} was read as Windows-1252.")
+    if staged.kept - kept_before >= 10 and staged.with_seconds == with_seconds_before:
+        staged.remark(
+            f"No time in {name} has seconds, so bursts will not show as they were. A spreadsheet "
+            "drops them when it saves as CSV: if you have the original, import that instead."
+        )
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def _refuse_if_nothing_was_read(staged: Staged) -> None:
+    if all(file.format == "empty" for file in staged.files):
+        raise BotsieveError(f"{staged.files[0].name} is empty. Check that the export finished.")
+    if staged.rejected_files and not staged.kept and not staged.skips:
+        rejected = pyarrow.dataset.dataset(staged.rejected_files[0], format="ipc").to_table()
+        [first] = rejected.sort_by("line")[:1].to_pylist()
+        raise BotsieveError(
+            f"No row could be read. {first['file']}, line {first['line']:,}: {first['cause']}."
+        )
+
+
+def _checked_batches(file: TableFile) -> Iterator[Batch]:
+    """Only the first header has to be complete. Later rows that lack a field are rejected."""
+    checked = False
+    for batch in file.source.batches():
+        if not checked and batch.cells.num_columns:
+            file.check_columns(batch)
+            checked = True
+        yield batch
+
+
+def _write(staged: Staged, events: Events, name: str) -> None:
+    origin = f"{name} ({events.batch.sheet})" if events.batch.sheet else name
+    count, times = len(events.kept), events.kept["time"]
+    kept = (
+        events.kept.append_column("position", [staged.kept + np.arange(count)])
+        .append_column("file_number", pa.repeat(pa.scalar(len(staged.files), pa.int32()), count))
+        .append_column("file", coded(pa.array([origin])).take(np.zeros(count, np.int32)))
+    )
+    path = _save(kept, staged.folder / f"events-{len(staged.batches)}")
+    staged.batches.append(StagedBatch(path, *pc.min_max(times).as_py().values()))
+    staged.kept += count
+    staged.with_seconds += int(np.count_nonzero(times.cast(pa.int64()).to_numpy() % _MINUTE_US))
+    if events.rejected:
+        rejected = [
+            {**vars(row), "file": origin, "text": row.text[:_REJECTED_TEXT_CHARACTERS]}
+            for row in events.rejected
+        ]
+        path = staged.folder / f"rejected-{len(staged.rejected_files)}"
+        staged.rejected_files.append(_save(pa.Table.from_pylist(rejected, _REJECTED), path))
+    staged.skips += events.skipped
+    staged.emptied += events.emptied
+    staged.replaced_characters += events.replaced_characters
+    if events.batch.remark:
+        staged.remark(f"In {name}, {events.batch.remark}.")
+
+
+def _save(rows: pa.Table, path: Path) -> Path:
+    with pa.OSFile(str(path), "wb") as file, pa.ipc.new_file(file, rows.schema) as writer:
+        writer.write_table(rows)
+    return path

@@ -1,0 +1,91 @@
+"""Write an import's rows to the workspace's files. They count once a transaction lists them."""
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from botsieve.ingest.fields.events import ID_COLUMN
+from botsieve.ingest.report import ImportReport
+from botsieve.ingest.storing.new_rows import NewRows
+from botsieve.ingest.storing.scratch import Scratch
+from botsieve.ingest.storing.threads import in_threads
+from botsieve.progress import Progress
+from botsieve.workspace import Part, Period
+from botsieve.workspace.period import now
+from botsieve.workspace.storage.parts import new_file
+
+_ROWS_A_GROUP = 122_880  # as DuckDB has it
+_SELDOM_REPEAT = {"click_id", "request_id", "time", "ip", "url", "lat", "lon"}
+
+
+def store(
+    scratch: Scratch, new_rows: NewRows, report: ImportReport, progress: Progress
+) -> tuple[list[Part], list[Part]]:
+    """The parts to add, each tagged with its import's id, and the parts that they replace."""
+
+    def write(stretch: tuple[str, Period]) -> Part:
+        month, period = stretch
+        return _write_part(scratch, month, new_rows.of(month, period), tag)
+
+    added: list[Part] = []
+    stretches, tag = new_rows.stretches(), str(report.import_id)
+    progress(0, f"Storing the {scratch.table}")
+    for part in in_threads(write, stretches):
+        added.append(part)
+        progress(len(added) / len(stretches), f"Storing the {scratch.table}")
+    if report.rejected:
+        added.append(_keep_record(scratch, report, "rejected_rows", "FROM rejected"))
+    replaced: list[Part] = []
+    if report.labels_taken:
+        changes = "FROM relabelled WHERE part IS NOT NULL"
+        added.append(_keep_record(scratch, report, "label_changes", changes))
+        relabelled, replaced = relabel(scratch)
+        added += relabelled
+    return added, replaced
+
+
+def _write_part(scratch: Scratch, month: str, rows: pa.Table, tag: str) -> Part:
+    """As `Workspace.stage`, but three times faster: Arrow writes coded text without decoding it."""
+    repeating = [field.name for field in rows.schema if field.name not in _SELDOM_REPEAT]
+    with new_file(scratch.workspace.path, scratch.table, month) as path:
+        pq.write_table(
+            rows,
+            scratch.workspace.path / path,
+            row_group_size=_ROWS_A_GROUP,
+            compression="zstd",
+            use_dictionary=[*repeating, "params.list.element.key"],
+            column_encoding={"time": "DELTA_BINARY_PACKED"},
+            write_statistics=[ID_COLUMN[scratch.table], "time", "label", "import_id"],
+            store_decimal_as_integer=True,
+            store_schema=False,
+        )
+    times = rows["time"]
+    return Part(path, scratch.table, month, len(rows), times[0].as_py(), times[-1].as_py(), tag)
+
+
+def relabel(scratch: Scratch) -> tuple[list[Part], list[Part]]:
+    """Rewrite the parts that the table `relabelled` touches. Returns the new and the old."""
+    parts = scratch.snapshot.parts(scratch.table)
+    touched = scratch.database.sql("SELECT DISTINCT part FROM relabelled WHERE part IS NOT NULL")
+    old = [parts[index] for (index,) in touched.fetchall()]
+    new = []
+    for part in old:
+        file = str(scratch.workspace.path / part.path)
+        scratch.database.read_parquet(file, hive_partitioning=False).create_view("old")
+        rows = scratch.database.sql(
+            f"""
+            SELECT old.* REPLACE (if(id IS NULL, old.label, relabelled.label) AS label)
+            FROM old LEFT JOIN relabelled ON id = {ID_COLUMN[scratch.table]}
+            ORDER BY old.time
+            """
+        )
+        new.append(scratch.workspace.stage(scratch.table, part.month, rows, part.tag))
+    return new, old
+
+
+def _keep_record(scratch: Scratch, report: ImportReport, table: str, query: str) -> Part:
+    at = now()
+    rows = scratch.database.sql(query).select(
+        f"COLUMNS(lambda name: name <> 'time'), {report.import_id} AS import_id, "
+        f"TIMESTAMP '{at}' AS time"
+    )
+    return scratch.workspace.stage(table, f"{at:%Y-%m}", rows, str(report.import_id))

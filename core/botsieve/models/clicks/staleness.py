@@ -1,0 +1,97 @@
+"""What a month's scores were made from, and so which of them have gone out of date."""
+
+import hashlib
+from datetime import date, datetime, time, timedelta
+from functools import lru_cache
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from botsieve.causes import spikes
+from botsieve.clicks.features import MARGIN, with_context
+from botsieve.clicks.habits import HISTORY
+from botsieve.models.cards import ModelCard
+from botsieve.models.registry import active_card
+from botsieve.workspace import Period, Snapshot, Workspace
+from botsieve.workspace.extracts import holds_extract
+
+_SETTINGS_THAT_COUNT = ["site", "rules", "spikes"]
+
+
+class ScoringInputs(BaseModel, frozen=True, serialize_by_alias=True):
+    """Kept as the tag of the month's score files."""
+
+    digest: str = Field(alias="basis")
+    """A digest of all that the scores and the flags depend on."""
+    last_import: int | None
+    scorer: str = ""
+    """A digest of what the scores depend on, apart from the clicks."""
+    days: dict[date, tuple[int, int]] = {}
+    """For each UTC day that the features see: its clicks, and the sum of their import numbers."""
+
+    @classmethod
+    def today(cls, snapshot: Snapshot, card: ModelCard, month: str) -> Self:
+        days = snapshot.rows(
+            """
+            SELECT time::DATE, count(*), coalesce(sum(import_id), 0) FROM clicks
+            WHERE time >= $start AND time < $end GROUP BY ALL
+            """,
+            **with_context(snapshot.period(month)).bounds,
+        )
+        return cls(
+            basis=_inputs(snapshot, month, card.model_id, card.threshold),
+            last_import=snapshot.value("SELECT max(import_id) FROM live_imports"),
+            scorer=_digest(card.model_id, snapshot.site.model_dump_json()),
+            days={day: (clicks, imports) for day, clicks, imports in days},
+        )
+
+    @classmethod
+    def stored(cls, snapshot: Snapshot, month: str) -> Self | None:
+        tags = [part.tag for part in snapshot.parts("click_scores") if part.month == month]
+        return cls.model_validate_json(tags[0]) if tags else None
+
+    def outdated(self, earlier: "ScoringInputs | None", month: Period) -> Period:
+        """The stretch of the month, if any, whose scores may differ from the earlier ones."""
+        if earlier is None or earlier.scorer != self.scorer:
+            return month
+        changed = [day for day, _ in self.days.items() ^ earlier.days.items()]
+        if not changed:
+            return Period(month.start, month.start)
+        first = datetime.combine(min(changed), time()) - MARGIN
+        last = datetime.combine(max(changed), time()) + timedelta(days=1) + HISTORY
+        start, end = (min(max(each, month.start), month.end) for each in (first, last))
+        return Period(start, end)
+
+
+def stale_months(workspace: Workspace) -> list[str]:
+    """The months not yet scored with today's model, settings and neighbouring clicks."""
+    card = active_card(workspace, "clicks")
+    return list(_stale_months(workspace.read(), card.model_id, card.threshold))
+
+
+@lru_cache(maxsize=2)
+def _stale_months(snapshot: Snapshot, *model: object) -> list[str]:
+    if holds_extract(snapshot):  # only its cluster can score it again
+        return []
+    scored = {
+        part.month: ScoringInputs.model_validate_json(part.tag).digest
+        for part in snapshot.parts("click_scores")
+    }
+    return [m for m in snapshot.months("clicks") if scored.get(m) != _inputs(snapshot, m, *model)]
+
+
+def _inputs(snapshot: Snapshot, month: str, *model: object) -> str:
+    period = snapshot.period(month)
+    seen = with_context(period), period.widened(spikes.HISTORY, spikes.LOOKAHEAD)
+    files = sorted({part.path for reach in seen for part in snapshot.parts("clicks", reach)})
+    span = snapshot.span("clicks")
+    final = span is not None and span.end > period.end + MARGIN
+    settings = snapshot.rows(
+        "FROM settings WHERE list_contains($sections, section) ORDER BY section",
+        sections=_SETTINGS_THAT_COUNT,
+    )
+    return _digest(*model, files, final, settings)
+
+
+def _digest(*inputs: object) -> str:
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()

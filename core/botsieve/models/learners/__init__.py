@@ -1,0 +1,1 @@
+"""The algorithms, and the recipes that fit them."""

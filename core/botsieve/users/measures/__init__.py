@@ -1,0 +1,1 @@
+"""The families of measures that a week's features are made of."""

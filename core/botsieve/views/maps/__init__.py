@@ -1,0 +1,1 @@
+"""Trails and traffic as pydeck decks, over a bundled base map."""

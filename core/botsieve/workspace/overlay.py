@@ -1,0 +1,34 @@
+"""The workspace as it would be with some more rows, which are stored nowhere."""
+
+import uuid
+
+import duckdb
+import pyarrow as pa
+
+from botsieve.workspace.snapshot import Snapshot
+
+
+class OverlaySnapshot(Snapshot):
+    """A snapshot in whose queries `table` holds `rows` too. Its list of parts does not know them.
+
+    A row with the id and the time of a stored one is that row, and is not added again.
+    """
+
+    def __init__(self, stored: Snapshot, table: str, id_column: str, rows: pa.Table) -> None:
+        vars(self).update(vars(stored), revision=uuid.uuid4().hex)
+        self._table = table
+        self._added = stored.arrow(
+            f"FROM given ANTI JOIN {table} USING ({id_column}, time)", given=rows
+        )
+
+    def cursor(self) -> duckdb.DuckDBPyConnection:
+        # A temporary view is private to its cursor, and hides the shared one of the same name.
+        return (
+            super()
+            .cursor()
+            .register("overlay", self._added)
+            .execute(
+                f"CREATE TEMPORARY VIEW {self._table} AS "
+                f"FROM memory.main.{self._table} UNION ALL BY NAME FROM overlay"
+            )
+        )

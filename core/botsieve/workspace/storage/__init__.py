@@ -1,0 +1,1 @@
+"""The files of a workspace, and how they change without being torn by a crash."""

@@ -1,0 +1,62 @@
+"""Many open cases as one decision, with a preview and one undo."""
+
+import pandas as pd
+import streamlit as st
+
+from botsieve.review.cases import open_cases
+from botsieve.review.queue import CAUSES, queued_clicks
+from botsieve.wording import counted
+from pages.clicks.click_table import cause_names, clicks_bar, stake
+from pages.clicks.picking import Picker
+from pages.widgets.deciding import show_notice, undo_button
+from pages.widgets.session import currency, current_workspace
+
+
+def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        causes = st.pills(
+            "Flagged by", list(CAUSES), format_func=CAUSES.__getitem__, selection_mode="multi"
+        )
+        scores = st.slider("Mean score", 0.0, 1.0, (0.0, 1.0), width=200)
+    queue = open_cases(queue, causes, scores)
+    if queue.empty:
+        st.info("No open case matches.", icon=":material/filter_alt_off:")
+        undo_button()
+        show_notice()
+        return
+    picker = Picker(f"bulk {month}", queue["case_id"])
+    clicks = queued_clicks(current_workspace(), month)
+    clicks = clicks[(clicks["status"] == "open") & clicks["case_id"].isin(queue["case_id"])]
+
+    def chosen() -> pd.DataFrame:
+        return clicks[clicks["case_id"].isin(picker.ticked())]
+
+    if len(preview := chosen()):
+        stores = f", at {counted(n, 'store')}" if (n := preview["store_id"].nunique()) else ""
+        st.markdown(f"**{counted(len(picker.ticked()), 'case')}: {stake(preview)}{stores}.**")
+    else:
+        st.markdown("Tick cases to see what is at stake. The box in the header ticks them all.")
+    clicks_bar(
+        month,
+        clicks,
+        lambda rows: f"{counted(rows['case_id'].nunique(), 'case')} in bulk",
+        chosen=chosen,
+        then=lambda _: picker.forget(),
+        shortcuts=False,
+    )
+    picker.draw(
+        queue.assign(
+            causes=queue["causes"].map(cause_names),
+            amount=queue["open_amount"].astype(float).where(queue["unpriced"] < queue["clicks"]),
+        ),
+        {
+            "title": "Case",
+            "open_clicks": st.column_config.NumberColumn("Clicks", format="%,d"),
+            "amount": st.column_config.NumberColumn(currency(), format="%,.2f"),
+            "score": st.column_config.ProgressColumn("Mean score", format="%.2f", max_value=1),
+            "addresses": "Addresses",
+            "stores": "Stores",
+            "causes": "Flagged by",
+            "host": "Network",
+        },
+    )

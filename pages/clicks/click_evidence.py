@@ -1,0 +1,78 @@
+"""Why some clicks are suspect, on one screen: reasons, history, timeline, stores and trail."""
+
+import pandas as pd
+import streamlit as st
+
+from botsieve.errors import BotsieveError
+from botsieve.models.explanation import Explanation
+from botsieve.review.cases import stores_hit
+from botsieve.review.evidence import main_evidence
+from botsieve.review.history import history
+from botsieve.review.sources import explanation_of
+from botsieve.views.case import click_timeline, store_bars
+from pages.widgets.deciding import fingerprint, show_history
+from pages.widgets.reasons import show_explanation
+from pages.widgets.session import current_workspace
+from pages.widgets.text import plain
+from pages.widgets.trail import NO_TOOLBAR, small_trail
+
+
+def show_evidence(
+    month: str,
+    clicks: pd.DataFrame,
+    *,
+    among: pd.DataFrame | None = None,
+    case_id: str | None = None,
+) -> None:
+    """The reasons are for `clicks`. The rest is for the clicks that they are `among`, if given."""
+    workspace, among = current_workspace(), clicks if among is None else among
+    busiest = among[among["ip"] == among["ip"].mode()[0]]
+    middle = busiest.iloc[len(busiest) // 2]
+    user_id = middle["user_id"] if pd.notna(middle["user_id"]) else None
+
+    left, right = (column.container(gap="xxsmall") for column in st.columns([1.3, 1], gap="medium"))
+    with right:
+        st.markdown("**Timeline**")
+        timeline = click_timeline(among, month, workspace.read().site.time_zone)
+        st.plotly_chart(timeline, key="timeline", config=NO_TOOLBAR)
+        if among["store_id"].notna().any():
+            st.markdown("**Stores hit**")
+            bars = store_bars(stores_hit(workspace, among))
+            st.plotly_chart(bars, key="stores", config=NO_TOOLBAR)
+        earlier = history(workspace, ips=among["ip"].unique(), user_id=user_id, case_id=case_id)
+        st.markdown("**History**" + " :small[:gray[No decisions so far.]]" * earlier.empty)
+        show_history(earlier, limit=2)
+        small_trail(user_id, middle["ip"], around=middle["time"].to_pydatetime())
+    with left:  # last, since it takes longest
+        st.markdown("**Reasons**")
+        show_reasons(clicks)
+
+
+def show_reasons(clicks: pd.DataFrame, key: str = "reasons") -> None:
+    """What the rules and spikes say, and then what the model says."""
+    if sentences := main_evidence(clicks["evidence"], limit=2):
+        flags = (f":orange[:material/flag:] :small[{plain(line)}]" for line in sentences)
+        st.markdown("  \n".join(flags))
+    try:
+        explanation = explained(clicks)
+    except BotsieveError as error:
+        st.caption(plain(error))
+        return
+    if explanation is None:
+        st.caption("Not scored yet, so the model has no opinion.")
+        return
+    room = 4 - len(sentences)
+    if sentences and not clicks["causes"].str.contains("model").any():
+        st.caption("The model alone would not have flagged this. What it sees:")
+        room = 0
+    show_explanation(explanation, key=key, sentences=room, compact=True)
+
+
+def explained(clicks: pd.DataFrame) -> Explanation | None:
+    scores = fingerprint(clicks[["click_id", "score", "model_id"]])
+    return _explain(f"{current_workspace().path} {scores}", clicks)
+
+
+@st.cache_resource(max_entries=256, show_spinner="Working out the model's reasons")
+def _explain(key: str, _clicks: pd.DataFrame) -> Explanation | None:
+    return explanation_of(current_workspace(), _clicks)

@@ -1,0 +1,75 @@
+"""A store's traffic against its expected band, and the sources behind any day."""
+
+import streamlit as st
+
+from botsieve.insight.store_traffic import StoreTraffic, store_traffic, stores
+from botsieve.views.store import days_against_band
+from pages.clicks.store_day import show_day
+from pages.widgets.scoring import offer_if_stale
+from pages.widgets.session import current_workspace, pick_month
+from pages.widgets.text import dead_end
+
+workspace = current_workspace()
+revision = workspace.read().revision
+
+
+@st.cache_resource(max_entries=32, show_spinner=False)
+def cached_traffic(revision: str, month: str, store_id: str) -> StoreTraffic:
+    return store_traffic(workspace, month, store_id)
+
+
+def choose_store(key: str) -> None:
+    st.query_params["store"] = st.session_state[key]
+    st.query_params.pop("day", None)
+
+
+def choose_day(key: str) -> None:
+    if points := st.session_state[key]["selection"]["points"]:
+        st.query_params["day"] = points[0]["x"][:10]
+
+
+picks = st.container(horizontal=True, vertical_alignment="bottom")
+with picks:
+    month = pick_month()
+known = stores(workspace, month).set_index("store_id")
+if known.empty:
+    dead_end(
+        f"No click of {month} names a store.", "import_logs", "Import logs with a store column"
+    )
+
+# Not bound: a bound box would put the store's name in the link, and links carry its id.
+linked = st.query_params.get("store")
+store_id = str(linked if linked in known.index else known.index[0])
+labels = {row.Index: f"{row.name} · {row.flagged:,} flagged" for row in known.itertuples()}
+picks.selectbox(
+    "Store",
+    labels,
+    index=list(labels).index(store_id),
+    format_func=labels.__getitem__,
+    key=(key := f"store {month} {store_id}"),
+    on_change=choose_store,
+    args=(key,),
+    help="The stores with the most flagged clicks come first.",
+    width=400,
+)
+offer_if_stale(month)
+traffic = cached_traffic(revision, month, store_id)
+days = {str(day): day for day in traffic.days["day"]}
+day = days.get(st.query_params.get("day", ""), traffic.oddest_day)
+
+with st.container(horizontal=True):
+    st.metric("Clicks", f"{traffic.days['clicks'].sum():,}", border=True)
+    st.metric("Expected", f"{traffic.days['expected'].sum():,.0f}", border=True)
+    st.metric("Flagged", f"{traffic.days['flagged'].sum():,}", border=True)
+    st.metric("Days above the band", traffic.days_above, border=True)
+st.plotly_chart(
+    days_against_band(traffic.days, day),
+    key=(key := f"days {month} {store_id} {day}"),
+    on_select=lambda: choose_day(key),
+    selection_mode="points",
+)
+st.caption(
+    "The band follows the rest of the site, at this store's usual share of it. Unflagged clicks "
+    "above it are as a rule a sale or a newsletter. Click a day to see who was behind it."
+)
+show_day(month, store_id, traffic, day)

@@ -1,0 +1,211 @@
+"""Choose files, see how they will be read, correct that, and start the import."""
+
+from functools import partial
+from pathlib import Path
+from zoneinfo import available_timezones
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from botsieve.errors import BotsieveError
+from botsieve.ingest.fields.columns import FIELDS
+from botsieve.ingest.history import past_imports
+from botsieve.ingest.load import import_files
+from botsieve.ingest.mappings import Preview, preview
+from botsieve.ingest.options import ImportOptions, TableName
+from botsieve.ingest.sources.server_paths import server_files
+from botsieve.ingest.sources.uploads import import_upload, keep_upload, save_as
+from botsieve.workspace.jobs import Job
+from botsieve.workspace.storage.swap import scratch_folder
+from pages.widgets.jobs import begin
+from pages.widgets.session import current_workspace
+from pages.widgets.text import plain, show_error
+
+IMPORTING = "Importing"
+
+_TABLES: dict[TableName, str] = {
+    "clicks": "A table with a time and an address for each click, or a web server's access log.",
+    "requests": "An access log, or a table with a time, a user or address, and a URL or "
+    "coordinates.",
+}
+_TITLES = {
+    "ip": "Address",
+    "url": "URL",
+    "asn": "AS number",
+    "host": "Network's operator",
+    "range": "Network's range",
+    "hosting": "From a data centre",
+    "date": "Date, if apart from the time",
+    "request": "Request line",
+    "label": "Spam label",
+    "price": "Price per click",
+    "lat": "Latitude",
+    "lon": "Longitude",
+    "place_lat": "Place's latitude",
+    "place_lon": "Place's longitude",
+}
+_NEEDS = {"user_id": "User id or Address", "url": "URL or coordinates"}
+_FROM_FILE = "Told from the file"
+_CLEARED_AFTER = "import form cleared after"
+_FIELDS_A_ROW = 5
+
+
+def show() -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        table = st.segmented_control(
+            "Import as",
+            list(_TABLES),
+            default="clicks",
+            required=True,
+            format_func=str.capitalize,
+            key="table",
+            bind="query-params",
+        )
+        way = "Upload"
+        if current_workspace().may("import by server path"):
+            way = st.segmented_control("From", [way, "Server path"], default=way, required=True)
+    st.caption(
+        f"{_TABLES[table]} CSV, Excel, Parquet or JSON Lines, plain or compressed. "
+        "Rows that are here already are never counted twice."
+    )
+    uploads: list[UploadedFile] = []
+    paths: list[Path] = []
+    key = f"{way} after {st.session_state.get(_CLEARED_AFTER)}"
+    try:
+        if way == "Upload":
+            uploads = st.file_uploader("Files", accept_multiple_files=True, key=key)
+        elif typed := st.text_input("File, folder or pattern", placeholder="nginx/*.gz", key=key):
+            paths = server_files(current_workspace(), typed.strip().strip('"'))
+        if uploads or paths:
+            _check_and_start(table, uploads, paths)
+    except BotsieveError as error:
+        show_error(error)
+
+
+def clear_after(job: Job) -> None:
+    """Empty the form, once, so that the finished import's report comes into view."""
+    if (
+        st.session_state.get(_CLEARED_AFTER) != job.job_id
+        and job.actor == current_workspace().actor
+    ):
+        st.session_state[_CLEARED_AFTER] = job.job_id
+        st.rerun()
+
+
+def _check_and_start(table: TableName, uploads: list[UploadedFile], paths: list[Path]) -> None:
+    workspace = current_workspace()
+    columns = st.container()
+    options = _options(workspace.read().site.time_zone)
+    first = (uploads or paths)[0]
+    identity = first.file_id if isinstance(first, UploadedFile) else f"{first} {first.stat()}"
+    seen = _preview(first, identity, table, options.encoding, workspace.read().revision)
+    with columns:
+        more = f" and {len(uploads or paths) - 1:,} more" * (len(uploads or paths) > 1)
+        st.markdown(f"**{plain(first.name)}** ({seen.format}){more}")
+        chosen = _columns(seen, table)
+    options = options.model_copy(update={"mapping": seen.mapping_for(chosen)})
+    lacking = bool(FIELDS[table].missing(chosen)) and not seen.rows.columns.empty
+    if st.button(f"Import {table}", type="primary", icon=":material/upload:", disabled=lacking):
+        start = partial(begin, IMPORTING, table=table, options=options)
+        if uploads:
+            upload = keep_upload(workspace, [(file.name, file) for file in uploads])
+            start(import_upload, upload=upload)
+        else:
+            start(import_files, paths=paths)
+        st.query_params.pop("import", None)
+
+
+@st.cache_data(max_entries=4, ttl=600, show_spinner="Reading the first rows")
+def _preview(
+    _file: UploadedFile | Path, identity: str, table: TableName, encoding: str | None, revision: str
+) -> Preview:
+    workspace = current_workspace()
+    with scratch_folder(workspace.path) as folder:
+        path = _file if isinstance(_file, Path) else save_as(folder, _file.name, _file)
+        return preview(workspace.read(), table, path, ImportOptions(encoding=encoding))
+
+
+def _columns(seen: Preview, table: TableName) -> dict[str, str]:
+    """The column that the user wants for each field."""
+    fields, names = FIELDS[table], list(seen.rows.columns)
+    if not names:
+        return {}
+    st.dataframe(seen.rows, hide_index=True, placeholder="")
+    notice = st.empty()
+    state = "as you mapped them before" if seen.mapping else "recognised"
+    needed = [group[0] for group in fields.required]
+    ordered = list(dict.fromkeys([*needed, *fields.aliases]))
+    chosen = {}
+    with st.expander(
+        f"Columns: {len(set(seen.matched.values()))} of {len(names)} {state}",
+        expanded=bool(fields.missing(seen.matched)),
+        icon=":material/view_column:",
+    ):
+        st.caption("Your choices are remembered for files with the same columns.")
+        for number, field in enumerate(ordered):
+            if number % _FIELDS_A_ROW == 0:
+                cells = st.columns(_FIELDS_A_ROW)
+            column = cells[number % _FIELDS_A_ROW].selectbox(
+                _title(field),
+                ["", *names],
+                ["", *names].index(seen.matched.get(field, "")),
+                format_func=lambda name: name or "–",
+                key=f"{table} {field} {names}",
+            )
+            if column:
+                chosen[field] = column
+    if missing := fields.missing(chosen):
+        wanted = ", ".join(_NEEDS.get(group[0], _title(group[0])) for group in missing)
+        notice.warning(f"Choose the column for: {wanted}.", icon=":material/help:")
+    return chosen
+
+
+def _title(field: str) -> str:
+    return _TITLES.get(field, field.replace("_", " ").capitalize())
+
+
+def _options(zone: str) -> ImportOptions:
+    imports = past_imports(current_workspace().read())
+    unreviewed = sorted({month for past in imports for month in past.report.unreviewed_months})
+    with st.expander("Options", icon=":material/tune:"):
+        with st.container(horizontal=True):
+            given = {
+                "zone": st.selectbox(
+                    "Zone of times with no offset",
+                    sorted(available_timezones()),
+                    None,
+                    placeholder=zone,
+                ),
+                "day_order": st.selectbox(
+                    "Day order",
+                    ["day-first", "month-first", "year-first"],
+                    None,
+                    placeholder=_FROM_FILE,
+                    help="Whether 03/04/2025 is in April (day first) or in March.",
+                ),
+                "decimal_mark": st.selectbox(
+                    "Decimal mark", ["point", "comma"], None, placeholder=_FROM_FILE
+                ),
+                "encoding": st.selectbox(
+                    "Encoding",
+                    ["utf-8", "windows-1252", "utf-16"],
+                    None,
+                    placeholder=_FROM_FILE,
+                    accept_new_options=True,
+                ),
+            }
+        with st.container(horizontal=True):
+            reviewed = _months("Reviewed months", "ham, although it has no spam label", unreviewed)
+            skipped = _months("Unreviewed months", "unknown, although it has spam labels", [])
+    return ImportOptions.model_validate(given | {"reviewed": reviewed, "unreviewed": skipped})
+
+
+def _months(title: str, meaning: str, offered: list[str]) -> list[str]:
+    return st.multiselect(
+        title,
+        offered,
+        placeholder="YYYY-MM",
+        accept_new_options=True,
+        help=f"In such a month a label of 0 means {meaning}.",
+        key=title,
+    )

@@ -1,0 +1,111 @@
+"""The three steps of a round of challenges: draw it, import its results, read its report."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from botsieve.errors import BotsieveError
+from botsieve.models.registry import active_card, model_cards
+from botsieve.review.challenges.files import challenges_bytes, import_results
+from botsieve.review.challenges.report import round_report
+from botsieve.review.challenges.rounds import Round, draw_challenges
+from botsieve.users.weeks import weeks_with_requests
+from pages.menu import script_of
+from pages.widgets.billing import pick_format
+from pages.widgets.jobs import begin, follow
+from pages.widgets.session import current_workspace
+from pages.widgets.text import plain, show_error
+from pages.widgets.trail import week_name
+
+_DRAWING = "Drawing a round"
+
+
+def draw_form() -> None:
+    workspace = current_workspace()
+    active = active_card(workspace, "users").model_id
+    rivals = {
+        card.model_id: f"{card.model_id} ({card.algorithm})"
+        for card in model_cards(workspace, "users")
+        if card.model_id != active
+    }
+    st.subheader("Draw a round", anchor=False)
+    with st.form("draw", border=False):
+        weeks = weeks_with_requests(workspace.read())[::-1]
+        week = st.selectbox("Week of", weeks, format_func=week_name)
+        left, right = st.columns(2)
+        most = left.number_input("Most hits", 0, value=None, step=10, placeholder="All")
+        random = right.number_input(
+            "Others, at random", 0, value=100, step=10, help="They show what the model misses."
+        )
+        rival = st.selectbox(
+            "Compare the active model with",
+            list(rivals),
+            index=None,
+            format_func=rivals.__getitem__,
+            placeholder="No other model",
+            help="The map's cells are dealt between the two, and each finds the hits in its own.",
+        )
+        allowed = workspace.may("draw challenges")
+        if st.form_submit_button(
+            "Draw", type="primary", icon=":material/casino:", disabled=not allowed
+        ):
+            begin(
+                _DRAWING, draw_challenges, week=week, random=random, most_hits=most, rival_id=rival
+            )
+    follow(_DRAWING, show_result=False)
+
+
+def results_form() -> None:
+    workspace = current_workspace()
+    st.subheader("Import results", anchor=False)
+    with st.form("results", border=False, clear_on_submit=True):
+        uploaded = st.file_uploader("The list, with passed or failed in its result column")
+        st.caption(
+            "Any table with `challenge_id` or `user_id` will do. Leave the result empty for a "
+            "user who never met the CAPTCHA."
+        )
+        allowed = workspace.may("import challenge results")
+        if st.form_submit_button("Import results", icon=":material/upload:", disabled=not allowed):
+            try:
+                if not uploaded:
+                    raise BotsieveError("Choose a file first.")
+                with tempfile.TemporaryDirectory() as folder:
+                    file = Path(folder) / Path(uploaded.name).name
+                    file.write_bytes(uploaded.getvalue())
+                    st.success(plain(import_results(workspace, file)))
+            except BotsieveError as error:
+                show_error(error)
+
+
+def show_round(rounds: list[Round]) -> None:
+    workspace, ids = current_workspace(), [each.round_id for each in rounds]
+    if st.session_state.setdefault("newest round", ids[0]) != ids[0]:
+        st.session_state["newest round"] = st.session_state["round"] = ids[0]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        round_id = st.selectbox("Round", ids, key="round", bind="query-params", width=100)
+        report, suffix = round_report(workspace, round_id), pick_format()
+        st.download_button(
+            "Users to challenge",
+            partial(challenges_bytes, workspace, round_id, suffix),
+            file_name=f"{'simulated-' * report.simulated}challenges-{round_id}{suffix}",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+    st.markdown(plain(report.round))
+    if not report.round.answered:
+        st.info("Download the list, challenge its users, and import the results above.")
+        return
+    figures, findings = st.columns(2, gap="large")
+    figures.table(report.table.rename(columns=plain))
+    with findings:
+        for finding in report.findings:
+            st.markdown(plain(finding))
+        st.caption("The ranges are 95% intervals. A crawler is a user who failed.")
+        st.page_link(
+            script_of("models"),
+            label="Train on these labels",
+            icon=":material/model_training:",
+            query_params={"subject": "Users", "view": "Train"},
+        )

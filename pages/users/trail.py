@@ -1,0 +1,46 @@
+"""One user's week on a map, with why it scored as it did and the analyst's decision."""
+
+import streamlit as st
+
+from botsieve.users.finding import linked_trail, user_weeks
+from pages.users.aanet import read_trail, show_reading
+from pages.users.trail_evidence import compare, explain, heading
+from pages.users.trail_player import trail_player
+from pages.users.user_decision import user_decision
+from pages.users.user_table import search_box, search_results
+from pages.widgets.session import current_workspace
+from pages.widgets.text import dead_end, plain
+from pages.widgets.trail import cached_trail, how_found
+
+snapshot = current_workspace().read()
+if not snapshot.count("requests"):
+    dead_end("There are no requests in this workspace yet.", "import_logs", "Import logs")
+
+match = linked_trail(snapshot, st.query_params.to_dict())
+if match is None:
+    if asked := st.query_params.get("user") or st.query_params.get("ip"):
+        st.info(plain(f"The request logs hold nothing from {asked} around that time."))
+    if text := search_box():
+        search_results(text)
+        st.stop()
+    dead_end("Search for a user above, or pick one from the queue.", "users", "Suspect users")
+
+trail = cached_trail(match.user_id, match.week)
+weeks = user_weeks(snapshot, match.user_id)
+heading(trail, weeks)
+if match.users_at_address:
+    st.caption(how_found(match))
+
+left, right = st.columns([8, 5], gap="medium")
+with left:
+    reading = read_trail(trail)
+    trail_player(trail, list(reading.weightiest().index) if reading else [])
+with right:
+    decision = st.container(border=True)
+    explanation = explain(trail, weeks)
+    with decision:
+        user_decision(trail, weeks, explanation)
+    compare(trail)
+if reading:
+    with left:
+        show_reading(trail, reading, explanation)

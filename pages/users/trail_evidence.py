@@ -1,0 +1,117 @@
+"""What stands around a trail's map: who it is, why it scored so, and someone ordinary."""
+
+from datetime import date
+
+import pandas as pd
+import streamlit as st
+
+from botsieve.errors import BotsieveError
+from botsieve.models.explanation import Explanation
+from botsieve.models.users.explaining import explain_user
+from botsieve.review.user_clicks import click_searches
+from botsieve.users.comparison import ordinary_user
+from botsieve.users.geojson import trail_geojson
+from botsieve.users.trail import Trail
+from botsieve.views.maps.gazetteer import country_name
+from botsieve.views.rhythm import daily_rhythm
+from botsieve.views.theme import ACCENT, HAM
+from pages.menu import script_of
+from pages.widgets.reasons import show_explanation
+from pages.widgets.scoring import offer_scoring
+from pages.widgets.session import current_workspace
+from pages.widgets.text import plain
+from pages.widgets.trail import (
+    NO_TOOLBAR,
+    cached_trail,
+    open_trail,
+    trail_facts,
+    trail_link,
+    trail_sketch,
+    week_name,
+)
+
+_VERDICTS = {"spam": "confirmed", "ham": "cleared"}
+
+
+def heading(trail: Trail, weeks: pd.DataFrame) -> None:
+    """The user, the week's score and pattern, and the ways to their other weeks and clicks."""
+    workspace, week = current_workspace(), weeks.loc[trail.week].dropna()
+    simulated = workspace.read().simulated
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(plain(trail.user_id), anchor=False, width="content")
+        if "score" in week:
+            state, colour = ("Flagged", "red") if week["flagged"] else ("Not flagged", "blue")
+            st.markdown(f":{colour}-badge[{state} · score {week['score']:.2f}]", width="content")
+        if "pattern" in week:
+            st.badge(plain(week["pattern"].capitalize()), icon=":material/pattern:", color="gray")
+        st.space("stretch")
+        chosen = st.selectbox(
+            "Week",
+            weeks.index,
+            index=list(weeks.index).index(trail.week),
+            format_func=lambda monday: _week_label(monday, weeks),
+            label_visibility="collapsed",
+            width=290,
+        )
+        st.download_button(
+            "GeoJSON",
+            lambda: trail_geojson(trail, simulated=simulated),
+            file_name=f"{'simulated-' * simulated}trail-{trail.week}.geojson",
+            mime="application/geo+json",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        source = [ip for ip in trail.commonest("ip", 2) if ip != trail.user_id]
+        source += trail.commonest("host", 1)
+        source += map(country_name, trail.commonest("country", 2))
+        st.caption(plain(" · ".join([trail_facts(trail), *source])))
+        for clicks, link in click_searches(workspace.read(), trail.user_id, trail.week):
+            label = f"Their clicks in {link['month']} ({clicks:,})"
+            st.page_link(
+                script_of("find"), label=label, icon=":material/ads_click:", query_params=link
+            )
+    if chosen != trail.week:
+        open_trail(trail.user_id, chosen)
+
+
+def explain(trail: Trail, weeks: pd.DataFrame) -> Explanation | None:
+    if pd.isna(weeks.at[trail.week, "score"]):
+        offer_scoring("This week has not been scored, so there are no reasons to show yet.")
+        return None
+    try:
+        explanation = _explanation(current_workspace().read().revision, trail.user_id, trail.week)
+    except BotsieveError:  # such as a starter model that an upgrade has replaced
+        offer_scoring("The model that gave this score is gone. Score again to see reasons.")
+        return None
+    st.subheader("Why this score", anchor=False)
+    show_explanation(explanation)
+    return explanation
+
+
+def compare(trail: Trail) -> None:
+    """The daily rhythm, and beneath it an ordinary user's rhythm and trail."""
+    st.subheader("Daily rhythm", anchor=False)
+    st.plotly_chart(daily_rhythm(trail, ACCENT), key="rhythm", config=NO_TOOLBAR)
+    st.subheader("An ordinary user", anchor=False)
+    other_id = ordinary_user(current_workspace().read(), trail.user_id, trail.week)
+    if other_id is None:
+        st.caption("This week has no other low-scored user to compare with.")
+        return
+    other = cached_trail(other_id, trail.week)
+    st.caption(f"Low-scored, in the same week: {trail_facts(other)}.")
+    st.plotly_chart(daily_rhythm(other, HAM), key="ordinary rhythm", config=NO_TOOLBAR)
+    if other.has_map:
+        trail_sketch(other, "ordinary trail", height=220)
+    trail_link(other_id, other.week, plain(f"Open the trail of {other_id}"))
+
+
+@st.cache_data(max_entries=32, show_spinner=False)
+def _explanation(revision: str, user_id: str, week: date) -> Explanation:
+    return explain_user(current_workspace(), user_id, week)
+
+
+def _week_label(monday: date, weeks: pd.DataFrame) -> str:
+    week = weeks.loc[monday]
+    state = _VERDICTS.get(str(week["verdict"]), "flagged" if week["flagged"] else "")
+    return f"Week of {week_name(monday)}" + f" · {state}" * bool(state)

@@ -1,0 +1,65 @@
+"""The queue of suspect users, and the search for any user."""
+
+import streamlit as st
+
+from botsieve.review.user_queue import STATUSES, scored_users, user_queue
+from botsieve.workspace.extracts import holds_extract
+from pages.menu import script_of
+from pages.users.user_table import search_box, search_results, user_table
+from pages.widgets.maps import credit, map_look
+from pages.widgets.scoring import offer_scoring
+from pages.widgets.session import current_workspace, pick_month
+from pages.widgets.text import plain
+from pages.widgets.trail import cached_trail, trail_link, trail_sketch
+
+NAMES = dict(zip(STATUSES, ("To review", "Confirmed", "Cleared", "Allowed"), strict=True))
+LISTED = 2000
+
+snapshot = current_workspace().read()
+bar = st.container(horizontal=True, vertical_alignment="bottom")
+with bar:
+    month, text = pick_month("requests"), search_box()
+if text:
+    search_results(text)
+    st.stop()
+
+scored = scored_users(snapshot, month)
+users = "users in the extract" if holds_extract(snapshot) else "users"
+if not scored:
+    offer_scoring("This month's users have not been scored yet.", month)
+    st.stop()
+
+queues = {status: user_queue(snapshot, month, status) for status in STATUSES}
+status = bar.segmented_control(
+    "Show",
+    STATUSES,
+    default="open",
+    required=True,
+    format_func=lambda status: f"{NAMES[status]} · {len(queues[status]):,}",
+    key="show",
+    label_visibility="collapsed",
+)
+queue = queues[status]
+if queue.empty:
+    done = f"None of the month's {scored:,} {users} is waiting for review."
+    st.info(done if status == "open" else f"No users are {status} in this month.")
+    if status == "open" and not queues["confirmed"].empty:
+        st.page_link(script_of("exports"), label="Export the crawlers", icon=":material/download:")
+    st.stop()
+
+if status == "open":
+    for column, user in zip(
+        st.columns(3), queue.head(3).fillna("").to_dict("records"), strict=False
+    ):
+        with column.container(border=True, height="stretch", gap="xsmall"):
+            pattern = user["pattern"].capitalize() or "No named pattern"
+            st.markdown(f"**{plain(user['user_id'])}** :red-badge[{plain(pattern)}]")
+            trail_sketch(cached_trail(user["user_id"], user["week"]), user["user_id"], height=190)
+            trail_link(user["user_id"], user["week"])
+
+user_table(queue.head(LISTED), "queued user")
+cut = f" The {LISTED:,} highest scores are listed; search for the others." * (len(queue) > LISTED)
+st.caption(
+    f"{len(queue):,} of {scored:,} {users}, in the weeks that touch this month.{cut} "
+    + credit(map_look()) * (status == "open")
+)

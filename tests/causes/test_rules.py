@@ -1,0 +1,74 @@
+import pytest
+
+from botsieve.causes.rules import FLAG_COLUMNS, rule_flags
+from botsieve.causes.settings import RuleSettings
+from builders import clicks, store
+
+
+@pytest.fixture
+def flagged(workspace):
+    """The row numbers of the clicks that November's rules flag."""
+
+    def run(rows, agents=True, **limits):
+        if not workspace.read().count("clicks"):
+            store(workspace, "clicks", rows)
+        flags = rule_flags(workspace.read(), "2025-11", RuleSettings(**limits), agents=agents)
+        assert list(flags) == FLAG_COLUMNS
+        return rows.index[rows["click_id"].isin(flags["click_id"])].tolist()
+
+    return run
+
+
+def at(*times, **columns):
+    return clicks(*(f"{time} 192.0.2.1 s1" for time in times), **columns)
+
+
+def test_a_declared_crawler_is_flagged_unless_the_rule_is_off(flagged):
+    rows = at("10:00", "10:01", crawler=["Googlebot", None])
+    assert flagged(rows) == [0]
+    assert flagged(rows, agents=False) == [0]
+    assert flagged(rows, declared_crawler=False) == []
+
+
+def test_a_data_centre_visitor_is_flagged_on_its_busy_local_days(flagged):
+    rows = at("10:00", "11:00", "22:59", "23:00", "12:00", hosting=[True] * 4 + [False])
+    assert flagged(rows, data_centre_clicks=3) == [0, 1, 2]
+    assert flagged(rows, data_centre_clicks=4) == []
+    assert flagged(rows, data_centre_clicks=1) == [0, 1, 2, 3]
+
+
+def test_repeats_are_flagged_from_the_first_one_too_many(flagged):
+    rows = at("10:00:00", "10:00:04", "10:00:10", "10:00:21", offer_id="o1")
+    assert flagged(rows, repeat_allowed=1) == [1, 2]
+    assert flagged(rows, repeat_allowed=2) == [2]
+    assert flagged(rows, repeat_allowed=2, repeat_seconds=9) == []
+
+
+@pytest.mark.parametrize(
+    "differing",
+    [
+        {"offer_id": ["o1", "o2"]},
+        {"offer_id": None},
+        {"offer_id": "o1", "store_id": ["s1", "s2"]},
+        {"offer_id": "o1", "user_id": ["u1", "u2"]},
+        {"offer_id": "o1", "user_agent": ["Phone", "Tablet"]},
+    ],
+)
+def test_another_offer_or_visitor_is_no_repeat(flagged, differing):
+    assert flagged(at("10:00:00", "10:00:01", **differing), repeat_allowed=1) == []
+
+
+def test_a_user_is_followed_across_addresses(flagged):
+    rows = clicks("10:00:00 192.0.2.1 s1", "10:00:01 192.0.2.2 s1", user_id="u1", product_id="p")
+    assert flagged(rows, repeat_allowed=1) == [1]
+
+
+def test_without_agents_the_browsers_at_an_address_are_one_visitor(flagged):
+    rows = at("10:00:00", "10:00:01", user_agent=["Phone", "Tablet"], offer_id="o1")
+    assert flagged(rows, agents=False, repeat_allowed=1) == [1]
+    assert flagged(rows, repeat_allowed=1) == []
+
+
+def test_a_repeat_counts_across_the_start_of_the_month(flagged):
+    rows = at("22:59:58", "22:59:59", "23:00:00", day="2025-10-31", offer_id="o1")
+    assert flagged(rows, repeat_allowed=1) == [2]
