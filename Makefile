@@ -6,13 +6,16 @@ PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 # Libraries are compiled as they are first imported, so that must be kept.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-all check chromium
+.PHONY: run test test-slow test-all check chromium
 
 run: .venv/installed
 	$(BIN)/botsieve console
 
 test: .venv/installed-dev chromium
 	$(PYTEST) -m "not slow"
+
+test-slow: .venv/installed-dev chromium
+	$(PYTEST) -m slow
 
 test-all: .venv/installed-dev chromium
 	$(PYTEST)
