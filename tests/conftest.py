@@ -1,5 +1,8 @@
 import os
 import shutil
+import sys
+from functools import partialmethod
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import settings
@@ -57,5 +60,38 @@ def botsieve():
         result = CliRunner().invoke(app, list(map(str, options)), catch_exceptions=False)
         assert result.exit_code == 0, result.output
         return result.stdout
+
+    return run
+
+
+@pytest.fixture
+def open_page(monkeypatch):
+    """`open_page(workspace, "review", month="2025-11")` draws the console without a browser.
+
+    The keywords are the link's parameters. It gives Streamlit's AppTest, which has run once.
+    """
+    from streamlit.components.v2.component_manager import BidiComponentManager
+    from streamlit.runtime.scriptrunner import ScriptRunner
+    from streamlit.testing.v1 import AppTest
+
+    import app
+    from pages.menu import script_of
+
+    # AppTest knows only scripts, so its runner is handed what `st.App` hands the server's.
+    as_served = {"script_entrypoint": app.console, "on_script_error": app._as_message}
+    monkeypatch.setattr(ScriptRunner, "__init__", partialmethod(ScriptRunner.__init__, **as_served))
+    # A run replaces it, and a process that is spawned later would start from the console.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    # The search of every installed package for components takes longer than most pages.
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", Mock())
+
+    def run(workspace, name, **link):
+        monkeypatch.setenv("BOTSIEVE_WORKSPACE", str(workspace.path))
+        page = AppTest.from_file(app.__file__, default_timeout=600)
+        page.session_state["analyst"] = workspace.actor
+        page.query_params.update(link)
+        page.switch_page(script_of(name)).run()
+        assert not page.exception, "\n".join(page.exception[0].stack_trace)
+        return page
 
     return run
