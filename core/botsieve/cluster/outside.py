@@ -4,7 +4,6 @@ A month of clicks or a week of requests is one piece. Each piece takes the place
 extract in one transaction, so a stopped run keeps the pieces that it finished.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -19,7 +18,7 @@ from botsieve.cluster.user_extract import extract_users
 from botsieve.cluster.workers import connect
 from botsieve.errors import BotsieveError
 from botsieve.ingest.options import ImportOptions, TableName
-from botsieve.ingest.sources.files import find_files
+from botsieve.ingest.sources.files import Paths, find_files
 from botsieve.models.cards import ModelCard, Subject
 from botsieve.models.registry import active_card
 from botsieve.progress import Progress, portion, silent
@@ -63,7 +62,7 @@ def score_logs(
     workspace: Workspace,
     subject: Subject,
     scheduler: str,
-    paths: Sequence[str | Path],
+    paths: Paths,
     month: str | None = None,
     *,
     options: ImportOptions | None = None,
@@ -109,7 +108,7 @@ def score_logs(
     return "\n".join([*lines, f"{extract_note(workspace.read())}."])
 
 
-def _partitions(paths: Sequence[str | Path]) -> list[Path]:
+def _partitions(paths: Paths) -> list[Path]:
     """Spark, Hive and Dask leave markers such as _SUCCESS and _metadata beside the data."""
     if files := [file.resolve() for file in find_files(paths) if not file.name.startswith("_")]:
         return files

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import pyarrow as pa
 
@@ -12,7 +11,7 @@ from botsieve.ingest.history import past_imports
 from botsieve.ingest.mappings import open_table, remember_mapping
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.report import ImportReport
-from botsieve.ingest.sources.files import find_files
+from botsieve.ingest.sources.files import Paths, find_files
 from botsieve.ingest.storing import merging, writing
 from botsieve.ingest.storing.new_rows import NewRows
 from botsieve.ingest.storing.scratch import Scratch, open_scratch, open_trial
@@ -36,7 +35,7 @@ _AS_RECOGNISED = ImportOptions()
 
 def import_clicks(
     workspace: Workspace,
-    paths: Sequence[str | Path],
+    paths: Paths,
     options: ImportOptions = _AS_RECOGNISED,
     *,
     progress: Progress = silent,
@@ -47,7 +46,7 @@ def import_clicks(
 
 def import_requests(
     workspace: Workspace,
-    paths: Sequence[str | Path],
+    paths: Paths,
     options: ImportOptions = _AS_RECOGNISED,
     *,
     progress: Progress = silent,
@@ -60,7 +59,7 @@ def import_requests(
 def import_files(
     workspace: Workspace,
     table: TableName,
-    paths: Sequence[str | Path],
+    paths: Paths,
     options: ImportOptions = _AS_RECOGNISED,
     *,
     progress: Progress = silent,
@@ -105,7 +104,7 @@ class Reading:
 def read_files(
     workspace: Workspace,
     table: TableName,
-    paths: Sequence[str | Path],
+    paths: Paths,
     options: ImportOptions = _AS_RECOGNISED,
 ) -> Reading:
     """Read files into memory as an import would, and store nothing.

@@ -5,7 +5,7 @@ import glob
 import itertools
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +25,9 @@ _ENCODINGS = ("ascii", "utf-8", "utf-16", "cp1252")
 _CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"BZh": "bz2"}
 _CLUTTER = (".", "~$", "Thumbs.db", "desktop.ini")
 
+Paths = str | Path | Sequence[str | Path]
+"""One file, folder or glob pattern, or several."""
+
 
 @dataclass(frozen=True)
 class Block:
@@ -43,10 +46,10 @@ class Block:
         return self.content.decode().split("\n")[:-1]
 
 
-def find_files(paths: Iterable[str | Path]) -> list[Path]:
+def find_files(paths: Paths) -> list[Path]:
     """Expand folders and glob patterns, leaving out hidden files and repeats."""
     found: dict[Path, Path] = {}
-    for given in paths:
+    for given in [paths] if isinstance(paths, str | Path) else paths:
         path = Path(given).expanduser()
         # Windows shells and the console hand patterns over unexpanded.
         matches = [path] if path.exists() else sorted(glob.glob(str(path), recursive=True))  # noqa: PTH207
