@@ -16,35 +16,23 @@ from botsieve.api.server import PREFIX, create_api
 from botsieve.errors import BotsieveError
 from botsieve.workspace import Workspace
 from botsieve.workspace.access.roles import NotAllowed
-from botsieve.workspace.extracts import holds_extract, require_whole_logs
-from pages.menu import PAGES, script_of
+from pages.menu import PAGES, PURPOSES, script_of
 from pages.widgets import frame
 from pages.widgets.session import current_workspace, is_empty
 from pages.widgets.sign_in import sign_in_page, sign_in_setup
 from pages.widgets.text import show_error
 
-# These pages are there for one action, and are left out for those who may not take it.
-PURPOSES = {
-    "import_logs": "import clicks",
-    "settings": "change settings",
-    "access": "change role",
-    "upkeep": "erase",
-}
-# These count ordinary traffic or compare with it, and are left out where there is only an extract.
-OF_WHOLE_LOGS = ("stores", "traffic", "challenges", "close", "models", "rules")
 WIDGETS = Path(__file__).parent / "pages/widgets"
 
 
 def _menu(workspace: Workspace | None) -> dict[str, list[st.Page]]:
-    left_out = OF_WHOLE_LOGS if workspace and holds_extract(workspace.read()) else ()
-
     def page(name: str, title: str, icon: str) -> st.Page:
         shown = workspace and (name not in PURPOSES or workspace.may(PURPOSES[name]))
         return st.Page(
             script_of(name),
             title=title,
             icon=f":material/{icon}:",
-            visibility="visible" if shown and name not in left_out else "hidden",
+            visibility="visible" if shown else "hidden",
         )
 
     welcome = {"": [("welcome", "Welcome", "waving_hand")]} if workspace and is_empty() else {}
@@ -70,8 +58,6 @@ def console() -> None:
         frame.surround(page.title)
         if page.url_path in PURPOSES:
             workspace.require(PURPOSES[page.url_path])
-        if page.url_path in OF_WHOLE_LOGS:
-            require_whole_logs(workspace.read(), "This page")
         page.run()
     except BotsieveError as error:
         show_error(error)

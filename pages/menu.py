@@ -32,6 +32,20 @@ PAGES = {
     ],
 }
 
+PURPOSES = {
+    "stores": "see all traffic",
+    "traffic": "see all traffic",
+    "challenges": "see all traffic",
+    "close": "see all traffic",
+    "import_logs": "import clicks",
+    "models": "see all traffic",
+    "rules": "see all traffic",
+    "settings": "change settings",
+    "access": "change role",
+    "upkeep": "erase",
+}
+"""The pages that are there for one action, and are left out where it may not be taken."""
+
 
 def script_of(page: str) -> str:
     """As Streamlit's links and navigation take it."""

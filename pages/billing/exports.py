@@ -7,7 +7,6 @@ from botsieve.billing.ledger import billing_months, open_books
 from botsieve.billing.statements import store_labels
 from botsieve.exports.export import EXPORTS, OF_WHOLE_LOGS
 from botsieve.review.closed_months import closings
-from botsieve.workspace.extracts import holds_extract
 from pages.widgets.billing import (
     download_button,
     pick_billing_month,
@@ -41,7 +40,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     every_month = st.toggle("All months, as of now")
 
 books = open_books(workspace, None) if every_month else open_books(workspace, month, version)
-bills = not holds_extract(snapshot)
+bills = workspace.may("see statement")
 st.caption(
     books.about
     + " Its exports change until it is closed." * (bills and not every_month and not books.closing)

@@ -11,7 +11,6 @@ from botsieve.review.lists import Scope
 from botsieve.review.queue import CAUSES, queued_clicks
 from botsieve.review.standing import RULE_KINDS
 from botsieve.wording import counted
-from botsieve.workspace.extracts import holds_extract
 from pages.clicks.click_evidence import show_evidence
 from pages.clicks.click_table import STATUSES, cause_names, click_table, clicks_bar, stake
 from pages.clicks.picking import Picker
@@ -45,7 +44,7 @@ def review_cases(month: str, queue: pd.DataFrame) -> None:
 
 def _none_left(month: str, *, all_decided: bool) -> None:
     with st.container(border=True):
-        closable = all_decided and not holds_extract(current_workspace().read())
+        closable = all_decided and current_workspace().may("spot check")
         st.subheader("No open cases" if all_decided else "No such cases", anchor=False)
         st.markdown(
             "Do the spot check to learn how much was missed, and then close the month."

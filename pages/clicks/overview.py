@@ -8,7 +8,6 @@ from botsieve.review.prices import BillingSettings, money
 from botsieve.review.search import store_names
 from botsieve.views.overview import by_day, concentration
 from botsieve.views.splits import by_group, by_hour
-from botsieve.workspace.extracts import holds_extract
 from pages.clicks.extract import show_extract
 from pages.menu import script_of
 from pages.widgets.scoring import offer_if_stale
@@ -16,7 +15,7 @@ from pages.widgets.session import current_workspace, pick_month
 
 workspace = current_workspace()
 snapshot = workspace.read()
-if holds_extract(snapshot):
+if not workspace.may("see all traffic"):
     show_extract(snapshot)
     st.stop()
 

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from botsieve.review.user_queue import STATUSES, scored_users, user_queue
-from botsieve.workspace.extracts import holds_extract
 from pages.menu import script_of
 from pages.users.user_table import search_box, search_results, user_table
 from pages.widgets.maps import credit, map_look
@@ -24,7 +23,7 @@ if text:
     st.stop()
 
 scored = scored_users(snapshot, month)
-users = "users in the extract" if holds_extract(snapshot) else "users"
+users = "users" if current_workspace().may("see all traffic") else "users in the extract"
 if not scored:
     offer_scoring("This month's users have not been scored yet.", month)
     st.stop()

@@ -7,7 +7,6 @@ from functools import lru_cache
 import pandas as pd
 
 from botsieve.billing.ledger import Books
-from botsieve.workspace.extracts import require_whole_logs
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ def statement(books: Books) -> str:
 
     An adjustment in another currency than the month's gets a row of its own.
     """
-    require_whole_logs(books.snapshot, "A statement of what stores owe")
+    books.workspace.require("see statement")
     return f"""
         WITH entries AS (
             SELECT store_id, max(store_name) AS store_name, '{books.currency}' AS currency, status,

@@ -18,7 +18,6 @@ from botsieve.exports.tables import WRITERS, Caption, Document, Table
 from botsieve.progress import Progress, silent
 from botsieve.wording import counted
 from botsieve.workspace import Workspace
-from botsieve.workspace.extracts import require_whole_logs
 from botsieve.workspace.storage.disk import flush
 from botsieve.workspace.storage.swap import scratch_folder
 
@@ -106,7 +105,7 @@ def export(
     output = Path(output).expanduser()
     _check(what, output, month, store)
     if what in OF_WHOLE_LOGS:
-        require_whole_logs(workspace.read(), f"The export “{what}”")
+        workspace.require("export all traffic")
     enter_adjustments(workspace)
     books = open_books(workspace, month, version)
     progress(0, f"Gathering {what}")

@@ -9,7 +9,6 @@ from botsieve.ingest.load import Reading
 from botsieve.models.cards import Model, ModelCard, Subject
 from botsieve.models.registry import active_card, find_card, load_model
 from botsieve.workspace import Workspace
-from botsieve.workspace.extracts import require_whole_logs
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class ScoredFiles:
 
 def chosen_model(workspace: Workspace, subject: Subject, model_id: str | None) -> Model:
     """By default the active one."""
-    require_whole_logs(workspace.read(), "Scoring a file among the stored rows")
+    workspace.require("score file")
     card = find_card(workspace, model_id) if model_id else active_card(workspace, subject)
     if card.subject != subject:
         raise BotsieveError(f"The model {model_id} scores {card.subject}, not {subject}.")

@@ -10,7 +10,6 @@ from botsieve.review.queue import QueueInputs, suspects
 from botsieve.review.search import looked_up, with_flags
 from botsieve.review.settings import ReviewSettings
 from botsieve.workspace import Workspace
-from botsieve.workspace.extracts import require_whole_logs
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class SpotCheck:
 def spot_check(workspace: Workspace, month: str) -> SpotCheck:
     """The draw is by a hash of the click's id, so it is the same for everyone and every visit."""
     snapshot = workspace.read()
-    require_whole_logs(snapshot, "A spot check")
+    workspace.require("spot check")
     size = snapshot.settings(ReviewSettings).spot_checks
     drawn, population = _draw(QueueInputs.of(snapshot, month), size)
     clicks = with_flags(snapshot, drawn).sort_values("lot", ignore_index=True).drop(columns="lot")

@@ -1,38 +1,17 @@
 """A workspace may hold only an extract: the flagged sources of logs that a cluster has scored.
 
-Whatever counts, compares with or learns from ordinary traffic would be wrong there, and is refused.
+Whatever counts, compares with or learns from ordinary traffic would be wrong there. `ACTIONS`
+says what that is, and `Workspace.require` refuses it.
 """
 
 import pandas as pd
 
-from botsieve.errors import BotsieveError
 from botsieve.workspace.queries import Queries
 from botsieve.workspace.snapshot import Snapshot
-
-NEED_WHOLE_LOGS = {
-    "import clicks": "An import",
-    "import requests": "An import",
-    "take back import": "Taking back an import",
-    "score clicks": "Scoring without --scheduler and --logs",
-    "score users": "Scoring without --scheduler and --logs",
-    "train": "Training",
-    "compare models": "Comparing models",
-    "draw challenges": "Drawing challenges",
-    "close month": "Closing a month",
-}
-"""The actions that `Workspace.require` refuses on an extract, as its message names them."""
 
 
 def holds_extract(catalogue: Queries) -> bool:
     return bool(catalogue.parts("log_totals"))
-
-
-def require_whole_logs(catalogue: Queries, what: str) -> None:
-    if holds_extract(catalogue):
-        raise BotsieveError(
-            f"{what} needs a workspace with whole logs. This one holds an extract: only the "
-            "flagged sources of logs that were scored on a cluster."
-        )
 
 
 def extracted_from(snapshot: Snapshot) -> dict[str, int]:

@@ -13,8 +13,8 @@ import pyarrow as pa
 from filelock import FileLock
 
 from botsieve.errors import BotsieveError
-from botsieve.workspace.access.roles import NotAllowed, Role, covers, known_role, least_role
-from botsieve.workspace.extracts import NEED_WHOLE_LOGS, holds_extract, require_whole_logs
+from botsieve.workspace.access.roles import NotAllowed, Role, action_named, covers, known_role
+from botsieve.workspace.extracts import holds_extract
 from botsieve.workspace.snapshot import Snapshot
 from botsieve.workspace.storage import catalogue
 from botsieve.workspace.storage.disk import needing_room
@@ -47,18 +47,13 @@ class Workspace:
             return _snapshot(self.path, (self.path / "revision").read_text(encoding="ascii"))
 
     def may(self, action: str) -> bool:
-        barred = action in NEED_WHOLE_LOGS and holds_extract(self.read())
-        return covers(self.role, least_role(action)) and not barred
+        """Whether this person's role covers the action, and this workspace's data allows it."""
+        return self._refusal(action) is None
 
     def require(self, action: str) -> None:
         """Refuse now what `write` would refuse later."""
-        if action in NEED_WHOLE_LOGS:
-            require_whole_logs(self.read(), NEED_WHOLE_LOGS[action])
-        if not self.may(action):
-            raise NotAllowed(
-                f"“{action.capitalize()}” takes the {least_role(action)} role, and {self.actor} "
-                f"has the {self.role} role."
-            )
+        if refusal := self._refusal(action):
+            raise refusal
 
     @contextmanager
     def write(self, action: str) -> Iterator[Transaction]:
@@ -91,6 +86,20 @@ class Workspace:
         """Wait until no other thread or process does the named work, then keep them out."""
         with needing_room(self.path), FileLock(self.path / "locks" / name, poll_interval=0.005):
             yield
+
+    def _refusal(self, name: str) -> BotsieveError | None:
+        action = action_named(name)
+        if action.needs_whole_logs and holds_extract(self.read()):
+            return BotsieveError(
+                f"{action.needs_whole_logs} needs a workspace with whole logs. This one holds an "
+                "extract: only the flagged sources of logs that were scored on a cluster."
+            )
+        if not covers(self.role, action.role):
+            return NotAllowed(
+                f"“{name.capitalize()}” takes the {action.role} role, and {self.actor} "
+                f"has the {self.role} role."
+            )
+        return None
 
     def _create(self) -> None:
         try:

@@ -13,7 +13,6 @@ from botsieve.models.clicks.staleness import ScoringInputs
 from botsieve.models.explanation import Explanation, explain
 from botsieve.models.registry import load_model
 from botsieve.workspace import Period, Snapshot, Workspace
-from botsieve.workspace.extracts import require_whole_logs
 
 _MOST_EXPLAINED = 50
 _CHOSEN = "time BETWEEN $first AND $last AND click_id IN (SELECT click_id FROM chosen)"
@@ -34,7 +33,7 @@ def explain_clicks(workspace: Workspace, clicks: pd.DataFrame) -> Explanation:
     spread = np.linspace(0, len(scored) - 1, min(len(scored), _MOST_EXPLAINED))
     scored = scored.iloc[spread.round().astype(int)]
     model = load_model(workspace, scored["model_id"].iloc[0])
-    return explain(model, _values(snapshot, model, scored), topic_of, describe)
+    return explain(model, _values(workspace, snapshot, model, scored), topic_of, describe)
 
 
 def _among(snapshot: Snapshot, table: str, clicks: pd.DataFrame) -> pd.DataFrame:
@@ -47,11 +46,13 @@ def _among(snapshot: Snapshot, table: str, clicks: pd.DataFrame) -> pd.DataFrame
     )
 
 
-def _values(snapshot: Snapshot, model: Model, scored: pd.DataFrame) -> pd.DataFrame:
+def _values(
+    workspace: Workspace, snapshot: Snapshot, model: Model, scored: pd.DataFrame
+) -> pd.DataFrame:
     kept = snapshot.frame(f"SELECT features FROM click_values WHERE {_CHOSEN}", **_bound(scored))
     if len(kept) == len(scored):
         return unpacked(kept["features"], model)
-    require_whole_logs(snapshot, "Explaining a click that was not flagged")
+    workspace.require("explain unflagged click")
     inputs = ScoringInputs.stored(snapshot, scored["month"].iloc[0])
     period = with_context(Period(scored["time"].min(), scored["time"].max()))
     log = load_log(snapshot, period, inputs.last_import if inputs else None)

@@ -13,7 +13,6 @@ from botsieve.clicks.habits import HISTORY
 from botsieve.models.cards import ModelCard
 from botsieve.models.registry import active_card
 from botsieve.workspace import Period, Snapshot, Workspace
-from botsieve.workspace.extracts import holds_extract
 
 _SETTINGS_THAT_COUNT = ["site", "rules", "spikes"]
 
@@ -65,14 +64,14 @@ class ScoringInputs(BaseModel, frozen=True, serialize_by_alias=True):
 
 def stale_months(workspace: Workspace) -> list[str]:
     """The months not yet scored with today's model, settings and neighbouring clicks."""
+    if not workspace.may("see all traffic"):  # only its cluster can score an extract again
+        return []
     card = active_card(workspace, "clicks")
     return list(_stale_months(workspace.read(), card.model_id, card.threshold))
 
 
 @lru_cache(maxsize=2)
 def _stale_months(snapshot: Snapshot, *model: object) -> list[str]:
-    if holds_extract(snapshot):  # only its cluster can score it again
-        return []
     scored = {
         part.month: ScoringInputs.model_validate_json(part.tag).digest
         for part in snapshot.parts("click_scores")

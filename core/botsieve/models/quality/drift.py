@@ -8,7 +8,6 @@ from botsieve.models.cards import ModelCard, Subject
 from botsieve.models.quality.subjects import SUBJECTS
 from botsieve.models.registry import active_card
 from botsieve.workspace import Snapshot, Workspace
-from botsieve.workspace.extracts import require_whole_logs
 from botsieve.workspace.period import local_time
 
 _MOVED = 0.25
@@ -31,7 +30,7 @@ _VERDICTS: dict[Subject, str] = {
 def reference_month(workspace: Workspace, subject: Subject, month: str) -> str | None:
     """The last month that the active model learned from, else the one before `month`."""
     snapshot, card = workspace.read(), active_card(workspace, subject)
-    require_whole_logs(snapshot, "Measuring drift")
+    workspace.require("measure drift")
     earlier = [each for each in snapshot.months(SUBJECTS[subject].table) if each < month]
     learned_until = f"{local_time(card.last_time, snapshot.site.time_zone):%Y-%m}"
     learned = [each for each in earlier if each <= learned_until and not card.starter]

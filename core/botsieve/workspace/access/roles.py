@@ -1,5 +1,6 @@
-"""Who may do what. `Workspace.write` and `start_job` ask this table, so no caller can forget."""
+"""Who may do what, and where. `Workspace.write` and `start_job` ask, so no caller can forget."""
 
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 from botsieve.errors import BotsieveError
@@ -8,49 +9,67 @@ Role = Literal["viewer", "analyst", "admin"]
 ROLES: tuple[Role, ...] = get_args(Role)
 """Each may do all that the ones before it may."""
 
-ACTIONS: dict[str, Role] = {
+
+@dataclass(frozen=True)
+class Action:
+    role: Role
+    """The least that may take it."""
+    needs_whole_logs: str = ""
+    """Where an extract cannot do it: what the refusal calls it."""
+
+
+ACTIONS = {
+    "export": Action("viewer"),
+    "export all traffic": Action("viewer", "This export"),
+    "see all traffic": Action("viewer", "This page"),
+    "see statement": Action("viewer", "A statement of what stores owe"),
+    "explain unflagged click": Action("viewer", "Explaining a click that was not flagged"),
+    "score file": Action("viewer", "Scoring a file among the stored rows"),
+    "measure drift": Action("viewer", "Measuring drift"),
+    "spot check": Action("viewer", "A spot check"),
     # An export first enters the adjustments that follow from other people's decisions.
-    "enter adjustments": "viewer",
-    "import clicks": "analyst",
-    "import requests": "analyst",
-    "import rates": "analyst",
-    "take back import": "analyst",
-    "score clicks": "analyst",
-    "score users": "analyst",
-    "score logs": "analyst",
-    "decide": "analyst",
-    "undo": "analyst",
-    "change standing decision": "analyst",
-    "add to list": "analyst",
-    "remove from list": "analyst",
-    "compare models": "analyst",
-    "draw challenges": "analyst",
-    "import challenge results": "analyst",
-    "close month": "analyst",
-    "reopen month": "admin",
-    "import by server path": "admin",
-    "train": "admin",
-    "copy model": "admin",
-    "activate model": "admin",
-    "set threshold": "admin",
-    "change settings": "admin",
-    "build sample": "admin",
-    "back up": "admin",
-    "restore": "admin",
-    "erase": "admin",
-    "change role": "admin",
-    "create token": "admin",
-    "revoke token": "admin",
+    "enter adjustments": Action("viewer"),
+    "import clicks": Action("analyst", "An import"),
+    "import requests": Action("analyst", "An import"),
+    "import rates": Action("analyst"),
+    "take back import": Action("analyst", "Taking back an import"),
+    "score clicks": Action("analyst", "Scoring without --scheduler and --logs"),
+    "score users": Action("analyst", "Scoring without --scheduler and --logs"),
+    "score logs": Action("analyst"),
+    "decide": Action("analyst"),
+    "undo": Action("analyst"),
+    "change standing decision": Action("analyst"),
+    "add to list": Action("analyst"),
+    "remove from list": Action("analyst"),
+    "compare models": Action("analyst", "Comparing models"),
+    "draw challenges": Action("analyst", "Drawing challenges"),
+    "import challenge results": Action("analyst"),
+    "close month": Action("analyst", "Closing a month"),
+    "reopen month": Action("admin"),
+    "import by server path": Action("admin"),
+    "train": Action("admin", "Training"),
+    "copy model": Action("admin"),
+    "activate model": Action("admin"),
+    "set threshold": Action("admin"),
+    "change settings": Action("admin"),
+    "build sample": Action("admin"),
+    "back up": Action("admin"),
+    "restore": Action("admin"),
+    "erase": Action("admin"),
+    "change role": Action("admin"),
+    "create token": Action("admin"),
+    "revoke token": Action("admin"),
 }
-"""The least role for each action of the audit trail. One that is not here takes an admin."""
+"""Each action of the audit trail, and the questions that not every workspace can answer."""
 
 
 class NotAllowed(BotsieveError):
     """The actor's role does not cover the action. Nothing was changed."""
 
 
-def least_role(action: str) -> Role:
-    return ACTIONS.get(action, "admin")
+def action_named(name: str) -> Action:
+    """One that is not in `ACTIONS` takes an admin."""
+    return ACTIONS.get(name, Action("admin"))
 
 
 def covers(role: Role, needed: Role) -> bool:
