@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.fields.columns import FIELDS
+from botsieve.ingest.fields.columns import fields_of
 from botsieve.ingest.history import past_imports
 from botsieve.ingest.load import import_files
 from botsieve.ingest.mappings import Preview, preview
@@ -104,7 +104,7 @@ def _check_and_start(table: TableName, uploads: list[UploadedFile], paths: list[
         st.markdown(f"**{plain(first.name)}** ({seen.format}){more}")
         chosen = _columns(seen, table)
     options = options.model_copy(update={"mapping": seen.mapping_for(chosen)})
-    lacking = bool(FIELDS[table].missing(chosen)) and not seen.rows.columns.empty
+    lacking = bool(fields_of(table).missing(chosen)) and not seen.rows.columns.empty
     if st.button(f"Import {table}", type="primary", icon=":material/upload:", disabled=lacking):
         start = partial(begin, IMPORTING, table=table, options=options)
         if uploads:
@@ -127,7 +127,7 @@ def _preview(
 
 def _columns(seen: Preview, table: TableName) -> dict[str, str]:
     """The column that the user wants for each field."""
-    fields, names = FIELDS[table], list(seen.rows.columns)
+    fields, names = fields_of(table), list(seen.rows.columns)
     if not names:
         return {}
     st.dataframe(seen.rows, hide_index=True, placeholder="")

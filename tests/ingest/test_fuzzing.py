@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.fields.columns import FIELDS
+from botsieve.ingest.fields.columns import fields_of
 from botsieve.ingest.fields.events import read_events
 from botsieve.ingest.fields.secret_values import Secrets
 from botsieve.ingest.fields.tables import TableFile
@@ -47,7 +47,7 @@ edits = st.lists(st.tuples(st.integers(0, 10_006), st.integers(0, 8), splinters)
 
 @pytest.mark.parametrize("seed", SEEDS)
 @settings(max_examples=100)
-@given(edits=edits, table=st.sampled_from(list(FIELDS)))
+@given(edits=edits, table=st.sampled_from(["clicks", "requests"]))
 def test_a_damaged_file_is_read_or_refused(save, seed, edits, table):
     content = SEEDS[seed]
     for place, length, splinter in edits:
@@ -55,7 +55,7 @@ def test_a_damaged_file_is_read_or_refused(save, seed, edits, table):
         content = content[:place] + splinter + content[place + length :]
     options = ImportSettings(trusted_proxies=["192.0.2.0/24"] * (len(edits) % 2))
     with contextlib.suppress(BotsieveError):
-        file = TableFile(save(content), FIELDS[table], ImportOptions(), "Europe/Stockholm")
+        file = TableFile(save(content), fields_of(table), ImportOptions(), "Europe/Stockholm")
         for batch in file.source.batches():
             events = read_events(file, batch, table, options, Secrets(["token"], str.upper))
             kept = Networks().fill_in(events.kept)

@@ -19,14 +19,15 @@ from upkeep.shop import BOT_IP, NOVEMBER, OCTOBER, shopper
 
 def layout(workspace):
     snapshot = workspace.read()
-    return tables(snapshot), snapshot.rows("SELECT view_name FROM duckdb_views ORDER BY ALL")
+    columns = [(table.name, table.bulk, *table.columns.items()) for table in tables(snapshot)]
+    return columns, snapshot.rows("SELECT view_name FROM duckdb_views ORDER BY ALL")
 
 
 @pytest.mark.parametrize("number", range(1, present_format() + 1))
 def test_a_workspace_of_each_released_format_opens_whole(number, workspace, tmp_path):
     archive = FOLDER / f"format-{number}.zip"
     restore(old := Workspace(tmp_path / "old", actor="analyst-2"), archive)
-    assert layout(old) == layout(workspace), "a change to schema/ needs a step in migrations.py"
+    assert layout(old) == layout(workspace), "a changed layout needs a step in migrations.py"
 
     with zipfile.ZipFile(archive) as stored:
         assert exports_of(old, tmp_path) == {w: stored.read(f"exports/{w}.csv") for w in EXPORTS}

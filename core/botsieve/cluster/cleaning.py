@@ -9,8 +9,8 @@ from pathlib import Path
 
 from botsieve.cluster.logs import Log
 from botsieve.cluster.workers import Cluster
+from botsieve.columns.tables import TABLES
 from botsieve.errors import BotsieveError
-from botsieve.ingest.fields.events import ID_COLUMN
 from botsieve.ingest.load import ImportOptions, ImportReport, read_files
 from botsieve.ingest.options import TableName
 from botsieve.progress import Progress, portion
@@ -89,7 +89,7 @@ def _read(
 
 def _merge(log: Log, stretch: Period) -> tuple[Part, Counter[date]]:
     """A row that is in several files counts once. As in an import, spam stays spam."""
-    row = f"time, {ID_COLUMN[log.table]}"
+    row = f"time, {TABLES[log.table].id_column}"
     part = log.write(
         log.table,
         f"""

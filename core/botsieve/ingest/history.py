@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 import pandas as pd
 
+from botsieve.columns.tables import TABLES
 from botsieve.errors import BotsieveError
-from botsieve.ingest.fields.events import ID_COLUMN
 from botsieve.ingest.report import ImportReport
 from botsieve.ingest.storing.scratch import Scratch, open_scratch
 from botsieve.ingest.storing.writing import relabel
@@ -166,7 +166,7 @@ def _restore_labels(scratch: Scratch, import_id: int) -> tuple[list[Part], list[
         f"""
         CREATE TABLE relabelled AS
         SELECT id, part, previous_label AS label
-        FROM changes JOIN stored ON id = {ID_COLUMN[scratch.table]} WHERE import_id < $id
+        FROM changes JOIN stored ON id = {TABLES[scratch.table].id_column} WHERE import_id < $id
         """,
         {"id": import_id},
     )

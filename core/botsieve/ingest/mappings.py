@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from botsieve.ingest.fields.columns import FIELDS, name_key
+from botsieve.ingest.fields.columns import fields_of, name_key
 from botsieve.ingest.fields.tables import TableFile
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.workspace import Snapshot, Transaction
@@ -50,12 +50,12 @@ def open_table(
     snapshot: Snapshot, table: TableName, path: Path, options: ImportOptions
 ) -> TableFile:
     """Open a file with the mapping given, or else the one last used for the same header."""
-    file = TableFile(path, FIELDS[table], options, snapshot.site.time_zone)
+    file = TableFile(path, fields_of(table), options, snapshot.site.time_zone)
     query = "SELECT header, mapping FROM column_mappings WHERE table_name = $table"
     known = {} if options.mapping else dict(snapshot.rows(query, table=table))
     if known and (mapping := known.get(_header(file))):
         options = options.model_copy(update={"mapping": json.loads(mapping)})
-        return TableFile(path, FIELDS[table], options, snapshot.site.time_zone)
+        return TableFile(path, fields_of(table), options, snapshot.site.time_zone)
     return file
 
 

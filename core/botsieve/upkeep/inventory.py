@@ -1,55 +1,34 @@
 """Where personal data can be: what each text column holds, and what each file is for.
 
-A text column that is not named here is treated as prose, and a test fails until it is.
+The columns of clicks and requests say so themselves, in `columns/tables.py`. Any other text column
+that is not named here is treated as prose, and a test fails until it is.
 """
 
 from dataclasses import dataclass
-from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 
+from botsieve.columns.definition import Holds
+from botsieve.columns.tables import TABLES
 from botsieve.workspace.queries import Queries
 from botsieve.workspace.storage.copies import CHANGING, SAFETY_COPIES, UNCHANGING
 from botsieve.workspace.storage.swap import SCRATCH
 
-
-class Holds(Enum):
-    IDENTITY = auto()
-    """An address or a user id. In the person's rows a random name stands in for it."""
-    DETAIL = auto()
-    """What the person sent or did. Emptied in their rows; in others they are struck from it."""
-    LOGGED = auto()
-    """A log's text that is kept in the person's rows, with their name struck from it."""
-    TARGET = auto()
-    """A store or product. It may equal a user's id by chance, so only a URL's path is searched."""
-    PROSE = auto()
-    """Text that a person or Botsieve wrote. The person is struck from it."""
-    DOCUMENT = auto()
-    """JSON, whose texts are prose."""
-    NOTHING_PERSONAL = auto()
-    """Ids, counts, Botsieve's own words, and the names of staff."""
-
-
 # A column's name holds for every table, unless it is also given as table.column.
 _COLUMNS = {
-    Holds.IDENTITY: "ip user_id",
-    Holds.DETAIL: "url referrer params user_agent case_id top_reason",
-    Holds.LOGGED: "host range requests.action requests.topic finding_id",
-    Holds.TARGET: """
-        store_id store_name product_id product_name offer_id category_id category_name
-        top_category_id top_category_name place_id
-    """,
+    Holds.DETAIL: "case_id top_reason",
+    Holds.LOGGED: "finding_id",
     Holds.PROSE: """
         reason reopen_reason note summary decisions.subject evidence header
         rejected_rows.file rejected_rows.cause rejected_rows.text
     """,
     Holds.DOCUMENT: "decisions.evidence report mapping card comparison checklist",
     Holds.NOTHING_PERSONAL: """
-        click_id request_id label_changes.id challenge_id model_id rival_id
+        label_changes.id challenge_id model_id rival_id
         actor decided_by added_by made_by imported_by closed_by reopened_by entered_by created_by
         people.email tokens.name tokens.digest role
-        action cause causes chosen_as country crawler currency kind list method pattern
-        request_type scope status subject verdict
+        action cause causes chosen_as currency kind list pattern
+        scope status subject verdict
         month carried_in settled table_name parts.path parts.tag section settings.value
         list_entries.value click_values.features
     """,
@@ -95,7 +74,23 @@ class Table:
         return [name for name, kind in self.columns.items() if any(k in kind for k in kinds)]
 
     def declared(self, column: str) -> Holds | None:
-        return _HOLDS.get(f"{self.name}.{column}") or _HOLDS.get(column)
+        return (
+            self._defined.get(column)
+            or _HOLDS.get(f"{self.name}.{column}")
+            or _HOLDS.get(column)
+            # Scores and bills copy columns of clicks and requests, under the same names.
+            or next((c.holds for t in TABLES.values() for c in t.columns if c.name == column), None)
+        )
+
+    @property
+    def _defined(self) -> dict[str, Holds]:
+        return {c.name: c.holds for c in TABLES[self.name].columns} if self.name in TABLES else {}
+
+    @property
+    def personal(self) -> dict[str, Holds]:
+        """The texts, and the numbers that are details of a person, such as their position."""
+        details = {name: holds for name, holds in self._defined.items() if holds is Holds.DETAIL}
+        return details | self.texts
 
     @property
     def identities(self) -> list[str]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 
+from botsieve.columns.definition import Holds
 from botsieve.ingest.fields.identities import BETWEEN_WORDS, names_for
-from botsieve.upkeep.inventory import Holds, Table, tables
+from botsieve.upkeep.inventory import Table, tables
 from botsieve.workspace import Snapshot
 from botsieve.workspace.keys import workspace_key
 
@@ -28,5 +29,5 @@ def _words(table: Table) -> list[str]:
         FROM (SELECT DISTINCT "{column}"::VARCHAR AS text FROM {table.name})
         """
         for column, holds in table.texts.items()
-        if holds in (Holds.PROSE, Holds.DOCUMENT, Holds.DETAIL)
+        if holds in (Holds.PROSE, Holds.DOCUMENT, Holds.URL, Holds.DETAIL)
     ]

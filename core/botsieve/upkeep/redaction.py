@@ -10,7 +10,8 @@ from datetime import datetime
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from botsieve.upkeep.inventory import Holds, Table, tables
+from botsieve.columns.definition import Holds
+from botsieve.upkeep.inventory import Table, tables
 from botsieve.upkeep.mentions import Mentions
 from botsieve.workspace import Snapshot
 from botsieve.workspace.keys import ERASED
@@ -47,7 +48,7 @@ class Redaction:
         cursor.register("names", self._names)
         values, joins, deleted = {}, "", "_own" if table.deletes else "false"
         rewordings = self._rewordings(cursor, table, source)
-        for column, holds in table.texts.items():
+        for column, holds in table.personal.items():
             value = f'"{column}"'
             if column in rewordings:
                 cursor.register(f"new_{column}", _pairs(rewordings[column]))
@@ -58,7 +59,7 @@ class Redaction:
                 deleted += f" OR {found}" * (table.name == "rejected_rows")
             if holds is Holds.IDENTITY:
                 value = self._anonymous(table, column)
-            elif holds is Holds.DETAIL:
+            elif holds in (Holds.URL, Holds.DETAIL):
                 value = f"if(_own, NULL, {value})"
             if value != f'"{column}"':
                 values[column] = f"CAST({value} AS {table.columns[column]})"
@@ -147,7 +148,7 @@ class Redaction:
         """A condition on `_text`. A log has too many texts to read all, so they are sieved."""
         if holds in (Holds.PROSE, Holds.DOCUMENT):
             return "_text IS NOT NULL"
-        if not self.mentions.sieve or holds not in (Holds.DETAIL, Holds.LOGGED, Holds.TARGET):
+        if not self.mentions.sieve or holds in (Holds.IDENTITY, Holds.NOTHING_PERSONAL):
             return None
         paths = "starts_with(_text, '/') AND " * (holds is Holds.TARGET)
         return f"{paths}regexp_matches(_text, {literal(self.mentions.sieve)})"

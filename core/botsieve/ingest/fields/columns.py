@@ -1,10 +1,11 @@
-"""The fields that an import reads, and the column names by which each is recognised."""
+"""Find which of a file's columns stands for each field, by name."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from botsieve.columns.tables import TABLES
 from botsieve.errors import BotsieveError
 
 _UTC = re.compile(r"(?:utc|gmt)(?![a-z]| ?[+-]\d)|^utc(?=time|date)")
@@ -31,6 +32,7 @@ class Fields:
     """
     required: Sequence[Sequence[str]] = ()
     """Groups of fields. A file needs one of each group."""
+    seldom_repeating: Collection[str] = ()
 
     def recognises(self, column: str) -> bool:
         return not self._all_keys.isdisjoint(_keys(column))
@@ -79,71 +81,11 @@ def _keys(column: str) -> set[str]:
     return {name_key(column), name_key(_UTC.sub("", column.lower()))} - {""}
 
 
-_VISITOR = {
-    "time": "StartUTC tidpunkt timestamp datetime click_time clicked_at event_time request_date "
-    "ts time_iso8601 time_local local_time msec created_at tid",
-    "date": "datum day",
-    "ip": "from_ip_int ip_address ip_addr ip_int client_ip remote_addr remote_ip source_ip src_ip "
-    "visitor_ip from_ip ip_adress request.client_ip request.remote_ip ClientHost ClientAddr "
-    "request.remote_addr address",
-    "user_id": "user uid visitor_id remote_user ClientUsername username",
-    "forwarded_for": "x_forwarded_for http_x_forwarded_for xff request.headers.X-Forwarded-For "
-    "request_X-Forwarded-For",
-    "url": "request_uri request_url uri path RequestPath request.uri page_url",
-    "query_string": "args",
-    "request": "request_line",
-    "user_agent": "http_user_agent ua agent request.headers.User-Agent request_User-Agent",
-    "label": "spam_removed_id is_spam spam is_bot is_fraud is_crawler",
-    "asn": "as_number",
-    "host": "as_name as_org isp",
-    "range": "ip_range cidr",
-    "country": "country_code land",
-    "hosting": "is_hosting",
-    "simulated": "",
-}
-
-CLICK_FIELDS = Fields(
-    {
-        "click_id": "",
-        **_VISITOR,
-        "store_id": "ftgid shop_id merchant_id advertiser_id",
-        "store_name": "store shop shop_name merchant merchant_name advertiser butik",
-        "product_id": "item_id sku",
-        "product_name": "product produkt",
-        "offer_id": "pris_id price_id offer",
-        "category_id": "",
-        "category_name": "category kategori",
-        "top_category_id": "parent_category_id",
-        "top_category_name": "top_category parent_category parent_category_name",
-        # Beside a price per click, a plain price is the product's.
-        "price": "price_per_click cpc cost_per_click click_price click_cost klickpris price cost",
-    },
-    required=[("time", "date"), ("ip",)],
-)
-
-REQUEST_FIELDS = Fields(
-    {
-        "request_id": "",
-        **_VISITOR,
-        "method": "request_method http_method verb",
-        "status": "status_code http_status response_code DownstreamStatus",
-        "request_type": "",
-        "action": "",
-        "topic": "poi_category place_category venue_category category",
-        "lat": "latitude user_lat user_latitude",
-        "lon": "lng long longitude user_lon user_lng user_longitude",
-        "geohash": "user_geohash",
-        "place_lat": "place_latitude poi_lat poi_latitude",
-        "place_lon": "place_lng place_longitude poi_lon poi_lng poi_longitude",
-        "place_geohash": "poi_geohash",
-        "place_id": "poi_id venue_id location_id",
-        "referrer": "referer http_referer http_referrer request.headers.Referer request_Referer",
-    },
-    required=[
-        ("time", "date"),
-        ("user_id", "ip"),
-        ("url", "request", "lat", "geohash", "place_lat", "place_geohash", "action"),
-    ],
-)
-
-FIELDS = {"clicks": CLICK_FIELDS, "requests": REQUEST_FIELDS}
+def fields_of(table: str) -> Fields:
+    """Those of clicks or of requests."""
+    fields = TABLES[table].fields
+    return Fields(
+        {field.name: field.aliases for field in fields},
+        TABLES[table].required,
+        {field.name for field in fields if not field.repeats},
+    )

@@ -1,21 +1,28 @@
-"""From a batch of text to typed clicks or requests. Each row is kept, rejected or skipped."""
+"""From a batch of text to typed clicks or requests. Each row is kept, rejected or skipped.
+
+Most columns are read as `columns/tables.py` defines them. Those that are named here depend on
+other fields or on settings.
+"""
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from botsieve.ingest.fields import values
+from botsieve.columns import values
+from botsieve.columns.definition import EventTable, Holds, StoredColumn
+from botsieve.columns.tables import TABLES
 from botsieve.ingest.fields.addresses import visitor_addresses
 from botsieve.ingest.fields.coordinates import read_points
 from botsieve.ingest.fields.rows import Rows
 from botsieve.ingest.fields.secret_values import Secrets
 from botsieve.ingest.fields.tables import TableFile
 from botsieve.ingest.fields.urls import ASSET_TYPES, Urls, split_request_lines
+from botsieve.ingest.fields.values import country_code
 from botsieve.ingest.formats.batches import Batch, Unreadable
 from botsieve.ingest.options import TableName
 from botsieve.ingest.settings import ImportSettings
@@ -30,18 +37,10 @@ from botsieve.ingest.vectors import (
     recode,
 )
 
-ID_COLUMN = {"clicks": "click_id", "requests": "request_id"}
-
 _TARGETS = ("store", "product", "category", "top_category")
 _TARGET_FIELDS = ("offer_id", *(f"{t}_{part}" for t in _TARGETS for part in ("id", "name")))
+_DEGREES = ("lat", "lon", "place_lat", "place_lon")  # read in pairs
 _ROUNDED_ID = r"^\d([.,]\d+)?E\+\d\d$"
-_CHECKED = {
-    "time": "The time cannot be read",
-    "ip": "The address cannot be read",
-    "label": "The label is neither spam nor ham",
-    "price": "The price is not an amount of zero or more",
-}
-_OPTIONAL = {"lat": "coordinates", "place_lat": "place", "country": "country"}
 
 
 @dataclass(frozen=True)
@@ -70,15 +69,20 @@ def read_events(
     file: TableFile, batch: Batch, table: TableName, settings: ImportSettings, secrets: Secrets
 ) -> Events:
     rows = file.rows(batch)
-    shared = _shared_columns(file, rows, settings)
-    content = [shared[name] for name in ("time", "ip", "user_id", "url", "user_agent")]
-    shared["url"] = secrets.hide(shared["url"])
+    definition = TABLES[table]
+    columns = _shared_columns(file, rows, settings)
+    content = [columns[name] for name in ("time", "ip", "user_id", "url", "user_agent")]
+    for column in definition.columns[1:]:
+        if column.in_files and column.name not in columns and column.name not in _DEGREES:
+            columns[column.name] = _read_column(file, rows, column)
+        if column.in_files and column.holds is Holds.URL:
+            texts, hide = columns[column.name], secrets.hide
+            columns[column.name] = recode(texts, hide) if column.repeats else hide(texts)
     if table == "clicks":
-        own = _click_columns(file, rows, shared["url"], settings)
+        own = _click_columns(rows, columns, settings)
     else:
-        own = _request_columns(rows, shared, settings)
-        own.columns["referrer"] = recode(rows.coded("referrer"), secrets.hide)
-    columns = shared | own.columns
+        own = _request_columns(rows, columns, settings)
+    columns |= own.columns
     faults = _faults(rows, columns, table)
     blank, header = rows.are_padding(columns["time"].is_null())
 
@@ -90,7 +94,7 @@ def read_events(
         left &= ~hit
     faulty = left & np.asarray(faults.is_valid())
 
-    given_ids, no_digests = rows[ID_COLUMN[table]], pa.nulls(len(rows), pa.string())
+    given_ids, no_digests = rows[definition.id_column], pa.nulls(len(rows), pa.string())
     columns |= {
         "label": only(pc.not_equal(columns["label"], values.UNKNOWN_LABEL), columns["label"]),
         "given_id": given_ids,
@@ -106,10 +110,29 @@ def read_events(
             for row in [*batch.unreadable, *_rejections(batch, faults, faulty)]
         ],
         +skipped,
-        _emptied(rows, columns, sound),
+        _emptied(rows, columns, definition, sound),
         sum(map(_replaced_characters, rows.values.values())),
         [name for name in batch.cells.column_names if name not in rows.columns.values()],
     )
+
+
+def _read_column(file: TableFile, rows: Rows, column: StoredColumn) -> Column:
+    kind = _arrow_type(column.type)
+    if column.read:
+        return map_distinct(rows.coded(column.name), column.read, kind)
+    if pa.types.is_decimal(kind):
+        return file.amounts(rows, column.name)
+    if pa.types.is_timestamp(kind):
+        return file.times(rows, column.name).cast(kind)
+    if pa.types.is_string(kind):
+        return rows.coded(column.name) if column.repeats else rows[column.name]
+    raise TypeError(f"The column {column.name} is {column.type}, so its definition needs `read`.")
+
+
+@cache
+def _arrow_type(sql_type: str) -> pa.DataType:
+    with duckdb.cursor() as cursor:
+        return cursor.sql(f"SELECT NULL::{sql_type}").to_arrow_table()[0].type
 
 
 def _shared_columns(file: TableFile, rows: Rows, settings: ImportSettings) -> dict[str, Column]:
@@ -122,12 +145,7 @@ def _shared_columns(file: TableFile, rows: Rows, settings: ImportSettings) -> di
         "url": first_of(url, lambda: _with_query(rows["url"], rows["query_string"])),
         "method": recode(first_of(rows.coded("method"), lambda: method), pc.ascii_upper),
         "user_agent": rows.coded("user_agent"),
-        "label": map_distinct(rows.coded("label"), values.label, pa.int8()),
-        "asn": map_distinct(rows.coded("asn"), values.as_number, pa.int64()),
-        "host": rows.coded("host"),
-        "range": rows.coded("range"),
-        "country": map_distinct(rows.coded("country"), values.country_code),
-        "hosting": map_distinct(rows.coded("hosting"), values.flag, pa.bool_()),
+        "country": map_distinct(rows.coded("country"), country_code),
         "simulated": map_distinct(rows.coded("simulated"), values.flag, pa.bool_()).fill_null(
             False
         ),
@@ -141,9 +159,9 @@ def _with_query(urls: Column, queries: Column) -> Column:
     return pc.coalesce(only(pc.invert(pc.match_substring(urls, "?")), joined), urls)
 
 
-def _click_columns(file: TableFile, rows: Rows, url: Column, settings: ImportSettings) -> _Reading:
-    price = file.amounts(rows, "price")
-    columns = {field: rows.coded(field) for field in _TARGET_FIELDS}
+def _click_columns(rows: Rows, shared: dict[str, Column], settings: ImportSettings) -> _Reading:
+    url, price = shared["url"], shared["price"]
+    columns = {field: shared[field] for field in _TARGET_FIELDS}
     columns["price"] = only(pc.greater_equal(price, 0), price)
     for target in _TARGETS:
         name = partial(rows.coded, f"{target}_name")
@@ -170,7 +188,6 @@ def _request_columns(rows: Rows, shared: dict[str, Column], settings: ImportSett
     urls = Urls(shared["url"])
     columns = {
         "user_id": first_of(rows["user_id"], lambda: shared["ip"]),
-        "status": map_distinct(rows.coded("status"), values.status_code, pa.int16()),
         "request_type": first_of(rows.coded("request_type"), urls.request_types),
         "action": first_of(rows.coded("action"), lambda: urls.actions(settings.action_names)),
         "topic": first_of(
@@ -183,7 +200,7 @@ def _request_columns(rows: Rows, shared: dict[str, Column], settings: ImportSett
         ),
         "params": urls.parameters(),
     }
-    content = [shared["method"], columns["status"], rows["action"], rows["place_id"]]
+    content = [shared["method"], shared["status"], rows["action"], rows["place_id"]]
     for whose in ("", "place_"):
         own = read_points(rows[f"{whose}lat"], rows[f"{whose}lon"], rows[f"{whose}geohash"])
         names = (getattr(settings, f"{whose}{part}_parameters") for part in ("lat", "lon", "point"))
@@ -205,26 +222,33 @@ def _faults(rows: Rows, columns: dict[str, Column], table: TableName) -> Column:
             faults.append(pc.if_else(applies, fault, pa.scalar(None, pa.string())))
 
     add(rows["time"].is_null(), "The time is missing")
-    for field, cause in _CHECKED.items():
-        if field in columns:
-            add(pc.and_(rows.is_filled(field), columns[field].is_null()), cause, field)
+    for column in TABLES[table].columns:
+        if column.rejection:
+            add(_unread(rows, columns, column.name), column.rejection, column.name)
     if table == "clicks":
         add(columns["ip"].is_null(), "The address is missing")
     else:
         add(columns["user_id"].is_null(), "There is neither a user nor an address")
-    for field in (ID_COLUMN[table], "user_id", "store_id"):
+    for field in (TABLES[table].id_column, "user_id", "store_id"):
         if may_contain(rows[field], "+"):
             rounded = pc.match_substring_regex(rows[field], _ROUNDED_ID)
             add(rounded, "A spreadsheet has rounded the id; export it as text", field)
     return pc.coalesce(*faults, pa.nulls(len(rows), pa.string()))
 
 
-def _emptied(rows: Rows, columns: dict[str, Column], kept: np.ndarray) -> Counter[str]:
+def _unread(rows: Rows, columns: dict[str, Column], field: str) -> Column:
+    """Where the file has a value, and nothing came of it."""
+    return pc.and_(rows.is_filled(field), columns[field].is_null())
+
+
+def _emptied(
+    rows: Rows, columns: dict[str, Column], table: EventTable, kept: np.ndarray
+) -> Counter[str]:
     emptied: Counter[str] = Counter()
-    for field, title in _OPTIONAL.items():
-        if field in columns and field in rows.values:
-            lost = pc.and_(rows.is_filled(field), columns[field].is_null())
-            emptied[title] += int((np.asarray(lost) & kept).sum())
+    for column in table.columns:
+        if column.loss and column.name in rows.values:
+            lost = np.asarray(_unread(rows, columns, column.name))
+            emptied[column.loss] += int((lost & kept).sum())
     return +emptied
 
 

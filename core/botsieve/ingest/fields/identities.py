@@ -9,6 +9,7 @@ import duckdb
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from botsieve.columns.definition import EventTable, Holds
 from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.ingest.fields.events import Events
 from botsieve.ingest.formats.batches import Unreadable
@@ -20,13 +21,13 @@ from botsieve.workspace.privacy import ErasedPeople, PrivacySettings
 BETWEEN_WORDS = r"""[\s/?&=#;,"'“”()<>\[\]{}|\\]+"""
 
 _LIKE_ADDRESS = re.compile(r"-?\d{8,10}|[\d.:]+\.\d+(:\d+)?|[\da-f]*:[\da-f]*:[\da-f:.]*", re.I)
-_IDENTITIES = ("ip", "user_id")
 _SHORTEST_IN_URL = 5
 """A shorter id would be found in every URL."""
 
 
 class Identities:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, table: EventTable) -> None:
+        self._identities, self._urls = table.holding(Holds.IDENTITY), table.holding(Holds.URL)
         hashed = snapshot.settings(PrivacySettings).hash_identities
         self._key = workspace_key(snapshot.root) if hashed else None
         self._erased = ErasedPeople(snapshot.root)
@@ -49,15 +50,15 @@ class Identities:
         early = pc.less(time, self._erased.latest)
         erased = (
             pc.less(time, map_distinct(only(early, rows[name]), self._erased.erased_at, time.type))
-            for name in _IDENTITIES
+            for name in self._identities
         )
         return rows.filter(pc.invert(reduce(pc.or_kleene, erased).fill_null(False)))
 
     def _hashed(self, rows: pa.Table) -> pa.Table:
         if not self._key:
             return rows
-        hashes = {name: map_distinct(rows[name], self._key.pseudonym) for name in _IDENTITIES}
-        for name, column in (hashes | _hashed_in_urls(rows, hashes)).items():
+        hashes = {name: map_distinct(rows[name], self._key.pseudonym) for name in self._identities}
+        for name, column in (hashes | _hashed_in_urls(rows, self._urls, hashes)).items():
             rows = rows.set_column(rows.column_names.index(name), name, column)
         return rows
 
@@ -75,25 +76,26 @@ def names_for(word: str) -> set[str]:
     return {word, address or word}
 
 
-def _hashed_in_urls(rows: pa.Table, hashes: dict[str, pa.Array]) -> dict[str, pa.ChunkedArray]:
-    """The columns in which a row repeats its own address or user id."""
+def _hashed_in_urls(
+    rows: pa.Table, urls: list[str], hashes: dict[str, pa.Array]
+) -> dict[str, pa.ChunkedArray]:
+    """The columns `urls`, in which a row may repeat its own address or user id."""
 
     def hashed(text: str) -> str:
-        for name in _IDENTITIES:
-            own = f"if(length({name}) >= {_SHORTEST_IN_URL}, {name}, '')"
+        for name in hashes:
+            own = f"""if(length("{name}") >= {_SHORTEST_IN_URL}, "{name}", '')"""
             for spelling in (own, f"url_encode({own})"):
                 text = f"replace({text}, {spelling}, coalesce(hashed_{name}, ''))"
         return text
 
-    values = {
-        "url": hashed("url"),
-        "referrer": hashed("referrer"),
-        "params": f"[{{key: p.key, value: {hashed('p.value')}}} FOR p IN params]",
-    }
-    present = [name for name in values if name in rows.column_names]
-    given = {name: plain(rows[name]) for name in (*_IDENTITIES, *present)}
+    def hashed_column(name: str) -> str:
+        if pa.types.is_list(rows[name].type):  # a URL's parameters
+            return f'[{{key: p.key, value: {hashed("p.value")}}} FOR p IN "{name}"]'
+        return hashed(f'"{name}"')
+
+    given = {name: plain(rows[name]) for name in (*hashes, *urls)}
     given |= {f"hashed_{name}": column for name, column in hashes.items()}
     with duckdb.cursor() as cursor:
-        selected = ", ".join(f"{values[name]} AS {name}" for name in present)
+        selected = ", ".join(f'{hashed_column(name)} AS "{name}"' for name in urls)
         changed = cursor.from_arrow(pa.table(given)).select(selected).to_arrow_table()
-    return {name: changed[name].cast(given[name].type) for name in present}
+    return {name: changed[name].cast(given[name].type) for name in urls}

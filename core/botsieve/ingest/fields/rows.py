@@ -1,6 +1,6 @@
 """A batch's cells under the names of their fields, rid of what saving a file adds to text."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
 from unicodedata import normalize
@@ -29,10 +29,6 @@ _CLOCK = r"^\d{1,2}[:.]\d\d([:.]\d\d([.,]\d+)?)?($|[\sA-Za-z+-])"
 # 1200 as pandas writes a column with gaps, or as a spreadsheet shows a number: 1200.0, 1 200.
 _FORMATTED_ID = r"^(\d+[.,]00?|[1-9]\d{0,2}([, ]\d{3})+)$"
 _CODED = pa.dictionary(pa.int32(), pa.string())
-_SELDOM_REPEAT = {
-    *("time", "date", "click_id", "request_id", "ip", "user_id", "url", "request", "query_string"),
-    *("lat", "lon", "place_lat", "place_lon"),
-}
 
 
 @dataclass(frozen=True)
@@ -81,14 +77,16 @@ class Rows:
         return pa.array(blank), pa.array(header)
 
 
-def read_rows(file_name: str, batch: Batch, columns: Mapping[str, str]) -> Rows:
+def read_rows(
+    file_name: str, batch: Batch, columns: Mapping[str, str], seldom_repeating: Collection[str]
+) -> Rows:
     """`columns` names each field's column. A date is joined to its clock, as the field `time`."""
     values = {}
     for field, column in columns.items():
         cells, tidy = batch.cells[column], partial(_tidied, field)
-        values[field] = tidy(whole(cells)) if field in _SELDOM_REPEAT else recode(cells, tidy)
+        values[field] = tidy(whole(cells)) if field in seldom_repeating else recode(cells, tidy)
     if "date" in values:
-        values["time"] = _with_date(values.pop("date"), values.get("time"))
+        values["time"] = _with_date(plain(values.pop("date")), values.get("time"))
     return Rows(file_name, batch, columns, values)
 
 
@@ -112,6 +110,7 @@ def _tidied(field: str, texts: pa.Array) -> pa.Array:
 def _with_date(dates: Column, times: Column | None) -> Column:
     if times is None:
         return dates
+    times = plain(times)
     # Workbooks give a date cell a clock of its own, at midnight.
     days = pc.replace_substring_regex(dates, r"[ T]00:00(:00)?$", "")
     joined = pc.binary_join_element_wise(days, times, " ")

@@ -65,7 +65,7 @@ class TableFile:
 
     def rows(self, batch: Batch) -> Rows:
         columns = self.fields.match(batch.cells.column_names, self.options.mapping)
-        return read_rows(self.source.path.name, batch, columns)
+        return read_rows(self.source.path.name, batch, columns, self.fields.seldom_repeating)
 
     def check_columns(self, batch: Batch) -> None:
         """Stop, with the way to mend it, unless the batch has the fields that are needed."""

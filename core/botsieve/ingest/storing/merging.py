@@ -9,17 +9,12 @@ from datetime import datetime
 
 from duckdb import DuckDBPyConnection
 
-from botsieve.ingest.fields.events import ID_COLUMN
+from botsieve.columns.tables import TABLES
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.storing.scratch import Scratch
 from botsieve.workspace import Period
 from botsieve.workspace.period import QUARTER_HOUR, local_time
 
-# Two rows with one id must agree on these, wherever the later row has a value.
-_CONTENT = {
-    "clicks": "time ip user_id store_id product_id offer_id category_id price url",
-    "requests": "time ip user_id url method status lat lon",
-}
 _NAMED_BY_ID = ("store_id", "product_id", "category_id")
 
 
@@ -134,7 +129,10 @@ def _assign_ids(database: DuckDBPyConnection) -> None:
 
 def _find_repeats(database: DuckDBPyConnection, table: TableName) -> None:
     """Make the table `repeats`: incoming rows whose id is stored, or came earlier in the import."""
-    content = _CONTENT[table].split()
+    id_column = TABLES[table].id_column
+    content = [column.name for column in TABLES[table].columns if column.compared]
+    # The first difference is reported, and a request's user may be no more than its address.
+    content.sort(key=lambda name: name not in ("time", "ip"))
     names = {name: name.replace("_id", "_name") for name in content if name in _NAMED_BY_ID}
     columns = ", ".join([*content, *names.values()])
     # A file that has only a store's name uses that as its id.
@@ -156,9 +154,9 @@ def _find_repeats(database: DuckDBPyConnection, table: TableName) -> None:
         f"""
         CREATE TABLE firsts AS
         WITH near AS (
-            SELECT {ID_COLUMN[table]} AS id FROM stored WHERE {ID_COLUMN[table]} BETWEEN $1 AND $2
+            SELECT {id_column} AS id FROM stored WHERE {id_column} BETWEEN $1 AND $2
             UNION ALL
-            SELECT {ID_COLUMN[table]} FROM stored WHERE time BETWEEN $3 AND $4
+            SELECT {id_column} FROM stored WHERE time BETWEEN $3 AND $4
         ),
         known AS (SELECT id, -1 AS position FROM near SEMI JOIN incoming USING (id)),
         -- Within one file, the ids that we make are all different.
@@ -180,7 +178,7 @@ def _find_repeats(database: DuckDBPyConnection, table: TableName) -> None:
         CREATE TABLE repeats AS
         WITH first AS (
             SELECT id, position, part, label, {columns}
-            FROM firsts JOIN stored ON id = {ID_COLUMN[table]} WHERE position = -1
+            FROM firsts JOIN stored ON id = {id_column} WHERE position = -1
             UNION ALL
             SELECT id, position, NULL, label, {columns}
             FROM incoming SEMI JOIN firsts USING (position)

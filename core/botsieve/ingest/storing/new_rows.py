@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from botsieve.ingest.fields.events import ID_COLUMN
+from botsieve.columns.tables import TABLES
 from botsieve.ingest.lookups.crawlers import name_crawlers
 from botsieve.ingest.report import ImportReport
 from botsieve.ingest.storing.scratch import Scratch
@@ -80,7 +80,7 @@ class NewRows:
         if month in self._report.unreviewed_months:
             label = only(pc.equal(label, 1), label)
         added = {
-            ID_COLUMN[self._scratch.table]: first_of(
+            TABLES[self._scratch.table].id_column: first_of(
                 rows["given_id"], lambda: _numbered(rows["digest"], self._occurrence[positions])
             ),
             "label": label,

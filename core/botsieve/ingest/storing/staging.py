@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.dataset
 
+from botsieve.columns.tables import TABLES
 from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.events import Events, read_events
 from botsieve.ingest.fields.identities import Identities
@@ -34,7 +35,6 @@ _REJECTED = pa.schema(
 )
 _REJECTED_TEXT_CHARACTERS = 2_000
 _TABLE_FORMATS = ("delimited text", "workbook", "Parquet")
-_MOSTLY_DISTINCT = ("given_id", "digest", "ip", "user_id", "url")
 _MINUTE_US = 60 * 10**6
 
 
@@ -96,23 +96,26 @@ def _reader(scratch: Scratch) -> Callable[[TableFile, Batch], Events]:
     networks = Networks(scratch.snapshot.site.placeholder_ranges, settings.network_files)
     key = cache(partial(workspace_key, scratch.workspace.path))
     secrets = Secrets(settings.secret_parameters, lambda value: key().pseudonym(value))
-    identities = Identities(scratch.snapshot)
+    identities = Identities(scratch.snapshot, TABLES[scratch.table])
 
     def read(file: TableFile, batch: Batch) -> Events:
         events = read_events(file, batch, scratch.table, settings, secrets)
         events = identities.protect(replace(events, kept=networks.fill_in(events.kept)))
-        return replace(events, kept=_compact(events.kept))
+        return replace(
+            events,
+            kept=_compact(events.kept, {"given_id", "digest", *file.fields.seldom_repeating}),
+        )
 
     return read
 
 
-def _compact(rows: pa.Table) -> pa.Table:
+def _compact(rows: pa.Table, seldom_repeating: Collection[str]) -> pa.Table:
     """The same types in every batch, with repeating text coded."""
     columns = {}
     for name, column in zip(rows.column_names, rows.columns, strict=True):
         is_text = column.type == pa.string() or pa.types.is_dictionary(column.type)
         if is_text:
-            column = column.cast(pa.string()) if name in _MOSTLY_DISTINCT else coded(column)
+            column = column.cast(pa.string()) if name in seldom_repeating else coded(column)
         columns[name] = column
     return pa.table(columns).combine_chunks()
 

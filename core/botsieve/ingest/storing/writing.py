@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from botsieve.ingest.fields.events import ID_COLUMN
+from botsieve.columns.tables import TABLES
 from botsieve.ingest.report import ImportReport
 from botsieve.ingest.storing.new_rows import NewRows
 from botsieve.ingest.storing.scratch import Scratch
@@ -14,7 +14,8 @@ from botsieve.workspace.period import now
 from botsieve.workspace.storage.parts import new_file
 
 _ROWS_A_GROUP = 122_880  # as DuckDB has it
-_SELDOM_REPEAT = {"click_id", "request_id", "time", "ip", "url", "lat", "lon"}
+# Parquet gives up a dictionary that grows too large. For these it is not worth the try.
+_NO_DICTIONARY = {"click_id", "request_id", "time", "ip", "url", "lat", "lon"}
 
 
 def store(
@@ -45,7 +46,7 @@ def store(
 
 def _write_part(scratch: Scratch, month: str, rows: pa.Table, tag: str) -> Part:
     """As `Workspace.stage`, but three times faster: Arrow writes coded text without decoding it."""
-    repeating = [field.name for field in rows.schema if field.name not in _SELDOM_REPEAT]
+    repeating = [field.name for field in rows.schema if field.name not in _NO_DICTIONARY]
     with new_file(scratch.workspace.path, scratch.table, month) as path:
         pq.write_table(
             rows,
@@ -54,7 +55,7 @@ def _write_part(scratch: Scratch, month: str, rows: pa.Table, tag: str) -> Part:
             compression="zstd",
             use_dictionary=[*repeating, "params.list.element.key"],
             column_encoding={"time": "DELTA_BINARY_PACKED"},
-            write_statistics=[ID_COLUMN[scratch.table], "time", "label", "import_id"],
+            write_statistics=[TABLES[scratch.table].id_column, "time", "label", "import_id"],
             store_decimal_as_integer=True,
             store_schema=False,
         )
@@ -74,7 +75,7 @@ def relabel(scratch: Scratch) -> tuple[list[Part], list[Part]]:
         rows = scratch.database.sql(
             f"""
             SELECT old.* REPLACE (if(id IS NULL, old.label, relabelled.label) AS label)
-            FROM old LEFT JOIN relabelled ON id = {ID_COLUMN[scratch.table]}
+            FROM old LEFT JOIN relabelled ON id = {TABLES[scratch.table].id_column}
             ORDER BY old.time
             """
         )

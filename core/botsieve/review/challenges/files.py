@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from botsieve.columns.values import flag
 from botsieve.errors import BotsieveError
 from botsieve.exports.export import aside
 from botsieve.exports.tables import WRITERS, Caption, query
 from botsieve.ingest.fields.columns import Fields
 from botsieve.ingest.fields.tables import read_table
-from botsieve.ingest.fields.values import flag
 from botsieve.review.challenges.rounds import find_round
 from botsieve.wording import counted
 from botsieve.workspace import Workspace

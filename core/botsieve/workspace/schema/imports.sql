@@ -10,61 +10,7 @@ CREATE TABLE imports (
 
 CREATE VIEW live_imports AS FROM imports WHERE taken_back_at IS NULL;
 
-CREATE TABLE layout.clicks (
-    click_id VARCHAR,
-    time TIMESTAMP,
-    ip VARCHAR,
-    user_id VARCHAR,
-    store_id VARCHAR,
-    store_name VARCHAR,
-    product_id VARCHAR,
-    product_name VARCHAR,
-    offer_id VARCHAR,
-    category_id VARCHAR,
-    category_name VARCHAR,
-    top_category_id VARCHAR,
-    top_category_name VARCHAR,
-    price DECIMAL(18, 6),
-    url VARCHAR,
-    user_agent VARCHAR,
-    crawler VARCHAR,  -- the crawler that the user agent names, if any
-    asn BIGINT,
-    host VARCHAR,  -- who runs the network
-    range VARCHAR,
-    country VARCHAR,
-    hosting BOOLEAN,  -- whether the network is a data centre's
-    label TINYINT,  -- 1: spam, removed before the import; 0: ham; NULL: unknown or unreviewed
-    import_id INTEGER
-);
-
-CREATE TABLE layout.requests (
-    request_id VARCHAR,
-    time TIMESTAMP,
-    user_id VARCHAR,  -- the address, where the log names no user
-    ip VARCHAR,
-    url VARCHAR,
-    method VARCHAR,
-    status SMALLINT,
-    request_type VARCHAR,
-    action VARCHAR,
-    topic VARCHAR,  -- the site's section, or the place's category
-    lat DOUBLE,
-    lon DOUBLE,
-    place_lat DOUBLE,
-    place_lon DOUBLE,
-    place_id VARCHAR,
-    params STRUCT(key VARCHAR, value VARCHAR)[],
-    referrer VARCHAR,
-    user_agent VARCHAR,
-    crawler VARCHAR,
-    asn BIGINT,
-    host VARCHAR,
-    range VARCHAR,
-    country VARCHAR,
-    hosting BOOLEAN,
-    label TINYINT,
-    import_id INTEGER
-);
+-- layout.clicks and layout.requests are made from botsieve/columns/tables.py.
 
 -- In these two, `time` is that of the import.
 CREATE TABLE layout.rejected_rows (

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import duckdb
 
+from botsieve.columns.tables import TABLES
 from botsieve.errors import BotsieveError
 from botsieve.workspace.storage.copies import keep_safety_copy
 from botsieve.workspace.storage.migrations import migrate, present_format
@@ -35,6 +36,9 @@ def create(root: Path) -> None:
     scripts = sorted(files("botsieve.workspace").joinpath("schema").iterdir(), key=str)
     with swapping(root) as swap, _connect(root) as database:
         database.execute("CREATE SCHEMA layout")
+        for name, table in TABLES.items():
+            columns = ", ".join(f'"{column.name}" {column.type}' for column in table.columns)
+            database.execute(f"CREATE TABLE layout.{name} ({columns})")
         for script in scripts:
             database.execute(script.read_text(encoding="utf-8"))
         database.execute("INSERT INTO format VALUES (?)", [present_format()])

@@ -1,18 +1,38 @@
 """The steps that bring a workspace of an older format up to the present one.
 
-To change the stored format, change `schema/*.sql` and append a step that does the same to an
-existing workspace. Model cards carry a format of their own: a step that raises it rewrites both
-the table `models` and each `card.json`.
+To change the stored format, change `schema/*.sql` or `columns/tables.py`, and append a step that
+does the same to an existing workspace. Model cards carry a format of their own: a step that raises
+it rewrites both the table `models` and each `card.json`.
 """
 
 from collections.abc import Callable
 
 import duckdb
 
+from botsieve.columns.tables import TABLES
 from botsieve.workspace.storage.swap import Swap
 
 Migration = Callable[[duckdb.DuckDBPyConnection, Swap], None]
 """Changes a copy of the catalogue, and writes changed files to `swap.replacement(file)`."""
+
+
+def add_columns(table: str, *names: str) -> Migration:
+    """The step for new last columns of clicks or requests. They are empty in the stored rows."""
+
+    def step(database: duckdb.DuckDBPyConnection, swap: Swap) -> None:
+        types = {column.name: column.type for column in TABLES[table].columns}
+        for name in names:
+            database.execute(f'ALTER TABLE layout.{table} ADD COLUMN "{name}" {types[name]}')
+        empty = ", ".join(f'NULL::{types[name]} AS "{name}"' for name in names)
+        paths = database.execute("SELECT path FROM parts WHERE table_name = ?", [table]).fetchall()
+        for (path,) in paths:
+            new = swap.replacement(swap.root / path)
+            old = new if new.exists() else swap.root / path  # an earlier step may have changed it
+            rows = database.read_parquet(str(old), hive_partitioning=False).select(f"*, {empty}")
+            rows.write_parquet(str(new), compression="zstd", use_tmp_file=True)
+
+    return step
+
 
 STEPS: list[Migration] = []
 """The first takes format 1 to 2."""

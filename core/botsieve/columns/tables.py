@@ -1,0 +1,193 @@
+"""Every column of clicks and requests. docs/architecture.md says how to add one."""
+
+from dataclasses import replace
+
+from botsieve.columns import values
+from botsieve.columns.definition import EventTable, Holds, InputField, StoredColumn
+
+
+def _text(name: str, holds: Holds, aliases: str = "", *, compared: bool = False) -> StoredColumn:
+    return StoredColumn(name, "VARCHAR", holds, aliases=aliases, compared=compared)
+
+
+def _degrees(name: str, aliases: str, *, loss: str = "", compared: bool = False) -> StoredColumn:
+    return StoredColumn(
+        name, "DOUBLE", Holds.DETAIL, aliases=aliases, repeats=False, loss=loss, compared=compared
+    )
+
+
+TIME = StoredColumn(
+    "time",
+    "TIMESTAMP",
+    Holds.NOTHING_PERSONAL,
+    aliases="StartUTC tidpunkt timestamp datetime click_time clicked_at event_time request_date "
+    "ts time_iso8601 time_local local_time msec created_at tid",
+    repeats=False,
+    rejection="The time cannot be read",
+    compared=True,
+)
+IP = StoredColumn(
+    "ip",
+    "VARCHAR",
+    Holds.IDENTITY,
+    aliases="from_ip_int ip_address ip_addr ip_int client_ip remote_addr remote_ip source_ip "
+    "src_ip visitor_ip from_ip ip_adress request.client_ip request.remote_ip ClientHost "
+    "ClientAddr request.remote_addr address",
+    repeats=False,
+    rejection="The address cannot be read",
+    compared=True,
+)
+USER_ID = StoredColumn(
+    "user_id",
+    "VARCHAR",
+    Holds.IDENTITY,
+    aliases="user uid visitor_id remote_user ClientUsername username",
+    repeats=False,
+    compared=True,
+)
+URL = StoredColumn(
+    "url",
+    "VARCHAR",
+    Holds.URL,
+    aliases="request_uri request_url uri path RequestPath request.uri page_url",
+    repeats=False,
+    compared=True,
+)
+METHOD = _text("method", Holds.NOTHING_PERSONAL, "request_method http_method verb")
+STATUS = StoredColumn(
+    "status",
+    "SMALLINT",
+    Holds.NOTHING_PERSONAL,
+    aliases="status_code http_status response_code DownstreamStatus",
+    read=values.status_code,
+)
+REFERRER = _text(
+    "referrer",
+    Holds.URL,
+    "referer http_referer http_referrer request.headers.Referer request_Referer",
+)
+USER_AGENT = _text(
+    "user_agent",
+    Holds.DETAIL,
+    "http_user_agent ua agent request.headers.User-Agent request_User-Agent",
+)
+# The crawler that the user agent names, if any.
+CRAWLER = StoredColumn("crawler", "VARCHAR", Holds.NOTHING_PERSONAL, in_files=False)
+# `host` is who runs the network, and `hosting` whether it is a data centre's.
+NETWORK = (
+    StoredColumn(
+        "asn", "BIGINT", Holds.NOTHING_PERSONAL, aliases="as_number", read=values.as_number
+    ),
+    _text("host", Holds.LOGGED, "as_name as_org isp"),
+    _text("range", Holds.LOGGED, "ip_range cidr"),
+    StoredColumn(
+        "country", "VARCHAR", Holds.NOTHING_PERSONAL, aliases="country_code land", loss="country"
+    ),
+    StoredColumn(
+        "hosting", "BOOLEAN", Holds.NOTHING_PERSONAL, aliases="is_hosting", read=values.flag
+    ),
+)
+# 1: spam, removed before the import; 0: ham; NULL: unknown or unreviewed.
+LABEL = StoredColumn(
+    "label",
+    "TINYINT",
+    Holds.NOTHING_PERSONAL,
+    aliases="spam_removed_id is_spam spam is_bot is_fraud is_crawler",
+    read=values.label,
+    rejection="The label is neither spam nor ham",
+)
+IMPORT_ID = StoredColumn("import_id", "INTEGER", Holds.NOTHING_PERSONAL, in_files=False)
+
+_OTHER_FIELDS = (
+    InputField("date", aliases="datum day", repeats=False),
+    InputField(
+        "forwarded_for",
+        aliases="x_forwarded_for http_x_forwarded_for xff request.headers.X-Forwarded-For "
+        "request_X-Forwarded-For",
+    ),
+    InputField("query_string", aliases="args", repeats=False),
+    InputField("request", aliases="request_line", repeats=False),
+    InputField("simulated"),
+)
+
+_CLICKS = EventTable(
+    columns=(
+        StoredColumn("click_id", "VARCHAR", Holds.NOTHING_PERSONAL, repeats=False),
+        TIME,
+        IP,
+        USER_ID,
+        _text("store_id", Holds.TARGET, "ftgid shop_id merchant_id advertiser_id", compared=True),
+        _text(
+            "store_name",
+            Holds.TARGET,
+            "store shop shop_name merchant merchant_name advertiser butik",
+        ),
+        _text("product_id", Holds.TARGET, "item_id sku", compared=True),
+        _text("product_name", Holds.TARGET, "product produkt"),
+        _text("offer_id", Holds.TARGET, "pris_id price_id offer", compared=True),
+        _text("category_id", Holds.TARGET, compared=True),
+        _text("category_name", Holds.TARGET, "category kategori"),
+        _text("top_category_id", Holds.TARGET, "parent_category_id"),
+        _text(
+            "top_category_name", Holds.TARGET, "top_category parent_category parent_category_name"
+        ),
+        StoredColumn(
+            "price",
+            "DECIMAL(18, 6)",
+            Holds.NOTHING_PERSONAL,
+            # Beside a price per click, a plain price is the product's.
+            aliases="price_per_click cpc cost_per_click click_price click_cost klickpris "
+            "price cost",
+            rejection="The price is not an amount of zero or more",
+            compared=True,
+        ),
+        URL,
+        USER_AGENT,
+        CRAWLER,
+        *NETWORK,
+        LABEL,
+        IMPORT_ID,
+    ),
+    other_fields=_OTHER_FIELDS,
+    required=(("time", "date"), ("ip",)),
+)
+
+_REQUESTS = EventTable(
+    columns=(
+        StoredColumn("request_id", "VARCHAR", Holds.NOTHING_PERSONAL, repeats=False),
+        TIME,
+        USER_ID,  # the address, where the log names no user
+        IP,
+        URL,
+        replace(METHOD, compared=True),
+        replace(STATUS, compared=True),
+        _text("request_type", Holds.NOTHING_PERSONAL),
+        _text("action", Holds.LOGGED),
+        # The site's section, or the place's category.
+        _text("topic", Holds.LOGGED, "poi_category place_category venue_category category"),
+        _degrees("lat", "latitude user_lat user_latitude", loss="coordinates", compared=True),
+        _degrees("lon", "lng long longitude user_lon user_lng user_longitude", compared=True),
+        _degrees("place_lat", "place_latitude poi_lat poi_latitude", loss="place"),
+        _degrees("place_lon", "place_lng place_longitude poi_lon poi_lng poi_longitude"),
+        _text("place_id", Holds.TARGET, "poi_id venue_id location_id"),
+        StoredColumn("params", "STRUCT(key VARCHAR, value VARCHAR)[]", Holds.URL, in_files=False),
+        REFERRER,
+        USER_AGENT,
+        CRAWLER,
+        *NETWORK,
+        LABEL,
+        IMPORT_ID,
+    ),
+    other_fields=(
+        InputField("geohash", aliases="user_geohash"),
+        InputField("place_geohash", aliases="poi_geohash"),
+        *_OTHER_FIELDS,
+    ),
+    required=(
+        ("time", "date"),
+        ("user_id", "ip"),
+        ("url", "request", "lat", "geohash", "place_lat", "place_geohash", "action"),
+    ),
+)
+
+TABLES = {"clicks": _CLICKS, "requests": _REQUESTS}
