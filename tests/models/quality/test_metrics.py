@@ -34,5 +34,9 @@ def test_one_class_has_no_ranking():
     assert (figures.auc, figures.flagged, figures.precision) == (None, 1, 0)
 
 
+def test_rows_without_weight_set_no_threshold():
+    assert best_threshold([0, 0, 1], [0.2, 0.7, 0.8], [1, 0, 1]) == pytest.approx(0.5)
+
+
 def test_the_threshold_lies_midway_between_the_classes():
     assert best_threshold([0, 0, 1, 1], [0.1, 0.2, 0.8, 0.9], [1] * 4) == pytest.approx(0.5)

@@ -1,4 +1,7 @@
-"""How well scores match labels. Weights undo the subsampling of ham."""
+"""How well scores match labels. Weights undo the subsampling of ham.
+
+scikit-learn is imported where it is used, since reading a model's card needs only `Figures`.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,6 +39,8 @@ class Figures(BaseModel, frozen=True):
 def measure(
     label: ArrayLike, score: ArrayLike, flagged: ArrayLike, weight: ArrayLike | None = None
 ) -> Figures:
+    from sklearn.metrics import auc
+
     spam, raised = np.asarray(label, dtype=bool), np.asarray(flagged, dtype=bool)
     weights = np.ones(len(spam)) if weight is None else np.asarray(weight, dtype=float)
     counts = Figures(
@@ -46,10 +51,11 @@ def measure(
     )
     if not 0 < counts.positives < counts.rows:
         return counts
+    # One ranking serves all four. A scorer for each would sort again, in each of 200 resamples.
     _, found, wrong = cuts(spam, score, weights)
     recall, false_alarms, precision = found / found[-1], wrong / wrong[-1], found / (found + wrong)
     ranking = {
-        "auc": np.trapezoid(np.r_[0, recall], np.r_[0, false_alarms]),
+        "auc": auc(np.r_[0, false_alarms], np.r_[0, recall]),
         "average_precision": np.diff(recall, prepend=0) @ precision,
         "ks": np.abs(recall - false_alarms).max(),
         "recall_at_90_precision": recall[precision >= 0.9].max(initial=0),
@@ -59,12 +65,14 @@ def measure(
 
 def cuts(label: ArrayLike, score: ArrayLike, weight: ArrayLike) -> tuple[Floats, Floats, Floats]:
     """Every distinct score, highest first, with the spam and the ham at or above it."""
-    spam, weights = np.asarray(label, dtype=bool), np.asarray(weight, dtype=float)
-    kept = weights > 0
-    scores, rank = np.unique(-np.asarray(score, dtype=float)[kept], return_inverse=True)
-    found = np.bincount(rank, (weights * spam)[kept]).cumsum()
-    wrong = np.bincount(rank, (weights * ~spam)[kept]).cumsum()
-    return -scores, found, wrong
+    from sklearn.metrics import confusion_matrix_at_thresholds
+
+    _, wrong, _, found, scores = confusion_matrix_at_thresholds(
+        np.asarray(label, dtype=bool),
+        np.asarray(score, dtype=float),
+        sample_weight=np.asarray(weight, dtype=float),
+    )
+    return scores, found, wrong
 
 
 def best_threshold(label: ArrayLike, score: ArrayLike, weight: ArrayLike) -> float:
