@@ -28,7 +28,7 @@ def test_the_python_example_runs(tmp_path, monkeypatch):
 
 
 def test_every_link_between_the_docs_leads_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("benchmarks/*.md")]:
         text = re.sub(r"`[^`\n]*`", "", page.read_text(encoding="utf-8"))
         for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
             target = page.parent / (file or page.name)

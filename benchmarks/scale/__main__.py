@@ -50,7 +50,7 @@ class Run:
         model, cost = self._trained
         both = Path(shutil.copytree(model, self._folder / "two"))
         botsieve(both, "import", "clicks", *self._files[:2])
-        print(f"Training on a month: {cost}, {beside_the_thesis(both, cost.seconds)}")
+        print(f"Training on a month: {cost}, {beside_the_thesis(both)}")
 
     def months(self) -> None:
         print(f"{self._months} months, CSV to cases:", self._all.beside(self._one, "one month"))

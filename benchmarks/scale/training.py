@@ -6,7 +6,7 @@ from pathlib import Path
 
 from botsieve.clicks.features import MARGIN, PAPER_FEATURES
 from botsieve.models.cards import probability
-from botsieve.models.clicks.examples import click_examples
+from botsieve.models.clicks.examples import MOST_OF_A_CLASS, click_examples
 from botsieve.models.learners.recipes import RECIPES
 from botsieve.models.quality.metrics import measure
 from botsieve.models.registry import active_card, load_model
@@ -17,7 +17,7 @@ THESIS_DAYS = timedelta(days=9)
 """Of a month of 5 million clicks, that is the 1.5 million that the thesis could hold in memory."""
 
 
-def beside_the_thesis(path: Path, trained_s: float) -> str:
+def beside_the_thesis(path: Path) -> str:
     """For a workspace whose active model learned from its first month. Judged on its second."""
     workspace = Workspace(path)
     snapshot, model = (
@@ -42,8 +42,8 @@ def beside_the_thesis(path: Path, trained_s: float) -> str:
         measure(later.label, score, score >= threshold, later.weight).f1
         for score, threshold in ((ours, model.card.threshold), (theirs, 0.5))
     ]
-    fold = (thesis_s / thesis_clicks) / (trained_s / model.card.rows)
     return (
-        f"{fold:.1f} times faster a click than the thesis's recipe ({thesis_clicks:,} clicks in "
-        f"{thesis_s:.0f} s). F1 on the next month: {f1[0]:.3f} against its {f1[1]:.3f}"
+        f"from a sample of at most {2 * MOST_OF_A_CLASS:,} rows. The thesis's recipe on all "
+        f"{thesis_clicks:,} clicks of {THESIS_DAYS.days} days: {thesis_s:.0f} s. "
+        f"F1 on the next month: {f1[0]:.3f} against its {f1[1]:.3f}"
     )
