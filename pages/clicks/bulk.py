@@ -3,10 +3,11 @@
 import pandas as pd
 import streamlit as st
 
+from botsieve.causes.registry import CAUSES, titles
 from botsieve.review.cases import open_cases
-from botsieve.review.queue import CAUSES, queued_clicks
+from botsieve.review.queue import queued_clicks
 from botsieve.wording import counted
-from pages.clicks.click_table import cause_names, clicks_bar, stake
+from pages.clicks.click_table import clicks_bar, stake
 from pages.clicks.picking import Picker
 from pages.widgets.deciding import show_notice, undo_button
 from pages.widgets.session import currency, current_workspace
@@ -15,7 +16,10 @@ from pages.widgets.session import currency, current_workspace
 def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         causes = st.pills(
-            "Flagged by", list(CAUSES), format_func=CAUSES.__getitem__, selection_mode="multi"
+            "Flagged by",
+            list(CAUSES),
+            format_func=lambda name: CAUSES[name].title,
+            selection_mode="multi",
         )
         scores = st.slider("Mean score", 0.0, 1.0, (0.0, 1.0), width=200)
     queue = open_cases(queue, causes, scores)
@@ -46,7 +50,7 @@ def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
     )
     picker.draw(
         queue.assign(
-            causes=queue["causes"].map(cause_names),
+            causes=queue["causes"].map(titles),
             amount=queue["open_amount"].astype(float).where(queue["unpriced"] < queue["clicks"]),
         ),
         {

@@ -5,14 +5,14 @@ import textwrap
 import pandas as pd
 import streamlit as st
 
-from botsieve.review.cases import unflagged_neighbours
+from botsieve.causes.registry import CAUSES, titles
+from botsieve.review.cases import likely_kind, unflagged_neighbours
 from botsieve.review.decisions import Outcome
 from botsieve.review.lists import Scope
-from botsieve.review.queue import CAUSES, queued_clicks
-from botsieve.review.standing import RULE_KINDS
+from botsieve.review.queue import queued_clicks
 from botsieve.wording import counted
 from pages.clicks.click_evidence import show_evidence
-from pages.clicks.click_table import STATUSES, cause_names, click_table, clicks_bar, stake
+from pages.clicks.click_table import STATUSES, click_table, clicks_bar, stake
 from pages.clicks.picking import Picker
 from pages.clicks.queue import Case, move_on, pick_case
 from pages.menu import script_of
@@ -86,7 +86,6 @@ def _case(month: str, case: Case) -> None:
         with st.container(horizontal=True, vertical_alignment="top", wrap=False):
             st.markdown(_facts(month, case, whole, clicks), width="stretch")
             as_table = st.toggle("Show the clicks", key="show the clicks")
-    rule = case["causes"][0] if len(case["causes"]) == 1 else ""
     clicks_bar(
         month,
         clicks,
@@ -94,8 +93,8 @@ def _case(month: str, case: Case) -> None:
         chosen=chosen,
         then=decided,
         explain=lambda _: clicks,
-        default_reason=f"flagged by {cause_names(case['causes']).lower()}",
-        kind=RULE_KINDS.get("declared_crawler" if case["kind"] == "crawler" else rule),
+        default_reason=f"flagged by {titles(case['causes']).lower()}",
+        kind=likely_kind(case),
     )
     # Always drawn, so that the table below keeps its place and its scroll position.
     note = st.empty()
@@ -115,7 +114,7 @@ def _case(month: str, case: Case) -> None:
 def _heading(month: str, case: Case, clicks: pd.DataFrame) -> None:
     status, kind, source = case["status"], case["kind"], case["case_id"].partition(":")[2]
     badges = [f":{_COLOURS.get(status, 'gray')}-badge[{STATUSES[status]}]"]
-    badges += [f":gray-badge[{CAUSES[cause]}]" for cause in case["causes"]]
+    badges += [f":gray-badge[{CAUSES[cause].title}]" for cause in case["causes"]]
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.subheader(plain(case["title"]), anchor=False, width="content")
         st.markdown(" ".join(badges), width="stretch")

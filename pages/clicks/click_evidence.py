@@ -3,6 +3,8 @@
 import pandas as pd
 import streamlit as st
 
+from botsieve.causes import model
+from botsieve.causes.registry import flagged_by
 from botsieve.errors import BotsieveError
 from botsieve.models.explanation import Explanation
 from botsieve.review.cases import stores_hit
@@ -62,7 +64,7 @@ def show_reasons(clicks: pd.DataFrame, key: str = "reasons") -> None:
         st.caption("Not scored yet, so the model has no opinion.")
         return
     room = 4 - len(sentences)
-    if sentences and not clicks["causes"].str.contains("model").any():
+    if sentences and not flagged_by(clicks, model.CAUSE).any():
         st.caption("The model alone would not have flagged this. What it sees:")
         room = 0
     show_explanation(explanation, key=key, sentences=room, compact=True)

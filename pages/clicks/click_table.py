@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from botsieve.causes.registry import titles
 from botsieve.errors import BotsieveError
 from botsieve.review.cases import Stake
 from botsieve.review.closed_months import is_closed
 from botsieve.review.decisions import Outcome, Verdict, decide_clicks
-from botsieve.review.queue import CAUSES
 from botsieve.views.case import local_times
 from pages.clicks.click_evidence import explained, show_reasons
 from pages.clicks.picking import Picker
@@ -88,7 +88,7 @@ def click_table(picker: Picker, clicks: pd.DataFrame) -> None:
         store=clicks["store_name"].fillna(clicks["store_id"]),
         amount=clicks["amount"].astype("float64"),
         causes=clicks["causes"].map(
-            {text: cause_names(text.split()) for text in clicks["causes"].dropna().unique()}
+            {text: titles(text.split()) for text in clicks["causes"].dropna().unique()}
         ),
         status=clicks["status"].map(STATUSES),
     )
@@ -112,7 +112,3 @@ def click_table(picker: Picker, clicks: pd.DataFrame) -> None:
         with st.container(border=True, gap="xxsmall"):
             st.markdown(f"**Why click {plain(click_id)} scored as it did**")
             show_reasons(clicks[clicks["click_id"] == click_id], key="one click")
-
-
-def cause_names(causes: list[str]) -> str:
-    return ", ".join(name for cause, name in CAUSES.items() if cause in causes)

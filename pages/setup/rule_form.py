@@ -4,9 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from botsieve.causes.rules import RULES
-from botsieve.causes.settings import RuleSettings
-from botsieve.insight.rule_preview import RulePreview, only_rule, preview_rule
+from botsieve.causes.cause import Cause, Limits
+from botsieve.causes.registry import CAUSES
+from botsieve.insight.rule_preview import RulePreview, preview_rule
 from botsieve.settings import change_settings
 from botsieve.wording import counted
 from botsieve.workspace import Section
@@ -15,36 +15,38 @@ from pages.widgets.session import currency, current_workspace
 
 
 @st.cache_resource(max_entries=32, show_spinner="Working out the effect")
-def _cached_preview(revision: str, month: str, cause: str, limits: str) -> RulePreview:
-    return preview_rule(current_workspace(), month, cause, RuleSettings.model_validate_json(limits))
+def _cached_preview(key: str, month: str, cause: str, _limits: Limits) -> RulePreview:
+    return preview_rule(current_workspace(), month, CAUSES[cause], _limits)
 
 
-def rule_card(month: str, cause: str) -> None:
-    snapshot, (title, names) = current_workspace().read(), RULES[cause]
-    saved = snapshot.settings(RuleSettings)
+def rule_card(month: str, cause: Cause) -> None:
+    assert cause.limits
+    snapshot = current_workspace().read()
+    saved, (switch, *names) = snapshot.settings(cause.limits), cause.limits.model_fields
     with st.container(border=True):
-        st.subheader(title, anchor=False)
+        st.subheader(cause.heading, anchor=False)
         left, middle, right = st.columns([4, 4, 3], gap="large")
         with left:
-            entered = {cause: _field(saved, cause)}
+            entered = {switch: _field(saved, switch)}
             with st.container(horizontal=True):
                 entered |= {name: _field(saved, name) for name in names}
         limits = saved.model_copy(update=entered)
         with middle.container(gap="xsmall"):
-            tried = only_rule(limits, cause).model_dump_json()
-            _effect(month, _cached_preview(snapshot.revision, month, cause, tried))
+            key = f"{snapshot.revision} {limits.model_dump_json()}"
+            _effect(month, _cached_preview(key, month, cause.name, limits))
             if limits != saved:
                 st.button(
                     "Save these limits",
-                    key=f"save {cause}",
+                    key=f"save {cause.name}",
                     type="primary",
                     icon=":material/save:",
                     disabled=not current_workspace().may("change settings"),
                     on_click=_save,
                     args=(saved.section, entered),
                 )
-        with right:
-            standing_toggle(cause)
+        if cause.may_stand:
+            with right:
+                standing_toggle(cause.name)
 
 
 def limits_form(section: type[Section], names: list[str]) -> None:

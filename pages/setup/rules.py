@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from botsieve.causes.rules import RULES
+from botsieve.causes.registry import RULES
 from botsieve.causes.settings import SpikeSettings
 from botsieve.review.settings import ReviewSettings
 from pages.setup.rule_form import limits_form, rule_card
@@ -11,7 +11,7 @@ from pages.widgets.session import pick_month
 
 month = pick_month()
 offer_if_stale(month)
-for cause in RULES:
+for cause in RULES.values():
     rule_card(month, cause)
 
 left, right = st.columns(2)

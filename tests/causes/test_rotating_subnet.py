@@ -1,7 +1,8 @@
 import pyarrow as pa
 import pytest
 
-from botsieve.causes.rotating_subnet import rotation_flags
+from botsieve.causes.cause import Traffic
+from botsieve.causes.rotating_subnet import CAUSE
 from builders import clicks, store
 
 
@@ -10,8 +11,8 @@ def flagged(workspace, scores, prefix="192.0.2.", network="192.0.2.0/24"):
     rows = clicks(*(f"10:00 {prefix}{n + 1} a" for n in range(len(scores))), range=network)
     store(workspace, "clicks", rows)
     scored = rows[["click_id", "time"]].assign(score=scores)
-    snapshot = workspace.read()
-    found = rotation_flags(snapshot, snapshot.period("2025-11"), pa.table(scored), 0.5)
+    traffic = Traffic(workspace.read(), "2025-11", threshold=0.5, scores=pa.table(scored))
+    found = CAUSE.flags(traffic).to_pandas()
     return sorted(scored.merge(found)["score"])
 
 

@@ -1,7 +1,8 @@
+import pandas as pd
 import pytest
 
-from botsieve.causes.rules import FLAG_COLUMNS, rule_flags
-from botsieve.causes.settings import RuleSettings
+from botsieve.causes.cause import FLAG_COLUMNS, Traffic
+from botsieve.causes.registry import RULES
 from builders import clicks, store
 
 
@@ -12,7 +13,10 @@ def flagged(workspace):
     def run(rows, agents=True, **limits):
         if not workspace.read().count("clicks"):
             store(workspace, "clicks", rows)
-        flags = rule_flags(workspace.read(), "2025-11", RuleSettings(**limits), agents=agents)
+        traffic = Traffic(workspace.read(), "2025-11", agents)
+        flags = pd.concat(
+            rule.flags(traffic, rule.limits(**limits)).to_pandas() for rule in RULES.values()
+        )
         assert list(flags) == FLAG_COLUMNS
         return rows.index[rows["click_id"].isin(flags["click_id"])].tolist()
 

@@ -1,6 +1,6 @@
 from decimal import Decimal
 
-from botsieve.causes.settings import RuleSettings
+from botsieve.causes.data_centre import CAUSE, DataCentreLimits
 from botsieve.insight.rule_preview import RulePreview, preview_rule
 from botsieve.models.clicks.scoring import score_clicks
 from botsieve.review.cases import Stake
@@ -26,7 +26,7 @@ def test_a_preview_tells_what_would_join_and_leave_the_queue(workspace):
     revision = workspace.read().revision
 
     def preview(**limits):
-        return preview_rule(workspace, MONTH, "data_centre", RuleSettings(**limits))
+        return preview_rule(workspace, MONTH, CAUSE, DataCentreLimits(**limits))
 
     assert preview() == RulePreview(stake(60), stake(0), stake(0), ham=0)
     assert preview(data_centre_clicks=10) == RulePreview(stake(90), stake(10), stake(0), ham=10)
@@ -38,7 +38,7 @@ def test_at_the_saved_limits_the_stored_flags_give_what_the_rule_would(workspace
     store(workspace, "clicks", visits(70, hosting=True, label=0).drop(columns="cause"))
     score_clicks(workspace)
     stored, afresh = (
-        preview_rule(workspace, MONTH, "data_centre", RuleSettings(data_centre_clicks=limit))
+        preview_rule(workspace, MONTH, CAUSE, DataCentreLimits(data_centre_clicks=limit))
         for limit in (60, 61)
     )
     assert stored == afresh == RulePreview(stake(70), stake(0), stake(0), ham=70)

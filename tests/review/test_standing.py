@@ -35,6 +35,14 @@ def test_standing_decisions_are_in_their_makers_name_and_yield_to_the_allow_list
     assert apply_standing(workspace, MONTH) == []
 
 
+def test_a_standing_rule_confirms_no_cause_whose_name_merely_holds_its_own(workspace):
+    both = visits(2, "192.0.2.2", "data_centre")
+    scored(workspace, visits(5, cause="data_centre_night"), both, both.assign(cause="model"))
+    set_standing(workspace, "data_centre", True)
+    apply_standing(workspace)
+    assert tally(workspace) == {"open": 5, "confirmed": 2}
+
+
 def test_what_was_cleared_or_undone_is_not_confirmed_again(workspace):
     scored(workspace, visits(5, cause="repeat_click"))
     decide_clicks(workspace, queued_clicks(workspace, MONTH)[:2], "ham", "people")

@@ -11,11 +11,12 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from botsieve.api.callers import Caller
 from botsieve.api.paging import Instant, Page, Window
+from botsieve.causes.cause import SpamKind
 from botsieve.errors import BotsieveError
 from botsieve.models.clicks.explaining import explain_clicks
 from botsieve.models.explanation import Explanation, Reason
 from botsieve.models.users.explaining import explain_user
-from botsieve.review.decisions import Kind, Outcome, Verdict, decide_clicks, decide_user, undo
+from botsieve.review.decisions import Outcome, Verdict, decide_clicks, decide_user, undo
 from botsieve.review.queue import queued_clicks
 from botsieve.review.search import described, weeks_of
 from botsieve.review.sources import explanation_of
@@ -74,7 +75,7 @@ class _Ruling(BaseModel):
 
     verdict: Verdict
     reason: str = Field(max_length=10_000)
-    kind: Kind | None = None
+    kind: SpamKind | None = None
     seen: int | None = Field(
         default=None,
         description="The last decision id that you saw. If a later one covers any of these, "

@@ -1,1 +1,1 @@
-"""The ways in which a click comes into the queue."""
+"""The ways in which a click comes into the queue: one module for each, which defines `CAUSE`."""

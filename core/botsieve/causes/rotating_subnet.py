@@ -1,9 +1,9 @@
 """Subnets whose addresses take turns, so that the model is sure of only some of their clicks."""
 
-import pandas as pd
 import pyarrow as pa
+from pydantic import Field
 
-from botsieve.workspace import Period, Snapshot
+from botsieve.causes.cause import BySource, Cause, Limits, Traffic
 
 _FEWEST_ADDRESSES = 4
 # As shares of the threshold. People score far below both, so a shared subnet fails the first.
@@ -13,11 +13,20 @@ _MEDIAN_SCORE, DOUBTFUL_SCORE = 1 / 10, 1 / 50
 _SUBNET = r"if(range IS NULL, '', regexp_extract(ip, '^(\d+\.){3}|^([0-9a-f]+:){3}'))"
 
 
-def rotation_flags(
-    snapshot: Snapshot, month: Period, scores: pa.Table, threshold: float
-) -> pd.DataFrame:
+class RotationLimits(Limits):
+    section = "spikes"
+
+    rotating_subnets: bool = Field(
+        default=True,
+        title="Flag the rest of a rotating subnet",
+        description="Its doubtful clicks, where the model flags several of its addresses and most "
+        "of its clicks look alike.",
+    )
+
+
+def _find(traffic: Traffic, _: RotationLimits) -> pa.Table:
     """The doubtful clicks of subnets where several addresses are flagged and most look alike."""
-    return snapshot.frame(
+    return traffic.snapshot.arrow(
         f"""
         WITH doubtful AS MATERIALIZED (
             SELECT click_id, ip, score, {_SUBNET} AS subnet
@@ -39,17 +48,28 @@ def rotation_flags(
             )
             GROUP BY ALL
         )
-        SELECT click_id, 'rotating_subnet' AS cause, format(
+        SELECT click_id, format(
             'The model flags {{:,}} addresses of this subnet, and most of its {{:,}} clicks '
             'are like theirs.', addresses, clicks::BIGINT
         ) AS evidence
         FROM doubtful JOIN suspects USING (subnet) JOIN totals USING (subnet)
         WHERE score < $threshold AND 2 * alike >= clicks
         """,
-        scores=scores,
-        threshold=threshold,
-        median=threshold * _MEDIAN_SCORE,
-        lowest=threshold * DOUBTFUL_SCORE,
+        scores=traffic.scores,
+        threshold=traffic.threshold,
+        median=traffic.threshold * _MEDIAN_SCORE,
+        lowest=traffic.threshold * DOUBTFUL_SCORE,
         fewest=_FEWEST_ADDRESSES,
-        **month.bounds,
+        **traffic.period.bounds,
     )
+
+
+CAUSE = Cause(
+    name="rotating_subnet",
+    title="Rotating subnet",
+    place=40,
+    cases=BySource(strays=None),
+    limits=RotationLimits,
+    find=_find,
+    after_scoring=True,
+)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from botsieve.causes.rules import RULES, rule_flags
-from botsieve.causes.settings import RuleSettings
+from botsieve.causes.cause import Cause, Limits
+from botsieve.causes.registry import flagged_by
+from botsieve.models.clicks.flagging import traffic_of
 from botsieve.models.clicks.staleness import stale_months
 from botsieve.models.registry import active_card
 from botsieve.review.cases import Stake
@@ -28,22 +29,15 @@ class RulePreview:
     """How many of the flagged clicks an analyst has cleared, or an import has labelled as ham."""
 
 
-def only_rule(limits: RuleSettings, cause: str) -> RuleSettings:
-    """The limits of one rule, with the others turned off."""
-    kept = limits.model_dump(include={cause, *RULES[cause][1]})
-    return RuleSettings.model_validate(dict.fromkeys(RULES, False) | kept)
-
-
-def preview_rule(workspace: Workspace, month: str, cause: str, limits: RuleSettings) -> RulePreview:
+def preview_rule(workspace: Workspace, month: str, cause: Cause, limits: Limits) -> RulePreview:
     """Changes nothing. The allow list wins here, as it does in the queue."""
     snapshot = workspace.read()
     queued = queue_in(snapshot, month)
-    as_saved = only_rule(limits, cause) == only_rule(snapshot.settings(RuleSettings), cause)
-    if as_saved and month not in stale_months(workspace):
-        clicks = queued[queued["causes"].str.contains(cause, regex=False)]
+    if limits == snapshot.settings(type(limits)) and month not in stale_months(workspace):
+        clicks = queued[flagged_by(queued, cause)]
     else:
-        clicks = _flagged_by(workspace, month, only_rule(limits, cause))
-    held = queued[queued["causes"] == cause]
+        clicks = _found_afresh(workspace, month, cause, limits)
+    held = queued[queued["causes"] == cause.name]
     undecided = clicks["status"].isin(["open", "resting"])
     ham = (clicks["status"] == "cleared") | (undecided & (clicks["label"] == 0))
     return RulePreview(
@@ -54,16 +48,19 @@ def preview_rule(workspace: Workspace, month: str, cause: str, limits: RuleSetti
     )
 
 
-def _flagged_by(workspace: Workspace, month: str, limits: RuleSettings) -> pd.DataFrame:
+def _found_afresh(workspace: Workspace, month: str, cause: Cause, limits: Limits) -> pd.DataFrame:
     snapshot = workspace.read()
-    agents = active_card(workspace, "clicks").labels != "declared"
+    bounds = snapshot.period(month).bounds
+    stored = "SELECT click_id, time, score FROM click_scores WHERE time >= $start AND time < $end"
+    scores = snapshot.arrow(stored, **bounds) if cause.after_scoring else None
+    traffic = traffic_of(snapshot, month, active_card(workspace, "clicks"), scores)
     rows = snapshot.arrow(
         """
         SELECT click_id, time, ip, user_id, asn, store_id, category_id, price, label
         FROM clicks SEMI JOIN flags USING (click_id) WHERE time >= $start AND time < $end
         """,
-        flags=rule_flags(snapshot, month, limits, agents=agents)[["click_id"]],
-        **snapshot.period(month).bounds,
+        flags=cause.flags(traffic, limits),
+        **bounds,
     )
     clicks = with_status(snapshot, rows)
     return clicks[allow_list(snapshot).match(clicks) == 0]

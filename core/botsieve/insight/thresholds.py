@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 
+from botsieve.causes import model
 from botsieve.review.cases import Stake
 from botsieve.review.grouping import with_cases
 from botsieve.review.queue import with_status
@@ -22,9 +23,10 @@ def clicks_at(workspace: Workspace, month: str, threshold: float) -> tuple[Stake
         return snapshot.arrow(
             f"""
             SELECT click_id, time, ip, user_id, user_agent, asn, store_id, category_id, price,
-                label, 'model' AS causes, NULL::VARCHAR AS finding_id, NULL::VARCHAR AS denied
+                label, $cause AS cause, NULL::VARCHAR AS finding_id, NULL::VARCHAR AS evidence
             FROM ({rows})
             """,
+            cause=model.CAUSE.name,
             threshold=threshold,
             **period.bounds,
         )

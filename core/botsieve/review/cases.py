@@ -1,17 +1,20 @@
 """The queue as a person sees it: cases, the costliest first, and how far the month has come."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
+from botsieve.causes.cause import ByAttack, BySource, Cause, OwnCases, SpamKind
+from botsieve.causes.registry import CAUSES, named
 from botsieve.review.frames import among, exact_frame
 from botsieve.review.prices import money
-from botsieve.review.queue import CAUSES, QueueInputs, queue_in, suspects
+from botsieve.review.queue import QueueInputs, queue_in, suspects
 from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace
 
@@ -100,7 +103,7 @@ def _facts(inputs: QueueInputs) -> pd.DataFrame:
     table = exact_frame(found)
     ids = set(table["case_id"])
     titles = [_title(case, ids) for case in found.to_pylist()]
-    causes = [[cause for cause in CAUSES if cause in text.split()] for text in table["causes"]]
+    causes = [[cause.name for cause in named(text.split())] for text in table["causes"]]
     return table.assign(title=pd.Series(titles, dtype="str"), causes=pd.Series(causes)).drop(
         columns="store"
     )
@@ -127,6 +130,13 @@ def progress_of(queue: pd.DataFrame, currency: str) -> MonthProgress:
         return MonthProgress(1.0, "Nothing to decide")
     # Rounded down, so that 100% means done.
     return MonthProgress(share, f"{math.floor(100 * share + 1e-9)}% of {whole} decided, {left}")
+
+
+def likely_kind(case: Mapping[str, Any]) -> SpamKind | None:
+    """The kind of spam that a row of `cases` is, where one cause made it a case."""
+    causes = named(case["causes"])
+    cause = _owner(case["kind"]) or (causes[0] if len(causes) == 1 else None)
+    return cause.spam_kind if cause else None
 
 
 def stores_hit(workspace: Workspace, clicks: pd.DataFrame) -> pd.DataFrame:
@@ -161,27 +171,27 @@ def _unflagged_by_address(inputs: QueueInputs) -> pd.DataFrame:
     )
 
 
-def _title(case: dict[str, object], ids: set[str]) -> str:
-    kind, _, source = str(case["case_id"]).partition(":")
+def _owner(kind: str) -> Cause | None:
+    """The cause whose own cases are of this kind."""
+    owners = (c for c in CAUSES.values() if isinstance(c.cases, OwnCases) and c.cases.kind == kind)
+    return next(owners, None)
+
+
+def _title(case: dict[str, Any], ids: set[str]) -> str:
+    kind, _, source = case["case_id"].partition(":")
+    for cause in named([source] if kind == "scattered" else case["causes"].split()):
+        match kind, cause.cases:
+            case "scattered", BySource(strays=str(title)):
+                return title
+            case "finding", ByAttack(title=title):
+                return title.format(**case)
+            case _, OwnCases(kind=own, title=title) if own == kind:
+                return title.format(source=source, **case)
     match kind:
         case "address" if f"visitor:{source}" in ids:
             return f"Others at {source}"
         case "visitor":
             return f"One visitor at {source}"
-        case "finding":
-            what = "Spike" if "spike" in str(case["causes"]) else "Patient source"
-            return f"{what} on {case['store']}"
         case "network":
             return f"Network {case['host']}" if case["host"] else f"AS{source}"
-        case "listed":
-            return f"Denied {source}"
-        case "scattered":
-            return _SCATTERED.get(source, f"Scattered clicks: {source}")
     return f"{kind.capitalize()} {source}"
-
-
-_SCATTERED = {
-    "model": "Stray high scores",
-    "data_centre": "Stray data-centre clicks",
-    "repeat_click": "Repeat clicks",
-}

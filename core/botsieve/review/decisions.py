@@ -7,6 +7,7 @@ from typing import Literal, get_args
 
 import pandas as pd
 
+from botsieve.causes.cause import SpamKind
 from botsieve.errors import BotsieveError
 from botsieve.models.explanation import Explanation
 from botsieve.review.evidence import kept_evidence
@@ -20,8 +21,7 @@ from botsieve.workspace.privacy import ErasedPeople
 
 Verdict = Literal["spam", "ham"]
 Method = Literal["analyst", "standing", "automatic"]
-Kind = Literal["crawler", "click bot", "human spam", "repeat click"]
-KINDS: tuple[str, ...] = get_args(Kind)
+KINDS: tuple[str, ...] = get_args(SpamKind)
 
 _DONE = {"spam": "confirmed", "ham": "cleared"}
 _KEPT = ["click_id", "time", "score", "ip", "user_id", "store_id", "case_id", "causes", "evidence"]

@@ -7,8 +7,11 @@ and is the same from month to month, so links keep working and a source has a hi
 from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from botsieve.ingest.lookups.crawlers import declared_crawlers
+from botsieve.causes import model
+from botsieve.causes.cause import ByAttack, BySource, OwnCases, Strength
+from botsieve.causes.registry import CAUSES, named
 from botsieve.review.lists import Network, network_of
 from botsieve.workspace import Snapshot
 
@@ -19,20 +22,34 @@ _MANY = 10
 _ROTATING = 4
 """So many flagged addresses in one subnet are taken for one actor."""
 
+_ONE_ROW_A_CLICK = """
+    WITH twice AS (SELECT click_id FROM flags GROUP BY click_id HAVING count(*) > 1)
+    -- Most clicks have one flag, and are spared the lists.
+    SELECT * EXCLUDE (cause, finding_id, evidence), cause AS causes, evidence,
+        if(cause IN $attacks, finding_id, NULL) AS finding_id
+    FROM flags ANTI JOIN twice USING (click_id)
+    UNION ALL
+    SELECT click_id,
+        any_value(COLUMNS(* EXCLUDE (click_id, cause, finding_id, evidence))),
+        array_to_string(list_sort(list(DISTINCT cause)), ' '),
+        nullif(array_to_string(list_sort(list(DISTINCT evidence)), chr(10)), ''),
+        arg_min(finding_id, (cause, finding_id)) FILTER (cause IN $attacks)
+    FROM flags SEMI JOIN twice USING (click_id) GROUP BY click_id
+"""
+
 # Each step names the case of some clicks, and leaves the others to the next.
 _STEPS = """
-    WITH named AS (
-        SELECT click_id, ip, user_id, asn, store_id, causes, finding_id, subnet,
+    WITH own_cases AS (
+        SELECT click_id, arg_max(case_id, (precedence, case_id)) AS case_id
+        FROM claims GROUP BY click_id
+    ),
+    named AS (
+        SELECT click_id, ip, user_id, asn, store_id, finding_id, subnet, case_id,
+            strong, faint, stray_case,
             hash(ip, user_agent, user_id) AS visitor,
-            -- People set the other two rules off as well: on a VPN, or with a double click.
-            NOT regexp_full_match(causes, '(data_centre|repeat_click| )+') AS strong,
-            causes = 'repeat_click' AS only_repeat,
-            coalesce(
-                'listed:' || denied,
-                if(causes LIKE '%declared_crawler%', 'crawler:' || coalesce(crawler, ip), NULL)
-            ) AS case_id,
             count(*) OVER (PARTITION BY ip) AS at_address
-        FROM flagged LEFT JOIN subnets USING (ip) LEFT JOIN crawlers USING (user_agent)
+        FROM flagged JOIN mixes USING (causes)
+        LEFT JOIN subnets USING (ip) LEFT JOIN own_cases USING (click_id)
     ),
     -- A user on several addresses, unless the name is one of many that a bot there takes on.
     roaming_users AS (
@@ -47,7 +64,7 @@ _STEPS = """
     ),
     -- Addresses of one subnet that take turns. One far busier than the others is not of them.
     peers AS (
-        SELECT ip, subnet FROM by_user WHERE case_id IS NULL AND NOT only_repeat GROUP BY ip, subnet
+        SELECT ip, subnet FROM by_user WHERE case_id IS NULL AND NOT faint GROUP BY ip, subnet
         QUALIFY count(*) < $many * median(count(*)) OVER (PARTITION BY subnet)
     ),
     rotating AS (
@@ -87,7 +104,7 @@ _STEPS = """
     -- A finding's clicks stay together, but for a source that is most of it or more than it.
     absorbed AS (
         SELECT case_id FROM members WHERE finding_id IS NOT NULL GROUP BY case_id
-        HAVING NOT regexp_matches(case_id, '^(listed|crawler):')
+        HAVING case_id NOT IN (SELECT case_id FROM own_cases)
             AND max(elsewhere) < greatest($many, sum(own) / 4)
             AND NOT bool_or(own >= $many AND share >= 0.5)
     ),
@@ -105,9 +122,10 @@ _STEPS = """
     -- Sources too slight to judge one by one: by network where it has many, else by cause.
     slight_sources AS (
         SELECT case_id FROM by_finding GROUP BY case_id
-        HAVING NOT regexp_matches(case_id, '^(listed|crawler|finding):')
+        HAVING case_id NOT IN (SELECT case_id FROM own_cases)
+            AND NOT starts_with(case_id, 'finding:')
             AND count(*) FILTER (strong) < $few
-            AND count(*) FILTER (NOT only_repeat) < $many
+            AND count(*) FILTER (NOT faint) < $many
             AND max(by_visitor) < $many
     ),
     slight AS (FROM by_finding SEMI JOIN slight_sources USING (case_id)),
@@ -116,41 +134,72 @@ _STEPS = """
         WHERE strong AND subnet IS NOT NULL GROUP BY asn HAVING count(DISTINCT ip) >= $many
     ),
     long_tail AS (
-        SELECT click_id, coalesce(
-            if(strong AND subnet IS NOT NULL, network_case, NULL),
-            'scattered:' || if(strong, 'model', split_part(causes, ' ', 1))
-        ) AS tail_case
+        SELECT click_id,
+            coalesce(if(strong AND subnet IS NOT NULL, network_case, NULL), stray_case) AS tail_case
         FROM slight LEFT JOIN busy_networks USING (asn)
     ),
     grouped AS (
         SELECT click_id, coalesce(tail_case, case_id) AS case_id
         FROM by_finding LEFT JOIN long_tail USING (click_id)
     )
-    SELECT flagged.* EXCLUDE (denied), case_id FROM flagged JOIN grouped USING (click_id)
+    SELECT flagged.*, case_id FROM flagged JOIN grouped USING (click_id)
 """
 
 
-def with_cases(snapshot: Snapshot, flagged: pa.Table) -> pa.Table:
-    """Add `case_id` to one row for each flagged click.
+def with_cases(snapshot: Snapshot, flags: pa.Table) -> pa.Table:
+    """Rows of `click_flags` as one row a click, with its `causes` and its `case_id`.
 
-    Reads `ip`, `user_id`, `user_agent`, `asn`, `store_id`, `causes`, `finding_id` and `denied`,
-    the deny list's entry in words.
+    Reads `click_id`, which comes first, `cause`, `finding_id`, `evidence`, `ip`, `user_id`,
+    `user_agent`, `asn` and `store_id`.
     """
+    attacks = [name for name, cause in CAUSES.items() if isinstance(cause.cases, ByAttack)]
+    flagged = snapshot.arrow(_ONE_ROW_A_CLICK, flags=flags, attacks=attacks)
     addresses = flagged["ip"].unique()
     subnets = _subnets(addresses.to_pylist(), snapshot.site.placeholder_ranges)
-    agents = snapshot.arrow(
-        "SELECT DISTINCT user_agent FROM flagged WHERE causes LIKE '%declared_crawler%'",
-        flagged=flagged,
-    )
     return snapshot.arrow(
         _STEPS,
         flagged=flagged,
+        claims=_claims(flags),
+        mixes=_mixes(flagged["causes"].unique().to_pylist()),
         subnets=pa.table({"ip": addresses, "subnet": pa.array(subnets, pa.string())}),
-        crawlers=declared_crawlers(agents["user_agent"].drop_null().combine_chunks()),
         few=_FEW,
         many=_MANY,
         rotating=_ROTATING,
     )
+
+
+def _claims(flags: pa.Table) -> pa.Table:
+    """The case that each cause with cases of its own would give each of its clicks."""
+    claims = []
+    for name, cause in CAUSES.items():
+        if isinstance(cases := cause.cases, OwnCases):
+            own = flags.filter(pc.field("cause") == name)
+            columns = {
+                "click_id": own["click_id"],
+                "case_id": pc.binary_join_element_wise(cases.kind, cases.sources(own), ":"),
+                "precedence": pa.repeat(cases.precedence, len(own)),
+            }
+            claims.append(pa.table(columns))
+    return pa.concat_tables(claims).drop_null()
+
+
+def _mixes(mixes: list[str]) -> pa.Table:
+    """What each mix of causes says of a click: as much as the strongest of them."""
+    rows = []
+    for mix in mixes:
+        lead = max(named(mix.split()), key=lambda cause: cause.strength, default=model.CAUSE)
+        gathers = lead if isinstance(lead.cases, BySource) and lead.cases.strays else model.CAUSE
+        rows.append(
+            {
+                "causes": mix,
+                "strong": lead.strength is Strength.STRONG,
+                "faint": lead.strength is Strength.FAINT,
+                "stray_case": f"scattered:{gathers.name}",
+            }
+        )
+    text, truth = pa.string(), pa.bool_()
+    columns = {"causes": text, "strong": truth, "faint": truth, "stray_case": text}
+    return pa.Table.from_pylist(rows, pa.schema(columns))
 
 
 def _subnets(addresses: Iterable[str], placeholders: Sequence[Network]) -> list[str | None]:

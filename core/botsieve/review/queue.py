@@ -7,24 +7,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from botsieve.causes import deny_list as denied
 from botsieve.review.cleared_before import cleared_before
 from botsieve.review.frames import among, exact_frame
 from botsieve.review.grouping import with_cases
 from botsieve.review.lists import Listing, allow_list, deny_list
 from botsieve.review.prices import with_amounts
 from botsieve.workspace import Part, Period, SiteSettings, Snapshot, Workspace
-
-CAUSES = {
-    "model": "Model",
-    "spike": "Spike",
-    "patient_source": "Patient source",
-    "rotating_subnet": "Rotating subnet",
-    "declared_crawler": "Declared crawler",
-    "data_centre": "Data centre",
-    "repeat_click": "Repeat click",
-    "deny_list": "Deny list",
-}
-"""What can put a click in the queue, and its name on a page."""
 
 _DETAILS = (
     "click_id, time, ip, user_id, user_agent, store_id, store_name, category_id, price, asn, host, "
@@ -37,7 +26,7 @@ def queued_clicks(workspace: Workspace, month: str) -> pd.DataFrame:
 
     That is each click that the model, a rule, a spike or the deny list puts in the queue, and that
     the allow list does not keep out. Beside the click's own columns there are `case_id`, `score`,
-    `model_id`, `causes` (keys of CAUSES, parted by spaces), `evidence`, `amount` (a decimal,
+    `model_id`, `causes` (their names, parted by spaces), `evidence`, `amount` (a decimal,
     missing where there is no price), the standing `verdict` with its `method` and `decision_id`,
     and `status`:
 
@@ -58,8 +47,8 @@ def with_status(snapshot: Snapshot, clicks: pa.Table) -> pd.DataFrame:
 def queue_in(snapshot: Snapshot, month: str) -> pd.DataFrame:
     """`queued_clicks` as of one snapshot. The frame is shared: do not change it."""
     clicks = _with_verdicts(snapshot, suspects(QueueInputs.of(snapshot, month)))
-    rests = among(clicks["click_id"], cleared_before(snapshot, clicks))
-    return clicks.assign(status=clicks["status"].mask(rests, "resting"))
+    cleared = among(clicks["click_id"], cleared_before(snapshot, clicks))
+    return clicks.assign(status=clicks["status"].mask(cleared, "resting"))
 
 
 @dataclass(frozen=True)
@@ -96,7 +85,7 @@ def _inputs(snapshot: Snapshot, month: str) -> QueueInputs:
 @lru_cache(maxsize=4)
 def suspects(inputs: QueueInputs) -> pa.Table:
     """The flagged clicks in time order with their cases and amounts, whatever has been decided."""
-    flagged = inputs.snapshot.arrow(
+    flags = inputs.snapshot.arrow(
         f"""
         -- An import can give or take back a label after the flags have copied it.
         WITH removed AS (
@@ -104,31 +93,17 @@ def suspects(inputs: QueueInputs) -> pa.Table:
         ), relabelled AS (
             SELECT * REPLACE (if(click_id IN (FROM removed), 1::TINYINT, nullif(label, 1)) AS label)
             FROM click_flags WHERE time >= $start AND time < $end
-        ), flags AS (
-            SELECT {_DETAILS}, cause, finding_id, evidence, score, model_id FROM relabelled
-            UNION ALL BY NAME
-            SELECT {_DETAILS}, 'deny_list' AS cause, evidence, score, model_id, denied FROM listed
-        ), twice AS (
-            SELECT click_id FROM flags GROUP BY click_id HAVING count(*) > 1
         )
-        -- Most clicks have one flag, and are spared the lists.
-        SELECT * EXCLUDE (cause, finding_id, evidence), cause AS causes, evidence,
-            if(cause IN ('patient_source', 'spike'), finding_id, NULL) AS finding_id
-        FROM flags ANTI JOIN twice USING (click_id)
-        UNION ALL
-        SELECT click_id,
-            any_value(COLUMNS(* EXCLUDE (click_id, cause, finding_id, evidence))),
-            array_to_string(list_sort(list(DISTINCT cause)), ' '),
-            nullif(array_to_string(list_sort(list(DISTINCT evidence)), chr(10)), ''),
-            arg_min(finding_id, (cause, finding_id)) FILTER (cause IN ('patient_source', 'spike'))
-        FROM flags SEMI JOIN twice USING (click_id) GROUP BY click_id
+        SELECT {_DETAILS}, cause, finding_id, evidence, score, model_id FROM relabelled
+        UNION ALL BY NAME
+        FROM listed
         """,
         listed=_denied(inputs),
         **inputs.period.bounds,
     )
     if inputs.allowed.entries:
-        flagged = flagged.filter(pa.array(inputs.allowed.match(exact_frame(flagged)) == 0))
-    return _priced(inputs.snapshot, with_cases(inputs.snapshot, flagged))
+        flags = flags.filter(pa.array(inputs.allowed.match(exact_frame(flags)) == 0))
+    return _priced(inputs.snapshot, with_cases(inputs.snapshot, flags))
 
 
 def _priced(snapshot: Snapshot, clicks: pa.Table) -> pa.Table:
@@ -187,17 +162,19 @@ def _denied(inputs: QueueInputs) -> pa.Table:
         f"""
         WITH listed AS (
             SELECT click_id::VARCHAR AS click_id,
-                if(scope = 'asn', 'AS', scope || ' ') || value AS denied,
-                'On the deny list: ' || note AS evidence
+                if(scope = 'asn', 'AS', scope || ' ') || value AS finding_id,
+                format($sentence, note) AS evidence
             FROM hits JOIN list_entries USING (entry_id)
         ),
         scores AS (
             SELECT click_id, score, model_id FROM click_scores WHERE time >= $start AND time < $end
         )
-        SELECT {_DETAILS}, denied, evidence, score, model_id
+        SELECT {_DETAILS}, $cause AS cause, finding_id, evidence, score, model_id
         FROM clicks JOIN listed USING (click_id) LEFT JOIN scores USING (click_id)
         WHERE time >= $start AND time < $end
         """,
+        cause=denied.CAUSE.name,
+        sentence=denied.SENTENCE,
         hits=hits[["click_id", "entry_id"]],
         **period.bounds,
     )

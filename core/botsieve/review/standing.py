@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pandas as pd
 
-from botsieve.causes.rules import RULES
+from botsieve.causes.registry import CAUSES, flagged_by
 from botsieve.errors import BotsieveError
 from botsieve.review.closed_months import is_closed
 from botsieve.review.decisions import Outcome, decide_clicks
@@ -15,8 +15,7 @@ from botsieve.review.queue import queued_clicks
 from botsieve.review.settings import ReviewSettings
 from botsieve.workspace import Snapshot, Workspace
 
-RULE_KINDS = {"declared_crawler": "crawler", "repeat_click": "repeat click"}
-"""The kind of spam that a rule implies."""
+_MAY_STAND = {name: cause for name, cause in CAUSES.items() if cause.may_stand}
 
 
 @dataclass(frozen=True)
@@ -28,19 +27,19 @@ class StandingRule:
 
 def standing_rules(snapshot: Snapshot) -> dict[str, StandingRule]:
     rows = snapshot.rows("FROM standing_rules ORDER BY made_at")
-    return {row[0]: StandingRule(*row) for row in rows}
+    return {row[0]: StandingRule(*row) for row in rows if row[0] in _MAY_STAND}
 
 
 def set_standing(workspace: Workspace, cause: str, standing: bool) -> None:
     """From now on, confirm a rule's clicks in this actor's name; or stop doing so."""
-    if cause not in RULES:
-        raise BotsieveError(f"There is no rule {cause!r}. Use one of: {', '.join(RULES)}.")
+    if cause not in _MAY_STAND:
+        raise BotsieveError(f"There is no rule {cause!r}. Use one of: {', '.join(_MAY_STAND)}.")
     with workspace.write("change standing decision") as change:
         change.execute("DELETE FROM standing_rules WHERE cause = $cause", cause=cause)
         if standing:
             change.insert("standing_rules", cause=cause, made_by=change.actor, made_at=change.at)
         state = "now" if standing else "no longer"
-        change.summary = f"The rule “{RULES[cause][0]}” is {state} a standing decision"
+        change.summary = f"The rule “{CAUSES[cause].heading}” is {state} a standing decision"
 
 
 def apply_standing(workspace: Workspace, month: str | None = None) -> list[Outcome]:
@@ -59,26 +58,23 @@ def apply_standing(workspace: Workspace, month: str | None = None) -> list[Outco
     ]
 
 
-def waiting_for_rule(workspace: Workspace, month: str, cause: str) -> pd.DataFrame:
-    """The month's clicks that this rule would confirm as a standing decision."""
-    clicks = _untouched(workspace, month)
-    return clicks[clicks["causes"].str.contains(cause, regex=False)]
-
-
 def _by_rules(workspace: Workspace, month: str) -> list[Outcome]:
-    return [
-        decide_clicks(
-            Workspace(workspace.path, rule.made_by),
-            clicks,
-            "spam",
-            f"Standing decision on the rule “{RULES[cause][0]}”",
-            kind=RULE_KINDS.get(cause),
-            subject=RULES[cause][0],
-            method="standing",
-        )
-        for cause, rule in standing_rules(workspace.read()).items()
-        if not (clicks := waiting_for_rule(workspace, month, cause)).empty
-    ]
+    outcomes = []
+    for name, rule in standing_rules(workspace.read()).items():
+        cause, waiting = CAUSES[name], _untouched(workspace, month)
+        if len(clicks := waiting[flagged_by(waiting, cause)]):
+            outcomes.append(
+                decide_clicks(
+                    Workspace(workspace.path, rule.made_by),
+                    clicks,
+                    "spam",
+                    f"Standing decision on the rule “{cause.heading}”",
+                    kind=cause.spam_kind,
+                    subject=cause.heading,
+                    method="standing",
+                )
+            )
+    return outcomes
 
 
 def _by_deny_list(workspace: Workspace, month: str) -> list[Outcome]:

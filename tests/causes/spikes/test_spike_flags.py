@@ -1,6 +1,6 @@
 import pytest
 
-from botsieve.causes.rules import FLAG_COLUMNS
+from botsieve.causes.cause import FLAG_COLUMNS
 from botsieve.causes.spikes import spike_flags
 from botsieve.settings import change_settings
 from builders import clicks, store

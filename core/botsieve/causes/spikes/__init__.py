@@ -3,9 +3,12 @@
 from datetime import timedelta
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from botsieve.causes.rules import FLAG_COLUMNS
-from botsieve.causes.settings import SpikeSettings
+from botsieve.causes.cause import FLAG_COLUMNS, Cause, Traffic
+from botsieve.causes.patient_source import PatientLimits
+from botsieve.causes.spike import SwarmLimits
 from botsieve.causes.spikes.findings import Finding, reconciled
 from botsieve.causes.spikes.patient import patient_sources
 from botsieve.causes.spikes.swarms import swarms
@@ -17,6 +20,16 @@ LOOKAHEAD = timedelta(days=7)
 """How far on either side of a month the search reads, for norms and for attacks across its ends."""
 
 
+def attacks(traffic: Traffic, cause: Cause) -> pa.Table:
+    """The flags of one of the two causes. One search finds both, since a click has only one."""
+    return traffic.once(_both).filter(pc.field("cause") == cause.name)
+
+
+def _both(traffic: Traffic) -> pa.Table:
+    flags = spike_flags(traffic.snapshot, traffic.month, agents=traffic.agents)
+    return pa.Table.from_pandas(flags, preserve_index=False)
+
+
 def spike_flags(snapshot: Snapshot, month: str, *, agents: bool = True) -> pd.DataFrame:
     """One row for each click of the month that is in a swarm or comes from a patient source.
 
@@ -24,7 +37,9 @@ def spike_flags(snapshot: Snapshot, month: str, *, agents: bool = True) -> pd.Da
     """
     period = snapshot.period(month)
     log = VisitLog.of(snapshot, period.widened(HISTORY, LOOKAHEAD), agents=agents)
-    findings = _search(log, period, snapshot.settings(SpikeSettings))
+    findings = _search(
+        log, period, snapshot.settings(SwarmLimits), snapshot.settings(PatientLimits)
+    )
     if not findings:
         return pd.DataFrame(columns=FLAG_COLUMNS, dtype="str")
     visits = pd.concat(found.visits.assign(finding=n) for n, found in enumerate(findings))
@@ -35,14 +50,16 @@ def spike_flags(snapshot: Snapshot, month: str, *, agents: bool = True) -> pd.Da
     return log.clicks_of(visits, period).join(described, on="finding")[FLAG_COLUMNS].astype("str")
 
 
-def _search(log: VisitLog, period: Period, limits: SpikeSettings) -> list[Finding]:
-    if log.stores.empty or not (limits.patient_sources or limits.swarms):
+def _search(
+    log: VisitLog, period: Period, swarm: SwarmLimits, limits: PatientLimits
+) -> list[Finding]:
+    if log.stores.empty or not (limits.on or swarm.on):
         return []
     visits = log.visits()
-    patient = list(patient_sources(log, visits, limits)) if limits.patient_sources else []
-    if not limits.swarms:
+    patient = list(patient_sources(log, visits, limits)) if limits.on else []
+    if not swarm.on:
         return patient
     # Their slighter aliases stay in: they may turn out to be a swarm's busiest addresses.
     sure = [one.visits.index[one.visits["all_clicks"] >= limits.patient_clicks] for one in patient]
     visits = without(visits, sure)
-    return reconciled(patient, swarms(log, visits, log.hours_in(period), limits.certainty))
+    return reconciled(patient, swarms(log, visits, log.hours_in(period), swarm.certainty))

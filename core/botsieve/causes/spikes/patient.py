@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from botsieve.causes.settings import SpikeSettings
+from botsieve.causes.patient_source import PatientLimits
 from botsieve.causes.spikes.findings import Finding
 from botsieve.causes.spikes.gathering import Flags, Ints
 from botsieve.causes.spikes.visits import VisitLog, between, store_rows
@@ -20,7 +20,7 @@ _MARGIN_H = 72
 
 
 def patient_sources(
-    log: VisitLog, visits: pd.DataFrame, limits: SpikeSettings
+    log: VisitLog, visits: pd.DataFrame, limits: PatientLimits
 ) -> Iterator[Finding]:
     """Follow a source as one visitor, as one address, and as one browser on one network."""
     loyal = _loyal(visits["all_clicks"], visits["elsewhere"], visits["days"])

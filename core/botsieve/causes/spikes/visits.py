@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from botsieve.causes.rules import visitor
+from botsieve.causes.cause import visitor
 from botsieve.causes.spikes.gathering import (
     KEY_HOURS,
     KEY_STORES,

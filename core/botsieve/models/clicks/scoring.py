@@ -9,12 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from botsieve.causes.rotating_subnet import rotation_flags
-from botsieve.causes.settings import SpikeSettings
 from botsieve.clicks.features import MARGIN
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import Model, ModelCard
-from botsieve.models.clicks.flagging import flags_of, suspicions
+from botsieve.models.clicks.flagging import flags_of, found_after_scoring, found_before_scoring
 from botsieve.models.clicks.predicting import Predict, Prediction, predict
 from botsieve.models.clicks.staleness import ScoringInputs, stale_months
 from botsieve.models.registry import active_card, load_model
@@ -72,7 +70,7 @@ def score_clicks(
 
             def begun(month: str) -> _Search:
                 snapshot = workspace.read()
-                found = thread.submit(suspicions, snapshot, month, model.card)
+                found = thread.submit(found_before_scoring, snapshot, month, model.card)
                 return _Search(snapshot, month, found)
 
             # The search leaves a core idle much of the time, so the next month's is begun early.
@@ -113,9 +111,7 @@ def _score(
         margin=MARGIN,
         newest=(snapshot.span("clicks") or period).end,
     )
-    found = search.found.result()
-    if snapshot.settings(SpikeSettings).rotating_subnets:
-        found = pd.concat([found, rotation_flags(snapshot, period, scores, card.threshold)])
+    found = pd.concat([search.found.result(), found_after_scoring(snapshot, month, card, scores)])
     flags = flags_of(snapshot, period, scores, found, card.threshold)
     needed = rescored.values.filter(pc.is_in(rescored.values["click_id"], flags["click_id"]))
     values = _spliced(snapshot, "click_values", period, outdated, needed)

@@ -11,7 +11,7 @@ CREATE TABLE layout.click_scores (
 CREATE TABLE layout.click_flags (
     click_id VARCHAR,
     time TIMESTAMP,
-    cause VARCHAR,  -- the model, a rule or a kind of finding: CAUSES in review/queue.py
+    cause VARCHAR,  -- the name of one of the causes in causes/
     finding_id VARCHAR,  -- shared by the clicks of one spike or patient source
     evidence VARCHAR,  -- a sentence, for every cause but the model
     score FLOAT,

@@ -1,0 +1,42 @@
+"""The list of causes, found from the modules of this folder, and how to ask for one."""
+
+import pkgutil
+from collections.abc import Iterable
+from importlib import import_module
+
+import pandas as pd
+
+import botsieve.causes
+from botsieve.causes.cause import Cause
+
+_NOT_CAUSES = {"cause", "registry", "settings"}
+
+
+def _defined() -> list[Cause]:
+    """A folder is not imported: it holds the heavy work that a cause loads when it searches."""
+    causes: list[Cause] = [
+        import_module(f"botsieve.causes.{module.name}").CAUSE
+        for module in pkgutil.iter_modules(botsieve.causes.__path__)
+        if not module.ispkg and module.name not in _NOT_CAUSES
+    ]
+    return sorted(causes, key=lambda cause: (cause.place, cause.name))
+
+
+CAUSES = {cause.name: cause for cause in _defined()}
+RULES = {name: cause for name, cause in CAUSES.items() if cause.is_rule}
+
+
+def named(names: Iterable[str]) -> list[Cause]:
+    """The causes with these names, each once and in the order of the list."""
+    wanted = set(names)
+    return [cause for name, cause in CAUSES.items() if name in wanted]
+
+
+def titles(names: Iterable[str]) -> str:
+    return ", ".join(cause.title for cause in named(names))
+
+
+def flagged_by(clicks: pd.DataFrame, cause: Cause) -> "pd.Series[bool]":
+    """Which of the queue's clicks have this among their `causes`, which are parted by spaces."""
+    mixes = clicks["causes"].dropna().unique()
+    return clicks["causes"].isin([mix for mix in mixes if cause.name in mix.split()])
