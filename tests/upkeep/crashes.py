@@ -1,6 +1,6 @@
 """Real processes that are killed, run out of room or race, each forked from one warm parent.
 
-All of this runs in that parent, which `warm_up` prepares and which then does nothing but fork.
+All of this runs in that parent, which `prepare` sets up and which only rehearses and forks.
 """
 
 import faulthandler
@@ -16,6 +16,7 @@ import sys
 import time
 import traceback
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
@@ -86,10 +87,10 @@ class Outcome:
     remark: str = ""
 
 
-_FOLDER, _REHEARSALS, _KEPT = Path(), {}, []
+_FOLDER, _KEPT = Path(), []
 
 
-def warm_up(folder, reviewed):
+def prepare(folder, reviewed):
     global _FOLDER
     _FOLDER = folder
     start = Workspace(shutil.copytree(reviewed, folder / "start"), "analyst-1")
@@ -98,54 +99,70 @@ def warm_up(folder, reviewed):
     import_clicks(start, [shop.saved(late[0], folder / "more.csv")])  # so that October is stale
     labelled, unreadable = shop.click_log(shop.NOVEMBER), late[1][:1].assign(time="soon")
     shop.saved(pd.concat([late[1], labelled, unreadable]), folder / "late.csv")
-    for name, work in WORK.items():
-        workspace = _fresh_copy()
-        states = [contents(workspace.path)]
-        states += [contents(workspace.path) for _ in work(workspace, folder)]
-        assert all(one != other for one, other in itertools.combinations(states, 2))
-        # A child that used or dropped one of these would wait for threads that it does not have.
-        _KEPT.extend(each for each in gc.get_objects() if type(each) is Snapshot)
-        gc.freeze()
-        [(cpu_s, file_events)], _ = _ended(_forked(_measured, work, _fresh_copy()))
-        _REHEARSALS[name] = Rehearsal(states, cpu_s, file_events)
 
 
-def killed(name, kills):
+@cache
+def _rehearsal(name):
+    """Comes before any fork of the work, so that the children find its code loaded."""
+    workspace, work = _fresh_copy(), WORK[name]
+    states = [contents(workspace.path)]
+    states += [contents(workspace.path) for _ in work(workspace, _FOLDER)]
+    assert all(one != other for one, other in itertools.combinations(states, 2))
+    # A child that used or dropped one of these would wait for threads that it does not have.
+    _KEPT.extend(each for each in gc.get_objects() if type(each) is Snapshot)
+    gc.freeze()
+    [(cpu_s, file_events)], _ = _ended(_forked(_measured, work, _fresh_copy()))
+    return Rehearsal(states, cpu_s, file_events)
+
+
+def killed_at_either_end(name):
+    """What came of a kill at the work's first change to a file or a lock, and at its last."""
+    return _killed(name, 1, again=True), _killed(name, _rehearsal(name).file_events)
+
+
+def killed_at_random(name, kills):
     """What came of each of so many kills that landed while the work was going on.
 
     Every other one comes after a random share of the work's processor time. Since that seldom
     hits a commit, the rest come at or just after a change to a file or a lock, often a late one.
     """
-    rehearsal, draw, outcomes = _REHEARSALS[name], random.Random(name), []
+    rehearsal, draw, outcomes = _rehearsal(name), random.Random(name), []
     while len(outcomes) < kills:
         event, delay_s = 0, draw.uniform(0.001, rehearsal.cpu_s)
         if len(outcomes) % 2:
             last = rehearsal.file_events
             event = draw.randint(draw.choice([1, last - 3]), last)
             delay_s = draw.choice([0, 1, 1]) * draw.uniform(0.001, 0.04)
-        workspace = _fresh_copy()
-        steps, status = _ended(_forked(_doomed, WORK[name], workspace, event, delay_s))
-        if os.WIFSIGNALED(status) and len(steps) < len(rehearsal.states) - 1:
-            assert os.WTERMSIG(status) in (signal.SIGKILL, signal.SIGPROF)
-            again = len(outcomes) % 5 == 1
-            outcomes += _ended(_forked(_inspected, name, workspace, len(steps), again))[0]
-        else:
-            assert os.WIFSIGNALED(status) or status == 0, steps
+        if outcome := _killed(name, event, delay_s, again=len(outcomes) % 5 == 1):
+            outcomes.append(outcome)
     return outcomes
+
+
+def _killed(name, event, delay_s=0, *, again=False):
+    """None if the work was over before the kill came."""
+    states, workspace = _rehearsal(name).states, _fresh_copy()
+    steps, status = _ended(_forked(_doomed, WORK[name], workspace, event, delay_s))
+    assert os.WIFSIGNALED(status) or status == 0, steps
+    if status == 0 or len(steps) == len(states) - 1:
+        return None
+    assert os.WTERMSIG(status) in (signal.SIGKILL, signal.SIGPROF)
+    [outcome], _ = _ended(_forked(_inspected, name, states, workspace, len(steps), again))
+    return outcome
 
 
 def cramped(name, largest_file):
     """What comes of the work where no file can grow past a size, as on a disk that is full."""
-    workspace = _fresh_copy()
+    states, workspace = _rehearsal(name).states, _fresh_copy()
     steps, status = _ended(_forked(_limited, WORK[name], workspace, largest_file))
     assert status == 0, steps
     refusal = steps.pop() if steps[-1] != "done" else ""
-    [outcome], _ = _ended(_forked(_inspected, name, workspace, len(steps), False))
+    [outcome], _ = _ended(_forked(_inspected, name, states, workspace, len(steps), False))
     return Outcome(outcome.acknowledged, outcome.state, refusal or outcome.remark)
 
 
 def raced(analysts, each):
     """The workspace, and each analyst's acknowledged decisions, after all have decided at once."""
+    _rehearsal("decide")
     path = _fresh_copy().path
 
     def analyst(number):
@@ -188,8 +205,8 @@ def _limited(work, workspace, largest_file):
         yield str(error)
 
 
-def _inspected(name, workspace, acknowledged, again):
-    states, found = _REHEARSALS[name].states, contents(workspace.path)
+def _inspected(name, states, workspace, acknowledged, again):
+    found = contents(workspace.path)
     state = states.index(found) if found in states else None
     if name == "erase" and state == 1:
         assert traces(workspace.path, shop.BOT_IP, shop.BOT) == []

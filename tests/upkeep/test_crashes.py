@@ -1,4 +1,4 @@
-"""BOTSIEVE_TEST_KILLS sets how many kills each kind of work gets."""
+"""BOTSIEVE_TEST_KILLS sets how many random kills each kind of work gets."""
 
 import multiprocessing
 import os
@@ -8,8 +8,6 @@ from concurrent.futures import ProcessPoolExecutor
 import pytest
 
 from botsieve.workspace import Workspace
-
-pytestmark = pytest.mark.slow
 
 crashes = pytest.importorskip("upkeep.crashes", reason="needs fork and resource limits")
 
@@ -23,23 +21,33 @@ def parent(built_shop, tmp_path_factory):
         with pytest.MonkeyPatch.context() as patch:
             for library in ("OMP", "NUMBA", "OPENBLAS"):  # whose threads do not survive a fork
                 patch.setenv(f"{library}_NUM_THREADS", "1")
-            pool.submit(crashes.warm_up, tmp_path_factory.mktemp("crashes"), built_shop).result()
+            pool.submit(crashes.prepare, tmp_path_factory.mktemp("crashes"), built_shop).result()
         yield lambda function, *arguments: pool.submit(function, *arguments).result()
 
 
+@pytest.mark.parametrize(
+    "work",
+    [pytest.param(w, marks=() if w == "import" else pytest.mark.slow) for w in crashes.WORK],
+)
+def test_a_kill_before_the_commit_leaves_nothing_and_one_after_it_leaves_all(parent, work):
+    early, late = parent(crashes.killed_at_either_end, work)
+    assert early.state == early.acknowledged == 0, early.remark
+    assert late.state == late.acknowledged + 1, late.remark
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("work", crashes.WORK)
 def test_killed_work_leaves_the_workspace_as_before_or_as_after(parent, work):
-    outcomes = parent(crashes.killed, work, KILLS)
-    assert len(outcomes) == KILLS
+    outcomes = parent(crashes.killed_at_random, work, KILLS)
     for outcome in outcomes:
         assert outcome.state in (outcome.acknowledged, outcome.acknowledged + 1), outcome.remark
     tally = Counter("after" if o.state > o.acknowledged else "before" for o in outcomes)
     print(
         f"{work}: {KILLS} kills left it {tally['before']} times as before, {tally['after']} after"
     )
-    assert KILLS < 50 or len(tally) == 2, "the kills never fell on both sides of the commit"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("work", "largest_file"),
     [
@@ -56,6 +64,7 @@ def test_a_full_disk_is_named_and_leaves_only_what_was_acknowledged(parent, work
     assert outcome.remark.startswith("There is no room to write in ")
 
 
+@pytest.mark.slow
 def test_eight_processes_deciding_at_once_lose_nothing(parent):
     path, told = parent(crashes.raced, 8, 2)
     stored = (
