@@ -30,14 +30,33 @@ def workspace(empty_folder, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def built_sample(tmp_path_factory):
-    """The sample, trained and scored once. BOTSIEVE_TEST_SAMPLE names a folder to keep it in."""
+def run_folder(tmp_path_factory):
+    """One folder for all the workers of a run."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
+@pytest.fixture(scope="session")
+def built_small(run_folder, worker_id):
+    """A small simulated site, trained and scored once. November waits for review. Only read it."""
+    from small_site import build
+
+    return build(run_folder / "small-site", users_first=worker_id == "gw1")
+
+
+@pytest.fixture
+def small(built_small, tmp_path):
+    """A copy of the small site that a test may change."""
+    return Workspace(shutil.copytree(built_small.path, tmp_path / "small"), actor="analyst-1")
+
+
+@pytest.fixture(scope="session")
+def built_sample(run_folder):
+    """The whole sample, for slow tests. BOTSIEVE_TEST_SAMPLE names a folder to keep it in."""
     from botsieve.models.users.scoring import score_users
     from botsieve.sample import build_sample
 
-    run = tmp_path_factory.getbasetemp()
-    shared = run.parent if "PYTEST_XDIST_WORKER" in os.environ else run
-    folder = os.environ.get("BOTSIEVE_TEST_SAMPLE") or shared / "built-sample"
+    folder = os.environ.get("BOTSIEVE_TEST_SAMPLE") or run_folder / "built-sample"
     sample = Workspace(folder, actor="set-up")
     build_sample(sample)
     score_users(sample)  # waits for the sample's own job

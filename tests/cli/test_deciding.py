@@ -23,20 +23,20 @@ def unscored(workspace):
     return workspace
 
 
-def test_decide_takes_the_flagged_clicks_once_with_the_models_reasons(sample, botsieve, decide):
-    case = cases(sample, MONTH).query("kind == 'address'").iloc[0]
+def test_decide_takes_the_flagged_clicks_once_with_the_models_reasons(small, botsieve, decide):
+    case = cases(small, MONTH).query("kind == 'address'").iloc[0]
     ip = case["case_id"].removeprefix("address:")
-    assert case["title"] in botsieve(sample, "cases", "--month", MONTH)
+    assert case["title"] in botsieve(small, "cases", "--month", MONTH)
 
-    assert f"Confirmed {case['clicks']} clicks" in decide(sample, "spam", "--ip", f"{ip}:443")
-    assert "Nothing changed" in decide(sample, "spam", "--ip", f"::FFFF:{ip}")
-    [entry] = history(sample, ips=[ip]).to_dict("records")
-    assert entry["clicks"] == tally(sample)["confirmed"] == case["clicks"]
+    assert f"Confirmed {case['clicks']} clicks" in decide(small, "spam", "--ip", f"{ip}:443")
+    assert "Nothing changed" in decide(small, "spam", "--ip", f"::FFFF:{ip}")
+    [entry] = history(small, ips=[ip]).to_dict("records")
+    assert entry["clicks"] == tally(small)["confirmed"] == case["clicks"]
     assert "typical" in " ".join(entry["reasons"])
-    assert f"{case['title']}\n" not in botsieve(sample, "cases", "--month", MONTH)
+    assert f"{case['title']}\n" not in botsieve(small, "cases", "--month", MONTH)
 
-    assert "Undid decision" in botsieve(sample, "undo", entry["decision_id"])
-    assert "confirmed" not in tally(sample)
+    assert "Undid decision" in botsieve(small, "undo", entry["decision_id"])
+    assert "confirmed" not in tally(small)
 
 
 def test_unflagged_clicks_are_taken_only_with_all(unscored, decide):
