@@ -21,12 +21,12 @@ from builders import clicks, store
 MONTH = "2025-11"
 
 
-def test_the_whole_job_on_the_sample(console, sample):
-    queue, flagged = open_cases(cases(sample, MONTH)), queued_clicks(sample, MONTH)
+def test_the_whole_job_on_a_small_site(console, small):
+    queue, flagged = open_cases(cases(small, MONTH)), queued_clicks(small, MONTH)
     first, second = (flagged[flagged["case_id"] == case] for case in queue["case_id"][:2])
-    missed = spot_check(sample, MONTH).clicks["click_id"][0]
+    missed = spot_check(small, MONTH).clicks["click_id"][0]
 
-    page = console(sample, "/review")
+    page = console(small, "/review")
     sign_as(page, "analyst-2")
     on_case(page, queue["title"].iloc[0])
     for part in ("Reasons", "Starting point", "Timeline", "Stores hit", "History"):
