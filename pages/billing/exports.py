@@ -1,11 +1,13 @@
 """Download the month's lists and reports."""
 
+from typing import Literal
+
 import streamlit as st
 
 from botsieve.billing.adjustments import enter_adjustments
 from botsieve.billing.ledger import billing_months, open_books
-from botsieve.billing.statements import store_labels
-from botsieve.exports.export import EXPORTS, OF_WHOLE_LOGS
+from botsieve.exports.definition import Export, Option
+from botsieve.exports.registry import EXPORTS
 from botsieve.review.closed_months import closings
 from pages.widgets.billing import (
     download_button,
@@ -14,15 +16,6 @@ from pages.widgets.billing import (
     show_totals,
 )
 from pages.widgets.session import current_workspace
-
-GROUPS = {
-    "Billing": ["spam", "spam-ids", "stores", "adjustments", "adjusted-ids"],
-    "Blocking": ["crawlers", "block-cidr", "block-nginx", "block-google-ads"],
-    "Analysis": ["click-scores", "click-features", "user-scores"],
-}
-NOT_OF_AN_EXTRACT = "An extract cannot give this."
-# A download passes through the server's memory.
-MOST_CLICKS = {"click-scores": 1_000_000, "click-features": 100_000}
 
 workspace = current_workspace()
 enter_adjustments(workspace)
@@ -47,40 +40,49 @@ st.caption(
 )
 if bills and books.month and books.clicks:
     show_totals(books)
-is_scored = bool(snapshot.parts("click_scores", snapshot.period(books.month)))
 
 
-def offer(group: str) -> None:
-    with st.container(border=True):
-        st.subheader(group, anchor=False)
-        for what in GROUPS[group]:
-            hindrance = None
-            if what in OF_WHOLE_LOGS and not bills:
-                hindrance = NOT_OF_AN_EXTRACT
-            elif what in MOST_CLICKS and books.clicks > MOST_CLICKS[what]:
-                hindrance = f"Too large for the browser. Run `botsieve export {what}`."
-            elif what == "click-scores" and not (books.closing or is_scored):
-                hindrance = "These clicks are not scored yet."
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                download_button(books, what, suffix, disabled=bool(hindrance))
-                st.caption(hindrance or EXPORTS[what].description, width="stretch")
+def hindrance(export: Export) -> str | None:
+    if export.needs_whole_logs and not workspace.may("export all traffic"):
+        return "An extract cannot give this."
+    if export.needs_month and not books.month:
+        return "This is for one month."
+    if export.most_clicks_in_browser and books.clicks > export.most_clicks_in_browser:
+        return f"Too large for the browser. Run `botsieve export {export.name}`."
+    return export.hindrance(books)
 
 
+def pick(export: Export, option: Option, choices: dict[str, str]) -> str | None:
+    return st.selectbox(
+        option.label,
+        choices,
+        format_func=choices.__getitem__,
+        key=f"{option.name} of {export.name}",
+        placeholder="None to choose from",
+    )
+
+
+def offer(export: Export) -> None:
+    hindered = hindrance(export)
+    alignment: Literal["bottom", "center"] = "bottom" if export.options else "center"
+    with st.container(horizontal=True, vertical_alignment=alignment, wrap=False):
+        chosen = {
+            option.name: pick(export, option, {} if hindered else option.choices(books))
+            for option in export.options
+        }
+        disabled = bool(hindered) or not all(chosen.values())
+        download_button(books, export.name, suffix, options=chosen, disabled=disabled)
+        if not export.options:
+            st.caption(hindered or export.description, width="stretch")
+    if export.options:
+        st.caption(hindered or export.description)
+
+
+groups = list(dict.fromkeys(export.group for export in EXPORTS.values() if export.group))
 left, right = st.columns(2)
-with left:
-    offer("Billing")
-    with st.container(border=True):
-        st.subheader("For one store", anchor=False)
-        names = store_labels(books) if bills and books.month else {}
-        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-            store = st.selectbox(
-                "Store",
-                names,
-                format_func=names.__getitem__,
-                placeholder="Needs one month, with stores",
-            )
-            download_button(books, "evidence", suffix, store=store, disabled=not store)
-        st.caption(EXPORTS["evidence"].description if bills else NOT_OF_AN_EXTRACT)
-with right:
-    offer("Blocking")
-    offer("Analysis")
+for place, group in enumerate(groups):
+    with (left if place < len(groups) / 2 else right).container(border=True):
+        st.subheader(group, anchor=False)
+        for export in EXPORTS.values():
+            if export.group == group:
+                offer(export)

@@ -7,9 +7,10 @@ from pathlib import Path
 import streamlit as st
 
 from botsieve.errors import BotsieveError
+from botsieve.exports.challenges import challenges_bytes
 from botsieve.models.registry import active_card, model_cards
-from botsieve.review.challenges.files import challenges_bytes, import_results
 from botsieve.review.challenges.report import round_report
+from botsieve.review.challenges.results import import_results
 from botsieve.review.challenges.rounds import Round, draw_challenges
 from botsieve.users.weeks import weeks_with_requests
 from pages.menu import script_of

@@ -6,7 +6,8 @@ import streamlit as st
 
 from botsieve.billing.ledger import Books
 from botsieve.billing.statements import add_up, store_totals
-from botsieve.exports.export import EXPORTS, export_bytes, file_name
+from botsieve.exports.export import export_bytes, file_name
+from botsieve.exports.registry import EXPORTS
 from botsieve.review.prices import money
 from botsieve.workspace import Snapshot
 from pages.widgets.session import pick_among
@@ -64,15 +65,20 @@ def show_stores(books: Books) -> None:
 
 
 def download_button(
-    books: Books, what: str, suffix: str, *, store: str | None = None, disabled: bool = False
+    books: Books,
+    what: str,
+    suffix: str,
+    *,
+    options: dict[str, str | None] | None = None,
+    disabled: bool = False,
 ) -> None:
     """The file is made when the button is pressed. `suffix` counts only for a table."""
-    offer = EXPORTS[what]
+    offer, options = EXPORTS[what], options or {}
     suffix = suffix if suffix in offer.suffixes else offer.suffixes[0]
     st.download_button(
         offer.title,
-        partial(export_bytes, books, what, suffix, store),
-        file_name=file_name(books, what, suffix, store),
+        partial(export_bytes, books, what, suffix, options),
+        file_name=file_name(books, what, suffix, options),
         on_click="ignore",
         icon=":material/download:",
         type="primary" if what == "spam" else "secondary",

@@ -6,7 +6,7 @@ from billing.bills import NOVEMBER, close, decide, exported, november, set_rates
 from botsieve.billing import closing
 from botsieve.billing.closing import close_month, prepare_closing, reopen_month
 from botsieve.errors import BotsieveError
-from botsieve.exports.export import EXPORTS
+from botsieve.exports.registry import EXPORTS
 from botsieve.review.closed_months import is_closed
 from botsieve.review.decisions import decide_user, undo
 from botsieve.review.list_changes import add_entry

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from botsieve.exports.export import EXPORTS
+from botsieve.exports.registry import EXPORTS
 from browser.driving import download, go_to, settle
 from browser.reviewing import (
     downloaded_rows,

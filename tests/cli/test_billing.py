@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from billing.bills import NOVEMBER, decide, exported, november
 from botsieve.cli import app
-from botsieve.exports.export import EXPORTS
+from botsieve.exports.registry import EXPORTS
 from botsieve.review.closed_months import is_closed
 
 

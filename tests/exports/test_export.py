@@ -11,7 +11,8 @@ from billing.bills import NOVEMBER, close, decide, exported, november, table
 from botsieve.clicks.features import PAPER_FEATURES
 from botsieve.errors import BotsieveError
 from botsieve.exports import tables
-from botsieve.exports.export import EXPORTS, export
+from botsieve.exports.export import export
+from botsieve.exports.registry import EXPORTS
 from botsieve.ingest.load import import_clicks
 from botsieve.review.decisions import decide_user, undo
 from botsieve.review.list_changes import add_entry

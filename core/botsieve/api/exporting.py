@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import FileResponse
 from pydantic import BaseModel
 
@@ -10,9 +10,15 @@ from botsieve.api.callers import Caller
 from botsieve.api.forms import Folder
 from botsieve.api.paging import Page, Window
 from botsieve.billing.ledger import open_books
-from botsieve.exports.export import EXPORTS, export, file_name
+from botsieve.exports.export import export, file_name
+from botsieve.exports.registry import EXPORTS, all_options
 
 routes = APIRouter()
+
+_OPTIONS = [
+    {"name": name, "in": "query", "description": option.help, "schema": {"type": "string"}}
+    for name, option in all_options().items()
+]
 
 
 class ListedExport(BaseModel):
@@ -32,14 +38,14 @@ def list_exports(window: Window) -> Page[Any]:
     )
 
 
-@routes.get("/exports/{name}", response_class=FileResponse)
+@routes.get("/exports/{name}", response_class=FileResponse, openapi_extra={"parameters": _OPTIONS})
 def download_export(
+    request: Request,
     workspace: Caller,
     folder: Folder,
     name: str,
     month: str | None = None,
     format: str | None = None,
-    store: str | None = None,
     version: int | None = None,
 ) -> FileResponse:
     """The file that `botsieve export` writes."""
@@ -49,9 +55,10 @@ def download_export(
     if format not in (None, *formats):
         raise HTTPException(400, f"The format of {name} is one of: {', '.join(formats)}.")
     file = folder / f"export.{format or formats[0]}"
-    export(workspace, name, file, month, store=store, version=version)
+    options: dict[str, Any] = {option: request.query_params.get(option) for option in all_options()}
+    export(workspace, name, file, month, version=version, **options)
     books = open_books(workspace, month, version)
-    return FileResponse(file, filename=file_name(books, name, file.suffix, store))
+    return FileResponse(file, filename=file_name(books, name, file.suffix, options))
 
 
 def _formats(name: str) -> list[str]:

@@ -3,10 +3,10 @@
 from pydantic_core import to_json
 
 from botsieve.billing.adjustments import enter_adjustments, reverse_adjustments
+from botsieve.billing.blockable import blockable
 from botsieve.billing.checklist import Checklist, inputs_digest, month_checklist
 from botsieve.billing.ledger import Books, billing_months, open_books
 from botsieve.errors import BotsieveError
-from botsieve.exports.block_lists import blockable
 from botsieve.progress import Progress, silent
 from botsieve.review.closed_months import clicks_digest, closings, find_closing, is_closed
 from botsieve.workspace import Part, Workspace

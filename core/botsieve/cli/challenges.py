@@ -40,7 +40,7 @@ def draw(
     ] = None,
 ) -> None:
     """Start a round: list the active model's hits and a random sample of the other users."""
-    from botsieve.review.challenges.files import check_output, export_challenges
+    from botsieve.exports.challenges import check_output, export_challenges
     from botsieve.review.challenges.rounds import draw_challenges
 
     check_output(output)
@@ -60,7 +60,7 @@ def draw(
 @challenges.command()
 def export(context: typer.Context, output: Output, round_id: RoundId = None) -> None:
     """Write a round's list again, with the results so far."""
-    from botsieve.review.challenges.files import export_challenges
+    from botsieve.exports.challenges import export_challenges
 
     typer.echo(export_challenges(open_workspace(context), output, round_id))
 
@@ -77,7 +77,7 @@ def import_(
     ] = None,
 ) -> None:
     """Record who passed and who failed. The next training run takes them as labels."""
-    from botsieve.review.challenges.files import import_results
+    from botsieve.review.challenges.results import import_results
 
     typer.echo(import_results(open_workspace(context), file, round_id))
 

@@ -1,49 +1,59 @@
 """`botsieve export`: write a list or a report to a file."""
 
+import inspect
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from botsieve.cli.context import AnyMonth, open_workspace, progress_bar
+from botsieve.exports.definition import TABLE_SUFFIXES
+from botsieve.exports.registry import EXPORTS, all_options
 
 commands = typer.Typer()
 
 
-@commands.command()
+def _choices() -> str:
+    tables = [name for name, each in EXPORTS.items() if each.suffixes == TABLE_SUFFIXES]
+    texts = [f"{name} ({each.suffixes[0]})" for name, each in EXPORTS.items() if name not in tables]
+    return f"Tables (.csv, .parquet or .xlsx): {', '.join(tables)}. Text: {', '.join(texts)}."
+
+
 def export(
     context: typer.Context,
-    what: Annotated[
-        str,
-        typer.Argument(
-            help="Tables (.csv, .parquet or .xlsx): spam, spam-ids, stores, adjustments, "
-            "adjusted-ids, crawlers, click-scores, click-features, user-scores, audit. "
-            "Text: evidence (.html), block-cidr (.txt), block-nginx (.conf), "
-            "block-google-ads (.txt).",
-        ),
-    ],
+    what: Annotated[str, typer.Argument(help=_choices())],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", help="Its ending sets the format.")
     ],
     month: AnyMonth = None,
-    store: Annotated[
-        str | None, typer.Option(metavar="ID", help="The evidence report's store, by id or name.")
-    ] = None,
     version: Annotated[
         int | None, typer.Option(metavar="N", help="An earlier closed version of the month.")
     ] = None,
+    **options: Any,
 ) -> None:
     """Write a list or a report. A closed month comes out as it was closed."""
     from botsieve.exports.export import export
 
+    workspace = open_workspace(context)
     with progress_bar() as progress:
-        done = export(
-            open_workspace(context),
-            what,
-            output,
-            month,
-            store=store,
-            version=version,
-            progress=progress,
-        )
+        done = export(workspace, what, output, month, version=version, progress=progress, **options)
     typer.echo(done)
+
+
+def _signature_with_flags() -> inspect.Signature:
+    """Typer makes its flags from the signature, so `**options` is spelled out for it."""
+    *fixed, _ = inspect.signature(export).parameters.values()
+    flags = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[str | None, typer.Option(metavar=each.metavar, help=each.help)],
+        )
+        for name, each in all_options().items()
+    ]
+    return inspect.Signature([*fixed, *flags])
+
+
+export.__signature__ = _signature_with_flags()  # type: ignore[attr-defined]
+commands.command()(export)

@@ -14,8 +14,8 @@ import pyarrow as pa
 from botsieve.billing.ledger import Books
 from botsieve.billing.statements import add_up, store_totals
 from botsieve.errors import BotsieveError
+from botsieve.exports.contents import Document
 from botsieve.exports.masking import mask_address, masker
-from botsieve.exports.tables import Document
 from botsieve.review.lists import network_of
 from botsieve.review.prices import money
 from botsieve.workspace.period import first_day, local_time

@@ -1,7 +1,8 @@
 """The rows that an import rejected, as a file to mend them from."""
 
 from botsieve.errors import BotsieveError
-from botsieve.exports.tables import WRITERS, Caption, query
+from botsieve.exports.contents import query
+from botsieve.exports.tables import WRITERS, Caption
 from botsieve.ingest.history import find_import
 from botsieve.workspace import Workspace
 from botsieve.workspace.storage.swap import scratch_folder

@@ -1,7 +1,7 @@
-"""What an export holds, and how its rows are written as CSV, Parquet or an Excel workbook."""
+"""How rows are written as CSV, Parquet or an Excel workbook."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
@@ -15,38 +15,15 @@ import pyarrow.parquet
 import xlsxwriter
 
 from botsieve.errors import BotsieveError
-from botsieve.workspace import Snapshot
+from botsieve.exports.contents import Table
 
 SHEET_ROWS = 1_048_575  # below the header
 _CELL_CHARACTERS = 32_767
 _WORKBOOK_CELLS = 100_000_000
-_BATCH_ROWS = 100_000
 _UTC = pa.timestamp("us", "UTC")
 # Where lists are parted by semicolons, a spreadsheet begins a new cell after one.
 _FORMULA = r"(^|;)(\s*[=+\-@\x{FF1D}\x{FF0B}\x{FF0D}\x{FF20}])"
 _NUMBER = r"^-[0-9]+(\.[0-9]+)?$"
-
-
-@dataclass(frozen=True)
-class Table:
-    """Rows that can be read once. Times are naive UTC, as they are stored."""
-
-    schema: pa.Schema
-    batches: Iterator[pa.RecordBatch]
-    rows: int
-    exact: bool = False
-    """For a database: no text is altered to keep a spreadsheet from running it."""
-    remark: str = ""
-
-
-@dataclass(frozen=True)
-class Document:
-    """An export that is not a table."""
-
-    text: str
-    contents: str
-    """What it holds, as in "12 entries"."""
-    remark: str = ""
 
 
 @dataclass(frozen=True)
@@ -56,19 +33,6 @@ class Caption:
     name: str
     about: str
     simulated: bool
-
-
-def query(snapshot: Snapshot, sql: str, /, **tables: pa.Table) -> Table:
-    """The rows of a query, which may read the given tables by name."""
-
-    def batches() -> Iterator[pa.RecordBatch]:
-        with snapshot.cursor() as cursor:
-            for name, table in tables.items():
-                cursor.register(name, table)
-            yield from cursor.sql(sql).to_arrow_reader(_BATCH_ROWS)
-
-    schema = snapshot.arrow(f"FROM ({sql}) LIMIT 0", **tables).schema
-    return Table(schema, batches(), snapshot.value(f"SELECT count(*) FROM ({sql})", **tables))
 
 
 def _write_csv(table: Table, file: Path, caption: Caption) -> None:

@@ -2,8 +2,9 @@ import pandas as pd
 import pytest
 
 from botsieve.errors import BotsieveError
+from botsieve.exports.challenges import export_challenges
 from botsieve.models.users.training import week_labels
-from botsieve.review.challenges.files import export_challenges, import_results
+from botsieve.review.challenges.results import import_results
 from botsieve.review.challenges.rounds import draw_challenges
 from botsieve.review.decisions import decide_user
 from botsieve.users.weeks import week_period

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from botsieve.errors import BotsieveError
-from botsieve.review.challenges.files import import_results
 from botsieve.review.challenges.report import round_report
+from botsieve.review.challenges.results import import_results
 from botsieve.review.challenges.rounds import draw_challenges
 from review.challenges.town import challenged
 

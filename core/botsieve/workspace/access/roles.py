@@ -19,7 +19,6 @@ class Action:
 
 
 ACTIONS = {
-    "export": Action("viewer"),
     "export all traffic": Action("viewer", "This export"),
     "see all traffic": Action("viewer", "This page"),
     "see statement": Action("viewer", "A statement of what stores owe"),

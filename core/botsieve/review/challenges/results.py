@@ -1,4 +1,4 @@
-"""A round's list goes out to the gateway as a file, and the results come back as one."""
+"""Who passed and who failed comes back from the gateway as a file."""
 
 from pathlib import Path
 
@@ -6,14 +6,11 @@ import pandas as pd
 
 from botsieve.columns.values import flag
 from botsieve.errors import BotsieveError
-from botsieve.exports.export import aside
-from botsieve.exports.tables import WRITERS, Caption, query
 from botsieve.ingest.fields.columns import Fields
 from botsieve.ingest.fields.tables import read_table
 from botsieve.review.challenges.rounds import find_round
 from botsieve.wording import counted
 from botsieve.workspace import Workspace
-from botsieve.workspace.storage.swap import scratch_folder
 
 _FIELDS = Fields(
     {
@@ -32,38 +29,6 @@ _RESULTS = {
 }
 # People mistype, so of several attempts the best one counts.
 _BEST_FIRST = ["passed", "failed", "unknown"]
-
-
-def check_output(output: Path) -> None:
-    if output.is_dir() or output.suffix.lower() not in WRITERS:
-        raise BotsieveError(f"Name a file that ends in {' or '.join(WRITERS)}.")
-
-
-def export_challenges(workspace: Workspace, output: Path, round_id: int | None = None) -> str:
-    """Write a round's users, by default the newest's, with a `result` column to fill in."""
-    check_output(output)
-    found, snapshot = find_round(workspace, round_id), workspace.read()
-    table = query(
-        snapshot,
-        f"""
-        SELECT challenge_id, user_id, period_start, chosen_as, model_id, score,
-            CASE failed WHEN true THEN 'failed' WHEN false THEN 'passed' END AS result
-        FROM challenge_outcomes JOIN challenge_cells USING (round_id, cell)
-        WHERE round_id = {found.round_id} ORDER BY challenge_id
-        """,
-    )
-    about = "Simulated data. " * snapshot.simulated + str(found)
-    with aside(output) as file:
-        caption = Caption("challenges", about, snapshot.simulated)
-        WRITERS[output.suffix.lower()](table, file, caption)
-    return f"Wrote {counted(table.rows, 'user')} to {output}. {about}"
-
-
-def challenges_bytes(workspace: Workspace, round_id: int, suffix: str) -> bytes:
-    """The same, for a download."""
-    with scratch_folder(workspace.path) as folder:
-        export_challenges(workspace, file := folder / f"challenges{suffix}", round_id)
-        return file.read_bytes()
 
 
 def import_results(workspace: Workspace, file: Path, round_id: int | None = None) -> str:
