@@ -10,13 +10,25 @@ from botsieve.models.users.scoring import score_users
 from botsieve.progress import Progress, portion, silent
 from botsieve.scoring import queue_clicks
 from botsieve.workspace import Workspace
-from botsieve.workspace.jobs import SCORING, job, start_job
+from botsieve.workspace.jobs import SCORING, job, recent_jobs, start_job
+
+BUILDING = "Building the sample"
+"""The title of the job."""
 
 _UNREVIEWED_FROM = date(2025, 11, 1)
 
 
 def sample_is_ready(workspace: Workspace) -> bool:
     return bool(workspace.read().value("SELECT count(*) FROM audit WHERE action = 'build sample'"))
+
+
+def prepare_sample(own: Workspace) -> None:
+    """Start to build the sample beside this workspace, unless that is done or under way."""
+    # Whoever opens the sample first sets it up, whatever their role.
+    sample = Workspace(own.path / "sample", "set-up")
+    under_way = any(each.active and each.title == BUILDING for each in recent_jobs(sample))
+    if not (under_way or sample_is_ready(sample)):
+        start_job(sample, BUILDING, build_sample)
 
 
 @job("build sample")

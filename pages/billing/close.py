@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from botsieve.billing.adjustments import enter_adjustments, list_adjustments
+from botsieve.billing.adjustments import list_adjustments, with_waiting_adjustments
 from botsieve.billing.ledger import billing_months, open_books
 from botsieve.review.closed_months import closings
 from botsieve.workspace.period import local_time
@@ -13,10 +13,10 @@ from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
 
 workspace = current_workspace()
-enter_adjustments(workspace)
+snapshot = with_waiting_adjustments(workspace.read())
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    month = pick_billing_month(workspace.read(), billing_months(workspace.read()))
+    month = pick_billing_month(snapshot, billing_months(snapshot))
     books = open_books(workspace, month)
     if books.closing:
         st.badge(f"Closed, version {books.closing.version}", icon=":material/lock:", color="green")
@@ -48,6 +48,8 @@ if not (adjustments := list_adjustments(books.snapshot, month)).empty:
         hide_index=True,
         placeholder="",
     )
+    if adjustments["number"].isna().any():
+        st.caption("A new adjustment gets its number when it is exported, or a month is closed.")
 
 st.subheader("Stores", anchor=False)
 show_stores(books)

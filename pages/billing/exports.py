@@ -4,7 +4,7 @@ from typing import Literal
 
 import streamlit as st
 
-from botsieve.billing.adjustments import enter_adjustments
+from botsieve.billing.adjustments import with_waiting_adjustments
 from botsieve.billing.ledger import billing_months, open_books
 from botsieve.exports.definition import Export, Option
 from botsieve.exports.registry import EXPORTS
@@ -18,8 +18,7 @@ from pages.widgets.billing import (
 from pages.widgets.session import current_workspace
 
 workspace = current_workspace()
-enter_adjustments(workspace)
-snapshot = workspace.read()
+snapshot = with_waiting_adjustments(workspace.read())
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     months = sorted({*billing_months(snapshot), *snapshot.months("requests")})

@@ -7,10 +7,9 @@ import streamlit as st
 
 from botsieve.models.cards import Subject
 from botsieve.models.registry import active_card
-from botsieve.sample import build_sample, sample_is_ready
+from botsieve.sample import BUILDING, sample_is_ready
 from botsieve.workspace import Workspace
 from botsieve.workspace.extracts import extract_note
-from botsieve.workspace.jobs import start_job
 from pages.widgets.jobs import follow
 from pages.widgets.session import (
     ANALYST_COOKIE,
@@ -39,19 +38,19 @@ def surround(title: str) -> None:
         st.space("stretch")
         _analyst(workspace)
     if in_sample() and not sample_is_ready(workspace):
-        _build_sample(workspace)
+        _wait_for_sample()
 
 
-def _build_sample(workspace: Workspace) -> NoReturn:
-    title = "Building the sample"
-    st.markdown("Three simulated months are being imported, learned from and scored.")
-    job = follow(title, show_result=False)
-    if job is None or (job.state == "failed" and st.button("Try again")):
-        # Whoever opens the sample first sets it up, whatever their role.
-        start_job(Workspace(workspace.path, "set-up"), title, build_sample)
+def _wait_for_sample() -> NoReturn:
+    """A link may lead here before anyone has asked for the sample. Only a press builds it."""
+    job = follow(BUILDING, show_result=False)
+    if job and job.state == "done":
         st.rerun()
-    if job.state == "done":
-        st.rerun()
+    if job and job.active:
+        st.markdown("Three simulated months are being imported, learned from and scored.")
+    else:
+        st.markdown("The sample is three simulated months. It takes a minute or two to build.")
+        st.button("Try again" if job else "Build the sample", type="primary", on_click=enter_sample)
     st.stop()
 
 

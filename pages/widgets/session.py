@@ -6,6 +6,7 @@ from urllib.parse import unquote
 import streamlit as st
 
 from botsieve.review.prices import BillingSettings
+from botsieve.sample import prepare_sample
 from botsieve.workspace import Workspace
 from pages.widgets.sign_in import signed_in
 from pages.widgets.text import dead_end
@@ -51,6 +52,7 @@ def is_empty() -> bool:
 
 
 def enter_sample() -> None:
+    prepare_sample(own_workspace())
     st.session_state.in_sample = True
 
 

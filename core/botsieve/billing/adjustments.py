@@ -3,30 +3,52 @@
 An adjustment is the difference between what a click should be billed now and what it has been
 billed, by the closed month and by earlier adjustments together. So each change counts once,
 whatever made it and however often it is looked for.
+
+An adjustment waits until a month is closed or its number is exported, and is entered then. Until
+then it is only worked out, for whoever looks.
 """
 
 from datetime import timedelta
+from functools import lru_cache
 
 import pandas as pd
 import pyarrow as pa
 
-from botsieve.billing.ledger import standings
+from botsieve.billing.standings import standings
 from botsieve.review.closed_months import Closing, clicks_digest, closings
 from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Transaction, Workspace
+from botsieve.workspace.overlay import OverlaySnapshot
 from botsieve.workspace.period import first_day
+from botsieve.workspace.queries import Queries
+
+_ADJUSTMENTS_OF_LINES = """
+    SELECT number, closing_id, $month AS carried_in, store_id, cause, reason, decision_id,
+        max(store_name) AS store_name, sum(change)::BIGINT AS clicks,
+        coalesce(sum(change * lines.amount::DECIMAL(30, 6)), 0) AS amount
+    FROM lines GROUP BY number, closing_id, store_id, cause, reason, decision_id
+"""
+
+
+@lru_cache(maxsize=2)
+def with_waiting_adjustments(snapshot: Snapshot) -> Snapshot:
+    """With the `adjustments` that `enter_adjustments` would add. Those have no `entered_at`."""
+    waiting, last = [], _last_number(snapshot)
+    for closing in _unsettled(snapshot):
+        if len(lines := _differences(snapshot, closing, last)):
+            month = _open_month(snapshot, closing)
+            waiting.append(snapshot.arrow(_ADJUSTMENTS_OF_LINES, lines=lines, month=month))
+            last += len(waiting[-1])
+    if not waiting:
+        return snapshot
+    return OverlaySnapshot(snapshot, "adjustments", "number", pa.concat_tables(waiting))
 
 
 def enter_adjustments(workspace: Workspace) -> None:
-    """Number what has changed in closed months. Quick where nothing has."""
+    """Number what has changed in closed months, for good. Quick where nothing has."""
     with workspace.turn("adjustments"):
-        for closing in closings(workspace.read()):
-            snapshot = workspace.read()
-            if (
-                not closing.reopened_at
-                and clicks_digest(snapshot, closing.month) != closing.settled
-            ):
-                _enter(workspace, snapshot, closing)
+        for closing in _unsettled(workspace.read()):
+            _enter(workspace, workspace.read(), closing)
 
 
 def reverse_adjustments(change: Transaction, closing: Closing, reason: str) -> None:
@@ -40,7 +62,7 @@ def reverse_adjustments(change: Transaction, closing: Closing, reason: str) -> N
             $at AS entered_at, $actor AS entered_by
         FROM adjustments AS earlier WHERE closing_id = $closing
         """,
-        last=change.next_id("adjustments", "number") - 1,
+        last=_last_number(change),
         month=_open_month(change, closing),
         reason=reason,
         at=change.at,
@@ -50,33 +72,39 @@ def reverse_adjustments(change: Transaction, closing: Closing, reason: str) -> N
 
 
 def list_adjustments(snapshot: Snapshot, month: str) -> pd.DataFrame:
-    """The adjustments that correct the month or are carried in it."""
+    """The adjustments that correct the month or are carried in it. Waiting ones have no number."""
     return snapshot.frame(
         """
-        SELECT number, month AS corrects, carried_in, coalesce(store_name, store_id) AS store,
+        SELECT if(entered_at IS NULL, NULL, adjustments.number) AS number, month AS corrects,
+            carried_in, coalesce(store_name, store_id) AS store,
             cause, reason, clicks, amount, currency
         FROM adjustments JOIN closings USING (closing_id)
-        WHERE $month IN (month, carried_in) ORDER BY number
+        WHERE $month IN (month, carried_in) ORDER BY adjustments.number
         """,
         month=month,
     )
 
 
+def _unsettled(snapshot: Snapshot) -> list[Closing]:
+    """The closed months whose clicks or decisions have changed since their last adjustments."""
+    return [
+        closing
+        for closing in closings(snapshot)
+        if not closing.reopened_at and clicks_digest(snapshot, closing.month) != closing.settled
+    ]
+
+
 def _enter(workspace: Workspace, snapshot: Snapshot, closing: Closing) -> None:
-    lines = _differences(snapshot, closing)
+    lines = _differences(snapshot, closing, _last_number(snapshot))
     parts = [workspace.stage("adjusted_clicks", closing.month, lines)] if len(lines) else []
     with workspace.write("enter adjustments") as change:
         month = _open_month(change, closing)
         first = change.next_id("adjustments", "number")
         change.list_parts(parts)
         change.execute(
-            """
+            f"""
             INSERT INTO adjustments BY NAME
-            SELECT number, closing_id, $month AS carried_in, store_id, cause, reason, decision_id,
-                max(store_name) AS store_name, sum(change) AS clicks,
-                coalesce(sum(change * lines.amount::DECIMAL(30, 6)), 0) AS amount,
-                $at AS entered_at, $actor AS entered_by
-            FROM lines GROUP BY number, closing_id, store_id, cause, reason, decision_id
+            SELECT *, $at AS entered_at, $actor AS entered_by FROM ({_ADJUSTMENTS_OF_LINES})
             """,
             lines=lines,
             month=month,
@@ -88,7 +116,7 @@ def _enter(workspace: Workspace, snapshot: Snapshot, closing: Closing) -> None:
             digest=clicks_digest(snapshot, closing.month),
             closing=closing.closing_id,
         )
-        last = change.next_id("adjustments", "number") - 1
+        last = _last_number(change)
         numbers = f"Adjustment {first}" if first == last else f"Adjustments {first} to {last}"
         change.summary = (
             f"{numbers}, for {counted(len(lines), 'click')} of {closing.month}, carried in {month}"
@@ -97,8 +125,8 @@ def _enter(workspace: Workspace, snapshot: Snapshot, closing: Closing) -> None:
         )
 
 
-def _differences(snapshot: Snapshot, closing: Closing) -> pa.Table:
-    """The clicks to credit or to bill, numbered by cause and store.
+def _differences(snapshot: Snapshot, closing: Closing, last: int) -> pa.Table:
+    """The clicks to credit or to bill, numbered by cause and store from after `last`.
 
     A click keeps the amount that it was first entered at, so new rates adjust nothing.
     """
@@ -144,16 +172,20 @@ def _differences(snapshot: Snapshot, closing: Closing) -> pa.Table:
                 AND status <> 'removed before import'
         )
         SELECT *, $closing AS closing_id,
-            (SELECT coalesce(max(number), 0) FROM adjustments)
-                + dense_rank() OVER (ORDER BY decision_id, cause, store_id) AS number
+            $last + dense_rank() OVER (ORDER BY decision_id, cause, store_id) AS number
         FROM caused ORDER BY time, click_id
         """,
         closing=closing.closing_id,
         closed_at=closing.closed_at,
+        last=last,
     )
 
 
-def _open_month(change: Transaction, closing: Closing) -> str:
+def _last_number(catalogue: Queries) -> int:
+    return int(catalogue.value("SELECT coalesce(max(number), 0) FROM adjustments"))
+
+
+def _open_month(catalogue: Queries, closing: Closing) -> str:
     """The month after the newest closed one."""
-    newest = max(change.value("SELECT max(month) FROM live_closings") or "", closing.month)
+    newest = max(catalogue.value("SELECT max(month) FROM live_closings") or "", closing.month)
     return f"{first_day(newest) + timedelta(days=31):%Y-%m}"

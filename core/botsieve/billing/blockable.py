@@ -2,7 +2,8 @@
 
 import pyarrow as pa
 
-from botsieve.billing.ledger import Books, within
+from botsieve.billing.ledger import Books
+from botsieve.billing.standings import within
 from botsieve.review.lists import allow_list, network_of
 from botsieve.review.prices import BillingSettings
 

@@ -2,10 +2,10 @@
 
 from pydantic_core import to_json
 
-from botsieve.billing.adjustments import enter_adjustments, reverse_adjustments
+from botsieve.billing.adjustments import reverse_adjustments
 from botsieve.billing.blockable import blockable
 from botsieve.billing.checklist import Checklist, inputs_digest, month_checklist
-from botsieve.billing.ledger import Books, billing_months, open_books
+from botsieve.billing.ledger import Books, billing_months, enter_and_open_books, open_books
 from botsieve.errors import BotsieveError
 from botsieve.progress import Progress, silent
 from botsieve.review.closed_months import clicks_digest, closings, find_closing, is_closed
@@ -15,7 +15,7 @@ from botsieve.workspace.jobs import job
 
 def prepare_closing(workspace: Workspace, month: str) -> Checklist:
     """The checklist to show a person, and then to hand to `close_month`."""
-    return month_checklist(_books_to_close(workspace, month))
+    return month_checklist(_closable(open_books(workspace, month), month))
 
 
 @job("close month")
@@ -30,7 +30,7 @@ def close_month(
     )
     with workspace.turn("closing"):
         progress(0, f"Checking {month}")
-        books = _books_to_close(workspace, month)
+        books = _closable(enter_and_open_books(workspace, month), month)
         if month_checklist(books) != acknowledged:
             raise changed
         progress(0.3, f"Freezing {month}")
@@ -80,9 +80,7 @@ def reopen_month(workspace: Workspace, month: str, reason: str) -> str:
     return change.summary
 
 
-def _books_to_close(workspace: Workspace, month: str) -> Books:
-    enter_adjustments(workspace)
-    books = open_books(workspace, month)
+def _closable(books: Books, month: str) -> Books:
     if is_closed(books.snapshot, month):
         raise BotsieveError(f"{month} is closed already.")
     if month not in billing_months(books.snapshot):

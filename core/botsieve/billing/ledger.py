@@ -8,42 +8,17 @@ from functools import cached_property
 
 import pyarrow as pa
 
+from botsieve.billing.adjustments import enter_adjustments, with_waiting_adjustments
+from botsieve.billing.standings import standings, statuses, within
 from botsieve.errors import BotsieveError
 from botsieve.review.closed_months import Closing, bill_digest, digest, find_closing
-from botsieve.review.prices import BillingSettings, with_amounts
+from botsieve.review.prices import BillingSettings
 from botsieve.review.queue import queued_clicks
 from botsieve.users.weeks import weeks_touching
 from botsieve.workspace import Snapshot, Workspace
 from botsieve.workspace.extracts import extract_note
 
 _NO_IDS = pa.array([], pa.string())
-
-
-def statuses(snapshot: Snapshot, month: str | None) -> str:
-    """The query for each click's `status` and `decision_id`, as they are now."""
-    return f"""
-        SELECT click_id, clicks.time, ip, user_id, user_agent, asn, host, country, price, label,
-            store_id, store_name, category_id, decision_id,
-            CASE
-                WHEN label = 1 THEN 'removed before import'
-                WHEN verdict IS DISTINCT FROM 'spam' THEN 'billable'
-                WHEN method = 'standing' THEN 'removed by standing rule'
-                ELSE 'removed after analysis'
-            END AS status
-        FROM (FROM clicks WHERE {within(snapshot, month)}) AS clicks
-        LEFT JOIN (FROM click_verdicts WHERE {within(snapshot, month)}) USING (click_id)
-    """
-
-
-def standings(snapshot: Snapshot, month: str | None) -> str:
-    """The same, with each click's `amount`."""
-    return with_amounts(statuses(snapshot, month))
-
-
-def within(snapshot: Snapshot, month: str | None) -> str:
-    """The condition on `time`. It binds no parameter, so that queries can be nested freely."""
-    period = snapshot.period(month)
-    return f"time >= TIMESTAMP '{period.start}' AND time < TIMESTAMP '{period.end}'"
 
 
 @dataclass(frozen=True)
@@ -153,16 +128,23 @@ class Books:
 
 
 def open_books(workspace: Workspace, month: str | None, version: int | None = None) -> Books:
-    snapshot = workspace.read()
-    snapshot.period(month)  # refuses what is not a month, so that it can stand in a query
-    if month is None and version is not None:
-        raise BotsieveError("A version belongs to a month. Name the month too.")
+    """They include the adjustments that wait to be entered. Opening them writes nothing."""
+    snapshot = with_waiting_adjustments(workspace.read())
     return _books(workspace, snapshot, month, version)
+
+
+def enter_and_open_books(workspace: Workspace, month: str | None) -> Books:
+    """Books in which every adjustment has its number for good."""
+    enter_adjustments(workspace)
+    return _books(workspace, workspace.read(), month)
 
 
 def _books(
     workspace: Workspace, snapshot: Snapshot, month: str | None, version: int | None = None
 ) -> Books:
+    snapshot.period(month)  # refuses what is not a month, so that it can stand in a query
+    if month is None and version is not None:
+        raise BotsieveError("A version belongs to a month. Name the month too.")
     closing = find_closing(snapshot, month, version) if month else None
     inputs = closing or (bill_digest(snapshot, month) if month else snapshot.revision)
     return Books(workspace, snapshot, month, closing, digest(workspace.path, inputs))

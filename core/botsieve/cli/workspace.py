@@ -30,6 +30,10 @@ def console(
     sign_in = SignIn.from_secrets_files()
     check_listening(host, sign_in)
     workspace = open_workspace(context)
+    if sample:
+        from botsieve.sample import prepare_sample
+
+        prepare_sample(workspace)
     os.environ["BOTSIEVE_WORKSPACE"] = str(workspace.path)
     os.environ["BOTSIEVE_ACTOR"] = workspace.actor
     os.environ["BOTSIEVE_SAMPLE"] = str(int(sample))

@@ -51,7 +51,7 @@ def extract_clicks(
         newest=log.span.end,
     )
     clicks = clicks.drop_columns("score")
-    only_these = OverlaySnapshot(log.only([]).open(), "clicks", "click_id", clicks)
+    only_these = OverlaySnapshot(log.only([]).open(), "clicks", "click_id, time", clicks)
     flags = flags_of(only_these, period, scores, found, card.threshold)
     count, flagged = sum(part.rows for part, *_ in scored), len(flags["click_id"].unique())
     return Extract(

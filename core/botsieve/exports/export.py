@@ -10,8 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from botsieve.billing.adjustments import enter_adjustments
-from botsieve.billing.ledger import Books, open_books
+from botsieve.billing.ledger import Books, enter_and_open_books, open_books
 from botsieve.errors import BotsieveError
 from botsieve.exports.contents import Document, Table
 from botsieve.exports.definition import Export
@@ -48,8 +47,10 @@ def export(
     _check_options(chosen, month, given)
     if chosen.needs_whole_logs:
         workspace.require("export all traffic")
-    enter_adjustments(workspace)
     books = open_books(workspace, month, version)
+    if chosen.numbers_adjustments and not books.closing:
+        # Others keep books by these numbers, so one that has gone out must never mean another.
+        books = enter_and_open_books(workspace, month)
     progress(0, f"Gathering {what}")
     made = chosen.make(books, **given)
     with aside(output) as file:

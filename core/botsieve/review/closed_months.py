@@ -74,7 +74,13 @@ def bill_digest(snapshot: Queries, month: str) -> str:
         clicks_digest(snapshot, month),
         snapshot.rows("FROM rates ORDER BY ALL"),
         snapshot.settings(BillingSettings).currency,
-        snapshot.value("SELECT max(number) FROM adjustments WHERE carried_in = $m", m=month),
+        snapshot.rows(
+            """
+            SELECT number, closing_id, store_id, clicks, amount FROM adjustments
+            WHERE carried_in = $month ORDER BY number
+            """,
+            month=month,
+        ),
     )
 
 

@@ -11,15 +11,13 @@ from botsieve.workspace.snapshot import Snapshot
 class OverlaySnapshot(Snapshot):
     """A snapshot in whose queries `table` holds `rows` too. Its list of parts does not know them.
 
-    A row with the id and the time of a stored one is that row, and is not added again.
+    A row that has a stored one's values in the columns of `key` is that row, and is not added.
     """
 
-    def __init__(self, stored: Snapshot, table: str, id_column: str, rows: pa.Table) -> None:
+    def __init__(self, stored: Snapshot, table: str, key: str, rows: pa.Table) -> None:
         vars(self).update(vars(stored), revision=uuid.uuid4().hex)
         self._table = table
-        self._added = stored.arrow(
-            f"FROM given ANTI JOIN {table} USING ({id_column}, time)", given=rows
-        )
+        self._added = stored.arrow(f"FROM given ANTI JOIN {table} USING ({key})", given=rows)
 
     def cursor(self) -> duckdb.DuckDBPyConnection:
         # A temporary view is private to its cursor, and hides the shared one of the same name.

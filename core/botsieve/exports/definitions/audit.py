@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def audit(books: Books) -> Table:
-    from botsieve.billing.ledger import within
+    from botsieve.billing.standings import within
 
     month = within(books.snapshot, books.month)
     return query(books.snapshot, f"FROM audit WHERE {month} ORDER BY entry_id")

@@ -31,7 +31,7 @@ def score_click_files(
     reading = read_files(workspace, "clicks", paths, options or ImportOptions())
     require_rows(reading)
     stored, given = workspace.read(), reading.rows.select(["click_id", "time", "ip"])
-    overlay = OverlaySnapshot(stored, "clicks", "click_id", reading.rows)
+    overlay = OverlaySnapshot(stored, "clicks", "click_id, time", reading.rows)
     scores = stored.arrow(
         """
         SELECT *, if(score >= $threshold, 'spam', 'ham') AS verdict

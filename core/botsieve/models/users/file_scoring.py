@@ -31,7 +31,7 @@ def score_request_files(
     reading = read_files(workspace, "requests", paths, options or ImportOptions())
     require_rows(reading)
     stored = workspace.read()
-    overlay = OverlaySnapshot(stored, "requests", "request_id", reading.rows)
+    overlay = OverlaySnapshot(stored, "requests", "request_id, time", reading.rows)
     weeks = stored.rows(
         """
         SELECT date_trunc('week', local(time))::DATE AS monday, list(DISTINCT user_id)

@@ -26,7 +26,7 @@ ACTIONS = {
     "score file": Action("viewer", "Scoring a file among the stored rows"),
     "measure drift": Action("viewer", "Measuring drift"),
     "spot check": Action("viewer", "A spot check"),
-    # An export first enters the adjustments that follow from other people's decisions.
+    # Exporting adjustments numbers those that follow from other people's decisions.
     "enter adjustments": Action("viewer"),
     "import clicks": Action("analyst", "An import"),
     "import requests": Action("analyst", "An import"),
