@@ -17,7 +17,7 @@ EXAMPLE = """\
 import botsieve
 
 workspace = botsieve.Workspace("my-workspace", actor="billing")
-print(botsieve.import_clicks(workspace, ["clicks.csv"]))
+print(botsieve.import_clicks(workspace, "clicks.csv"))
 print(botsieve.score_month(workspace))
 
 costliest = botsieve.cases(workspace, "2025-11")["case_id"][0]
@@ -28,6 +28,10 @@ print(botsieve.explain_clicks(workspace, clicks).for_spam())
 botsieve.decide_clicks(workspace, clicks, "spam", "Scrapes through the night")
 botsieve.export(workspace, "spam", "spam.csv", "2025-11")
 """
+CONSTANTS = {
+    "EXPORTS": "Each export by its name, with its `title`, `description` and `suffixes`.",
+    "STARTERS": "The folder of the starter models, `clicks` and `users`.",
+}
 
 
 def reference():
@@ -44,7 +48,8 @@ def reference():
             "Change them on the Settings page, or with `botsieve settings set NAME VALUE`.\n",
             *_table("Setting | Default | Meaning", _settings()),
             "## Python\n",
-            "Only the names that `botsieve` itself offers are public.\n",
+            "Only the names that `botsieve` itself offers are public, with `__version__`. Where a",
+            "function takes `paths`, give it one or a list.\n",
             f"```python\n{EXAMPLE}```\n",
             *_table("Name | What it does", _names()),
         ]
@@ -91,6 +96,9 @@ def _settings():
 def _names():
     for name in botsieve.__all__:
         named = getattr(botsieve, name)
+        if not callable(named):
+            yield f"`{name}`", CONSTANTS[name]
+            continue
         if name != "BotsieveError":
             bare = inspect.Parameter.empty
             taken = inspect.signature(named).parameters.values()

@@ -9,12 +9,18 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from botsieve.errors import BotsieveError as BotsieveError
     from botsieve.exports.export import export as export
+    from botsieve.exports.registry import EXPORTS as EXPORTS
     from botsieve.ingest.load import import_clicks as import_clicks
+    from botsieve.ingest.load import import_files as import_files
     from botsieve.ingest.load import import_requests as import_requests
+    from botsieve.ingest.load import read_files as read_files
     from botsieve.ingest.options import ImportOptions as ImportOptions
     from botsieve.models.clicks.explaining import explain_clicks as explain_clicks
     from botsieve.models.clicks.training import train_clicks as train_clicks
+    from botsieve.models.registry import STARTERS as STARTERS
+    from botsieve.models.registry import read_model as read_model
     from botsieve.models.users.explaining import explain_user as explain_user
+    from botsieve.models.users.scoring import score_requests as score_requests
     from botsieve.models.users.training import train_users as train_users
     from botsieve.review.cases import cases as cases
     from botsieve.review.decisions import decide_clicks as decide_clicks
@@ -22,6 +28,8 @@ if TYPE_CHECKING:
     from botsieve.review.decisions import undo as undo
     from botsieve.review.queue import queued_clicks as queued_clicks
     from botsieve.scoring import score_month as score_month
+    from botsieve.simulate.clicks import simulate_clicks as simulate_clicks
+    from botsieve.simulate.world import World as World
     from botsieve.workspace import Workspace as Workspace
 
 _HOMES = {
@@ -29,6 +37,8 @@ _HOMES = {
     "Workspace": "workspace",
     "import_clicks": "ingest.load",
     "import_requests": "ingest.load",
+    "import_files": "ingest.load",
+    "read_files": "ingest.load",
     "ImportOptions": "ingest.options",
     "train_clicks": "models.clicks.training",
     "train_users": "models.users.training",
@@ -41,11 +51,24 @@ _HOMES = {
     "decide_user": "review.decisions",
     "undo": "review.decisions",
     "export": "exports.export",
+    "EXPORTS": "exports.registry",
+    "STARTERS": "models.registry",
+    "read_model": "models.registry",
+    "score_requests": "models.users.scoring",
+    "World": "simulate.world",
+    "simulate_clicks": "simulate.clicks",
 }
 __all__ = list(_HOMES)
+__version__: str
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
     if name not in _HOMES:
         raise AttributeError(f"module 'botsieve' has no attribute {name!r}")
     return getattr(import_module(f"botsieve.{_HOMES[name]}"), name)

@@ -64,6 +64,7 @@ def import_files(
     *,
     progress: Progress = silent,
 ) -> ImportReport:
+    """As `import_clicks` or `import_requests`, by whether `table` is "clicks" or "requests"."""
     workspace.require(f"import {table}")
     progress(0, "Waiting for other imports")
     with open_scratch(workspace, table) as scratch:

@@ -120,7 +120,9 @@ def write_model(model: Model, folder: Path) -> None:
 
 
 @lru_cache(maxsize=8)
-def read_model(folder: Path) -> Model:
+def read_model(folder: str | Path) -> Model:
+    """A model from its folder, in a workspace's `models/` or in `STARTERS`."""
+    folder = Path(folder)
     card = _parse_card((folder / "card.json").read_bytes())
     return Model(card, pkgutil.resolve_name(_PREDICTORS[card.algorithm]).load(folder))
 
