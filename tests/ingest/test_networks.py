@@ -32,13 +32,22 @@ def test_the_search_of_ranges_agrees_with_the_librarys_own_look_up():
         f"{top}:{draw.getrandbits(12):x}::" for top in ("2001", "2a02") for _ in range(50)
     ]
     found = Networks().look_up(pa.array(addresses)).to_pylist()
-    networks = [plevin.lookup(address).network for address in addresses]
-    assert [row["asn"] for row in found] == [network and network.asn for network in networks]
     assert sum(row["asn"] is not None for row in found) > 100
     for address, row in zip(addresses, found, strict=True):
-        assert not row["range"] or ipaddress.ip_address(address) in ipaddress.ip_network(
-            row["range"]
-        )
+        network = plevin.lookup(address).network or plevin.Network()
+        operator = network.operator or plevin.Operator()
+        assert row["asn"] == network.asn
+        assert row["host"] == (operator.company or network.handle)
+        assert row["category"] == operator.category
+        if network.asn:
+            assert row["use"] == (network.carrier and network.carrier.user_type)
+            assert row["range"] == network.cidr
+
+
+def test_a_crawlers_own_range_is_told_from_the_rest_of_its_operator():
+    [found] = Networks().look_up(pa.array(["66.249.64.7"])).to_pylist()
+    assert (found["use"], found["category"]) == ("search_engine_spider", "hosting")
+    assert found["hosting"]
 
 
 def test_the_logs_own_columns_win(read):

@@ -29,9 +29,13 @@ class Network(NamedTuple):
     prefix: int | None = None
     country: str | None = None
     hosting: bool | None = None
+    category: str | None = None
+    """The operator's business, such as residential, cellular, hosting or cdn."""
+    use: str | None = None
+    """The range's own use where one is published, such as search_engine_spider, or the category."""
 
 
-_TYPES = (pa.int64(), pa.string(), pa.int64(), pa.string(), pa.bool_())
+_TYPES = (pa.int64(), pa.string(), pa.int64(), pa.string(), pa.bool_(), pa.string(), pa.string())
 
 
 def _as_table(networks: Sequence[Network]) -> pa.Table:
@@ -41,9 +45,10 @@ def _as_table(networks: Sequence[Network]) -> pa.Table:
 
 @cache
 def bundled_source() -> NetworkSource:
-    """Searches plevin's sorted table of ranges, which `plevin.lookup` walks an address at a time.
+    """Searches plevin's sorted table of ranges, unpacking a stretch when an address falls in it.
 
-    A stretch of the table is unpacked when an address first falls in it.
+    This reads plevin's own layout, so its version is pinned. It has no public list of ranges, and
+    `plevin.lookup` takes over a minute for a million scattered addresses, against three seconds.
     """
     file = plevin.Plevin().file
     sections = file.sections
@@ -67,16 +72,22 @@ def bundled_source() -> NetworkSource:
 
     kinds, described = np.empty(0, np.int64), _as_table([])
 
-    def describe(link: int, use: int) -> Network:
+    def describe(link: int, listing: int) -> Network:
         if not link:
             return Network()
         row = sections["link.network.operator"][link - 1]
         company = row and sections["col.operator.company"][row - 1]
         name = sections["strings"][company or sections["col.network.handle"][link - 1]]
-        category = row and sections["col.operator.category"][row - 1]
-        kind = use and file.rows["abuse", use - 1].get("user_type")
-        hosting = (kind or file.reads["operator.category"](category)) in _DATA_CENTRES
-        return Network(sections["col.network.asn"][link - 1] or None, name or None, hosting=hosting)
+        code = row and sections["col.operator.category"][row - 1]
+        category = file.reads["operator.category"](code) or None
+        use = (listing and file.rows["abuse", listing - 1].get("user_type")) or category
+        return Network(
+            asn=sections["col.network.asn"][link - 1] or None,
+            host=name or None,
+            hosting=use in _DATA_CENTRES,
+            category=category,
+            use=use,
+        )
 
     def find(addresses: Starts, version: int) -> pa.Table:
         nonlocal kinds, described

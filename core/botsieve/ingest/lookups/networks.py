@@ -20,6 +20,7 @@ Subnet = ipaddress.IPv4Network | ipaddress.IPv6Network
 # Nothing smaller is routed on the internet, so one look-up serves a whole block.
 _BLOCK_PREFIX = {4: 24, 6: 48}
 _START_BITS = {4: 32, 6: 64}
+_STORED = ("asn", "host", "range", "hosting", "country")
 _ASKING = threading.Lock()
 
 
@@ -45,12 +46,12 @@ class Networks:
             ours = column.take(addresses.indices if name == "country" else agreed)
             return first_of(rows[name], lambda: ours)
 
-        for name in found.column_names:
+        for name in _STORED:
             rows = rows.set_column(rows.column_names.index(name), name, answer(name))
         return rows
 
     def look_up(self, addresses: pa.Array) -> pa.Table:
-        """The asn, host, range, hosting and country of each canonical address."""
+        """The `Network` of each canonical address, with its `range` in place of the prefix."""
         kinds = {
             4: pc.match_substring_regex(addresses, IPV4),
             6: pc.match_substring(addresses, ":"),
