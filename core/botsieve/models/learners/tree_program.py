@@ -2,7 +2,7 @@
 
 XGBoost walks each row down each tree. Trying every split on a whole column instead is more work,
 but the processor does it a vector at a time and without branches, which for shallow trees is
-three times faster.
+over twice as fast. docs/performance.md has what that saves of a month.
 """
 
 import json
