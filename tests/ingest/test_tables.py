@@ -179,6 +179,56 @@ def test_replaced_characters_are_counted_and_the_encoding_can_be_given(read):
         read(content, encoding="hex")
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", ["Магазин бытовой техники", "Книжный магазин"]),
+        ("cp1250", ["Sklep Żółć łąka", "Księgarnia Świat książki"]),
+        ("cp932", ["東京の本屋さん", "家電の店"]),
+        ("cp1252", ["Åhléns"]),
+        ("cp1252", ["Gävle Båt", "Skåne 5€"]),
+        ("utf-16-be", ["Blåbär"]),
+    ],
+)
+def test_the_encoding_is_told_from_a_few_names(read, encoding, names):
+    text = csv("time,ip,store", *(f"2025-11-03 10:00,192.0.2.7,{name}" for name in names))
+    mark = "\ufeff" * encoding.startswith("utf")
+    assert cells(read((mark + text).encode(encoding)), "store_name") == names
+
+
+def test_a_letter_cut_in_two_by_the_end_of_the_sample_is_still_utf8(save, monkeypatch):
+    content = CLEAN.encode()
+    monkeypatch.setattr(files, "_HEAD_BYTES", content.rindex("ö".encode()) + 1)
+    assert files.detect_encoding(save(content)) == "utf_8"
+
+
+@pytest.mark.parametrize("agent", ["Mozilla (a; b; c; d; e)", "a|b|c|d|e|f"])
+def test_marks_in_the_cells_below_a_title_are_not_taken_for_the_delimiter(read, agent):
+    rows = [f"2025-11-03 10:00,192.0.2.7,{agent}"] * 20
+    assert cells(read(csv("Report", "time,ip,ua", *rows)), "user_agent") == [agent] * 20
+
+
+def test_quotations_may_follow_a_space_and_stray_marks_swallow_no_rows(read):
+    row = "2025-11-03 10:00, 192.0.2.7, "
+    stores = ['"a, ""b"", "', '"Stray', "Between", 'Inches 24"', '"Last"']
+    reading = read(csv("time, ip, store", *(row + store for store in stores)))
+    assert cells(reading, "store_name") == ['a, "b",', "Between", 'Inches 24"', "Last"]
+    assert rejections(reading) == [(3, "A quotation mark is opened and not closed")]
+
+
+def test_a_nul_in_a_cell_is_text(read):
+    assert cells(read(csv("time,ip,store", "2025-11-03 10:00,192.0.2.7,a\0b")), "store_id") == [
+        "a\0b"
+    ]
+
+
+def test_a_late_fault_has_its_line_number(save):
+    content = csv("id,one", '1,"two', 'lines"', *["2,b"] * 150_000, "3,c,extra", "4,d")
+    [batch] = open_source(save(content), {"id", "one"}.__contains__).batches()
+    assert [row.line for row in batch.unreadable] == [150_004]
+    assert batch.lines[[0, 1, -1]].tolist() == [2, 4, 150_005]
+
+
 def test_the_first_foreign_letter_may_come_late(read):
     rows = ["2025-11-03 10:00,192.0.2.7," + "x" * 2000] * 1000 + [
         "2025-11-03 11:00,192.0.2.7,Söder"

@@ -1,144 +1,126 @@
-"""CSV and its relatives.
+"""CSV and its relatives. CleverCSV finds the delimiter, and Arrow splits the rows into cells."""
 
-Arrow reads a block in which every line is one whole row, which is nearly every block.
-Any other goes row by row through `csv`, so that a fault costs one line and has a number.
-"""
-
-import csv
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator
 
+import clevercsv
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from botsieve.ingest import limits
 from botsieve.ingest.formats.batches import Batch, Recogniser, Unreadable, text_table
 from botsieve.ingest.formats.headers import ROWS_SEARCHED, Header, find_header
+from botsieve.ingest.formats.quoting import WholeRows, whole_rows
 from botsieve.ingest.sources.files import Block
 
 _DELIMITERS = ",;\t|"
-_MAX_LINES_IN_ROW = 200
-
-csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_BYTES + 1))
+_SNIFFED_CHARACTERS = 50_000
+_Misfit = pyarrow.csv.InvalidRow
 
 
 def read_delimited(blocks: Iterable[Block], recognises: Recogniser) -> Iterator[Batch]:
     blocks = iter(blocks)
     first = next(blocks)
-    delimiter, header, header_lines = _find_layout(first, recognises)
-    body = first.content.split(b"\n", header_lines)[-1]
-    first = Block(body, first.first_line + header_lines, first.share_read)
+    top_lines = first.content.split(b"\n", ROWS_SEARCHED)[:-1]
+    top = Block(b"\n".join([*top_lines, b""]), first.first_line, 0)
+    delimiter = _find_delimiter(top, recognises)
+    header, header_lines = _find_header(top, delimiter, recognises)
 
-    # A quoted cell may run over a block's end. Its lines then wait for the next block.
-    waiting: list[str] = []
-    next_line = first.first_line
-    for block in itertools.chain([first], blocks):
-        batch = None if waiting else _read_regular(block, delimiter, header)
-        if batch is None:
-            lines = waiting + block.lines()
-            first_line = block.first_line - len(waiting)
-            batch, used = _read_rows(lines, first_line, delimiter, header, block.share_read)
-            waiting, next_line = lines[used:], first_line + used
-        yield batch
-    if waiting:
-        yield _read_rows(waiting, next_line, delimiter, header, 1.0, at_end=True)[0]
+    content = first.content.split(b"\n", header_lines)[-1]
+    body = Block(content, first.first_line + header_lines, first.share_read)
+    for rows in whole_rows(itertools.chain([body], blocks), delimiter, len(header.names)):
+        yield _batch(rows, delimiter, header)
 
 
-def _find_layout(block: Block, recognises: Recogniser) -> tuple[str, Header, int]:
-    """The delimiter, the header, and the number of lines before the data."""
-    lines = [line.decode() for line in block.content.split(b"\n", ROWS_SEARCHED)[:-1]]
-    layouts = []
-    for delimiter in _DELIMITERS:
-        rows, ends = [], [0]
-        while ends[-1] < len(lines):
-            cells, taken = _split_row(lines, ends[-1], delimiter)
-            rows.append(cells or [])
-            ends.append(ends[-1] + taken)
-        header = find_header(rows, recognises)
-        fitting = sum(len(row) == len(header.names) > 1 for row in rows)
-        merit = (header.recognised, fitting, len(header.names))
-        layouts.append((merit, (delimiter, header, ends[header.rows_before_data])))
-    return max(layouts, key=lambda layout: layout[0])[1]
+def _find_delimiter(top: Block, recognises: Recogniser) -> str:
+    # Below a title, the semicolons of user agents could win. So only the header's marks compete.
+    known = {line: sum(map(recognises, re.split(f"[{_DELIMITERS}]", line))) for line in top.lines()}
+    header = max(known, key=known.__getitem__)
+    candidates = [mark for mark in _DELIMITERS if mark in header or known[header] < 2]
+    sample = top.content.decode()[:_SNIFFED_CHARACTERS].replace("\0", "")  # it refuses NUL
+    dialect = clevercsv.Sniffer().sniff(sample, candidates)
+    return (dialect and dialect.delimiter) or candidates[0]
 
 
-def _read_regular(block: Block, delimiter: str, header: Header) -> Batch | None:
-    content = block.content
-    last_line = content[content.rfind(b"\n", 0, -1) + 1 : -1].decode()
-    if _split_line(last_line, delimiter) is None:
-        return None
-    try:
-        cells = pyarrow.csv.read_csv(
-            pa.py_buffer(content),
-            pyarrow.csv.ReadOptions(column_names=header.names, use_threads=False, block_size=2**21),
-            pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(header.names, pa.string()), check_utf8=False
-            ),
-        )
-    except pa.ArrowInvalid:
-        return None
-    # Arrow takes a quotation mark after a space for part of the text.
-    padded = (pc.any(pc.starts_with(column, ' "')).as_py() for column in cells.columns)
-    if len(cells) != block.line_count or (b'"' in content and any(padded)):
-        return None
-    return Batch(cells, block.first_line + np.arange(len(cells)), block.share_read)
+def _find_header(top: Block, delimiter: str, recognises: Recogniser) -> tuple[Header, int]:
+    """The header, and the number of lines before the data."""
+    by_line: dict[int, list[str]] = {}
+    for rows in whole_rows([top], delimiter, width=0):
+        single, misfits = _parse(rows.content, delimiter, width=1)
+        numbers = np.delete(np.arange(len(rows.lines)), [row.number - 1 for row in misfits]) + 1
+        # A row far too wide is not worth splitting: it is there to be refused, or rejected.
+        cells = {row.number: ["?"] * row.actual_columns for row in misfits}
+        cells |= _cells(misfits, delimiter, lambda width: width <= limits.MAX_COLUMNS)
+        cells |= zip(numbers.tolist(), ([text] for text in single[0].to_pylist()), strict=True)
+        by_line |= {row.line: [] for row in rows.unclosed}
+        by_line |= {line: cells[n] for n, line in enumerate(rows.lines.tolist(), 1)}
+    lines = sorted(by_line)
+    header = find_header([by_line[line] for line in lines], recognises)
+    ends = [*lines, top.first_line + top.line_count]
+    return header, ends[header.rows_before_data] - top.first_line
 
 
-def _read_rows(
-    lines: Sequence[str],
-    first_line: int,
-    delimiter: str,
-    header: Header,
-    share_read: float,
-    *,
-    at_end: bool = False,
-) -> tuple[Batch, int]:
-    """The rows in `lines`, and how many of the lines they account for."""
+def _batch(rows: WholeRows, delimiter: str, header: Header) -> Batch:
     width = len(header.names)
-    rows, numbers, unreadable = [], [], []
-    index = 0
-    while index < len(lines):
-        cells, taken = _split_row(lines, index, delimiter)
-        if cells is None and not at_end and len(lines) - index < _MAX_LINES_IN_ROW:
-            break
-        line = first_line + index
-        if cells is None or _swallows_rows(lines[index : index + taken], delimiter, width):
-            cause = "A quotation mark is opened and not closed"
-            unreadable.append(Unreadable(line, cause, lines[index]))
-            taken = 1
-        elif len(cells) in header.widths and not "".join(cells[width:]).strip():
-            rows.append((cells + [""] * width)[:width])
-            numbers.append(line)
-        elif "".join(cells).strip():
-            cause = f"The row does not fit the header: {len(cells)} columns, not {width}"
-            unreadable.append(Unreadable(line, cause, "\n".join(lines[index : index + taken])))
-        index += taken
-    table = text_table(header.names, rows)
-    return Batch(table, np.array(numbers, np.int64), share_read, unreadable), index
+    table, misfits = _parse(rows.content, delimiter, width)
+    table = table.rename_columns(header.names)
+    lines = np.delete(rows.lines, [row.number - 1 for row in misfits])
+
+    cells = _cells(misfits, delimiter, header.widths.__contains__)
+    padded, unreadable = {}, list(rows.unclosed)
+    for row in misfits:
+        line = int(rows.lines[row.number - 1])
+        if row.number in cells and not "".join(cells[row.number][width:]).strip():
+            padded[line] = (cells[row.number] + [""] * width)[:width]
+        elif row.text.strip(f'{delimiter}" \t\n\xa0'):
+            cause = f"The row does not fit the header: {row.actual_columns} columns, not {width}"
+            unreadable.append(Unreadable(line, cause, row.text))
+    if padded:
+        lines = np.concatenate([lines, list(padded)])
+        table = pa.concat_tables([table, text_table(header.names, list(padded.values()))])
+        table, lines = table.take(np.argsort(lines)), np.sort(lines)
+    return Batch(table, lines, rows.share_read, sorted(unreadable, key=lambda row: row.line))
 
 
-def _split_line(line: str, delimiter: str) -> list[str] | None:
-    """One line's cells, or None if it ends inside quotes."""
-    if '"' not in line:
-        return line.split(delimiter)
-    cells = next(csv.reader([line + "\n"], delimiter=delimiter, skipinitialspace=True))
-    return None if cells[-1].endswith("\n") else cells
+def _cells(
+    misfits: list[_Misfit], delimiter: str, is_wanted: Callable[[int], bool]
+) -> dict[int, list[str]]:
+    """By their number, the cells of the rows that have a wanted width."""
+    cells: dict[int, list[str]] = {}
+    for width in filter(is_wanted, {row.actual_columns for row in misfits}):
+        rows = [row for row in misfits if row.actual_columns == width]
+        table = _parse("".join(f"{row.text}\n" for row in rows).encode(), delimiter, width)[0]
+        values = map(list, zip(*table.to_pydict().values(), strict=True))
+        cells |= zip((row.number for row in rows), values, strict=True)
+    return cells
 
 
-def _split_row(lines: Sequence[str], index: int, delimiter: str) -> tuple[list[str] | None, int]:
-    """The cells of the row that starts at `index`, and the number of lines that it takes."""
-    if (cells := _split_line(lines[index], delimiter)) is not None:
-        return cells, 1
-    following = (line + "\n" for line in lines[index : index + _MAX_LINES_IN_ROW])
-    reader = csv.reader(following, delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        return next(reader), reader.line_num
-    except csv.Error:
-        return None, 1
+def _parse(content: bytes, delimiter: str, width: int) -> tuple[pa.Table, list[_Misfit]]:
+    """The rows of this width as text, and the others, which are numbered from 1 among all."""
+    names, misfits = [str(position) for position in range(width)], []
+    if not content:
+        return text_table(names, []), []
+    if b' "' in content:  # Arrow would take a quotation mark after a space for part of the text
+        quoted = f'(^|[{delimiter}\\n]) *("(?:[^"]|"")*+")'
+        content = re.sub(quoted.encode(), rb"\1\2", content)
 
+    def set_aside(row: _Misfit) -> str:
+        misfits.append(row)
+        return "skip"
 
-def _swallows_rows(lines: Sequence[str], delimiter: str, width: int) -> bool:
-    """Whether two stray quotation marks have made one cell of what are whole rows."""
-    return len(lines) > 1 and all(line.count(delimiter) >= width - 1 > 0 for line in lines)
+    table = pyarrow.csv.read_csv(
+        pa.py_buffer(content),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(content) + 1),
+        pyarrow.csv.ParseOptions(
+            delimiter=delimiter,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+        ),
+    )
+    return table, misfits

@@ -12,16 +12,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
-import chardet
+import chardetng_py
 import numpy as np
 import pyarrow as pa
+import webencodings
 
 from botsieve.errors import BotsieveError
 from botsieve.ingest import limits
 
 BLOCK_BYTES = 30_000_000
 _HEAD_BYTES = 16_000_000
-_ENCODINGS = ("ascii", "utf-8", "utf-16", "cp1252")
+_LINES_JUDGED = 200
 _CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"BZh": "bz2"}
 _CLUTTER = (".", "~$", "Thumbs.db", "desktop.ini")
 
@@ -114,10 +115,15 @@ def open_whole(path: Path) -> Iterator[BinaryIO]:
 
 
 def detect_encoding(path: Path) -> str:
+    """The codec that a web browser would choose: by a byte-order mark, or else by the letters."""
     with _unpacked(path) as (stream, _):
         head = stream.read(_HEAD_BYTES)
-    found = chardet.detect(head, max_bytes=_HEAD_BYTES, include_encodings=_ENCODINGS)
-    return {"Windows-1252": "cp1252", "UTF-16": "utf_16"}.get(str(found["encoding"]), "utf_8")
+    lines = head.splitlines(keepends=True)
+    whole = lines[:-1] if len(head) == _HEAD_BYTES else lines  # the last may end within a letter
+    # The detector is slow, and learns nothing from a line of ASCII.
+    telling = b"".join([line for line in whole if not line.isascii()][:_LINES_JUDGED])
+    _, encoding = webencodings.decode(telling, chardetng_py.detect(telling, allow_utf8=True))
+    return encoding.codec_info.name.replace("-", "_")
 
 
 def read_blocks(path: Path, encoding: str, size: int | None = None) -> Iterator[Block]:

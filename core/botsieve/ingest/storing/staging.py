@@ -152,8 +152,9 @@ def _stage_file(
         staged.remark(f"Columns mapped: {', '.join(pairs)}.")
     if not rows:
         staged.remark(f"{name} has no rows.")
-    if source.encoding == "cp1252" and not file.options.encoding:
-        staged.remark(f"{name} was read as Windows-1252.")
+    if source.encoding and not source.encoding.startswith("utf") and not file.options.encoding:
+        encoding = source.encoding.replace("cp125", "Windows-125")
+        staged.remark(f"{name} was read as {encoding}.")
     if staged.kept - kept_before >= 10 and staged.with_seconds == with_seconds_before:
         staged.remark(
             f"No time in {name} has seconds, so bursts will not show as they were. A spreadsheet "
