@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.fields.columns import fields_of
+from botsieve.ingest.fields.column_names import fields_of
 from botsieve.ingest.history import past_imports
 from botsieve.ingest.load import import_files
 from botsieve.ingest.mappings import Preview, preview

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.fields.columns import fields_of
+from botsieve.ingest.fields.column_names import fields_of
 from botsieve.ingest.fields.events import read_events
 from botsieve.ingest.fields.secret_values import Secrets
 from botsieve.ingest.fields.tables import TableFile

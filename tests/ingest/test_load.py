@@ -89,7 +89,7 @@ def test_a_month_with_no_spam_is_unreviewed_until_the_user_says_otherwise(load, 
 
 def test_rows_are_filed_by_local_month_in_order_of_time(load, read, workspace, monkeypatch):
     monkeypatch.setattr(files, "BLOCK_BYTES", 2000)
-    monkeypatch.setattr(new_rows, "_ROWS_A_STRETCH", 50)
+    monkeypatch.setattr(new_rows, "_ROWS_PER_PART", 50)
     rows = [
         f"2025-10-31T{hour}:{minute:02}:00Z,8.8.{minute}.1,s{minute}"
         for hour in (21, 22, 23)

@@ -16,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.fields.columns import Fields
+from botsieve.ingest.fields.column_names import Fields
 from botsieve.ingest.fields.tables import read_table
 from botsieve.ingest.formats.detection import open_source
 from botsieve.ingest.sources import files

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import botsieve
 from botsieve.upkeep.erasure import erase
-from botsieve.upkeep.inventory import foreign_files, tables
+from botsieve.upkeep.inventory import tables, unknown_files
 
 
 def undeclared(workspace):
@@ -30,4 +30,4 @@ def test_every_folder_that_the_code_writes_in_the_workspace_is_accounted_for(tmp
     assert {"jobs", "importing", "checkpoints"} < names
     for name in {*names, "notes.txt"}:
         (tmp_path / name).mkdir()
-    assert foreign_files(tmp_path) == ["notes.txt"], "name these in upkeep/inventory.py"
+    assert unknown_files(tmp_path) == ["notes.txt"], "name these in upkeep/inventory.py"

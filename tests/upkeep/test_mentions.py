@@ -31,9 +31,9 @@ def mentions(*names):
 )
 def test_a_name_is_struck_in_any_spelling_and_nothing_else_is(name, text, struck):
     found = mentions(name)
-    assert found.struck(text) == (struck or text)
+    assert found.redact(text) == (struck or text)
     if struck:
-        assert duckdb.execute("SELECT regexp_matches(?, ?)", [text, found.sieve]).fetchone()[0]
+        assert duckdb.execute("SELECT regexp_matches(?, ?)", [text, found.prefilter]).fetchone()[0]
 
 
 def test_a_short_id_counts_anywhere_in_a_raw_line():
@@ -43,5 +43,5 @@ def test_a_short_id_counts_anywhere_in_a_raw_line():
 
 def test_a_document_keeps_the_words_that_programs_read():
     card = {"store": ["ip_same_store_10h", "action_share:/people/store"], "rows": 482913}
-    struck = json.loads(mentions("store", "482913").struck_document(json.dumps(card)))
-    assert struck == {"store": ["ip_same_store_10h", "action_share:/people/X"], "rows": 482913}
+    redacted = json.loads(mentions("store", "482913").redact_json(json.dumps(card)))
+    assert redacted == {"store": ["ip_same_store_10h", "action_share:/people/X"], "rows": 482913}

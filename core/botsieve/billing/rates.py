@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.fields.columns import Fields
+from botsieve.ingest.fields.column_names import Fields
 from botsieve.ingest.fields.tables import read_table
 from botsieve.ingest.options import ImportOptions
 from botsieve.review.prices import BillingSettings, with_amounts

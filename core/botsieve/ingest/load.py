@@ -14,7 +14,7 @@ from botsieve.ingest.report import ImportReport
 from botsieve.ingest.sources.files import Paths, find_files
 from botsieve.ingest.storing import merging, writing
 from botsieve.ingest.storing.new_rows import NewRows
-from botsieve.ingest.storing.scratch import Scratch, open_scratch, open_trial
+from botsieve.ingest.storing.scratch import Scratch, open_dry_run, open_scratch
 from botsieve.ingest.storing.staging import stage_files
 from botsieve.progress import Progress, portion, silent
 from botsieve.workspace import Snapshot, Workspace
@@ -71,8 +71,8 @@ def import_files(
         snapshot = scratch.snapshot
         files = [open_table(snapshot, table, path, options) for path in find_files(paths)]
         new_rows, report = _read(scratch, files, options, portion(progress, 0, 0.65))
-        _refuse_mixing(snapshot, report)
-        _refuse_second_reading(snapshot, report)
+        _refuse_simulated_with_real(snapshot, report)
+        _refuse_same_file_read_differently(snapshot, report)
 
         added, replaced = writing.store(scratch, new_rows, report, portion(progress, 0.65, 1))
         with workspace.write(f"import {table}") as transaction:
@@ -112,16 +112,12 @@ def read_files(
 
     The workspace lends its settings and mappings. Rows that it holds already are not left out.
     """
-    with open_trial(workspace, table) as scratch:
+    with open_dry_run(workspace, table) as scratch:
         files = [open_table(scratch.snapshot, table, path, options) for path in find_files(paths)]
         new_rows, report = _read(scratch, files, options, silent)
-        stretches = [
-            new_rows.of(*stretch).cast(new_rows.layout) for stretch in new_rows.stretches()
-        ]
+        parts = [new_rows.of(*period).cast(new_rows.layout) for period in new_rows.periods()]
         rejected = scratch.database.sql("FROM rejected ORDER BY file, line").to_arrow_table()
-        return Reading(
-            pa.concat_tables(stretches or [new_rows.layout.empty_table()]), rejected, report
-        )
+        return Reading(pa.concat_tables(parts or [new_rows.layout.empty_table()]), rejected, report)
 
 
 def _read(
@@ -162,7 +158,7 @@ def _is_simulated(scratch: Scratch) -> bool:
     return (True,) in kinds
 
 
-def _refuse_mixing(snapshot: Snapshot, report: ImportReport) -> None:
+def _refuse_simulated_with_real(snapshot: Snapshot, report: ImportReport) -> None:
     has_data = snapshot.count("clicks") or snapshot.count("requests")
     if has_data and report.loaded + report.duplicates and report.simulated != snapshot.simulated:
         here, coming = ("your own", "simulated") if report.simulated else ("simulated", "your own")
@@ -172,7 +168,7 @@ def _refuse_mixing(snapshot: Snapshot, report: ImportReport) -> None:
         )
 
 
-def _refuse_second_reading(snapshot: Snapshot, report: ImportReport) -> None:
+def _refuse_same_file_read_differently(snapshot: Snapshot, report: ImportReport) -> None:
     """Read with another zone or mapping, the same file makes other ids and would count twice."""
     checksums = {file.checksum for file in report.files}
     for earlier in (past.report for past in past_imports(snapshot) if not past.taken_back_at):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from botsieve.ingest.fields.columns import fields_of, name_key
+from botsieve.ingest.fields.column_names import fields_of, name_key
 from botsieve.ingest.fields.tables import TableFile
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.workspace import Snapshot, Transaction

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from botsieve.errors import BotsieveError
 from botsieve.progress import Progress, portion, silent
-from botsieve.upkeep.erasure import carry_out
+from botsieve.upkeep.erasure import apply_erasures
 from botsieve.upkeep.exclusive_access import exclusive_access
 from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace
@@ -93,7 +93,7 @@ def restore(
             except BotsieveError:  # the catalogue is damaged, or of a newer format
                 lines.append("People and tokens are as in the backup: check them before you serve.")
         if missed := _missed_erasures(swap.new, [root, origin], source):
-            erased = carry_out(restored, missed, portion(progress, 0.5, 1))
+            erased = apply_erasures(restored, missed, portion(progress, 0.5, 1))
             lines.append(f"Applied {counted(len(missed), 'later erasure')} again. {erased.summary}")
 
         stored = (*CHANGING, *UNCHANGING)

@@ -13,9 +13,9 @@ from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.progress import Progress, portion, silent
 from botsieve.review.lists import address_of
+from botsieve.upkeep.digests import names_behind
 from botsieve.upkeep.exclusive_access import exclusive_access
-from botsieve.upkeep.inventory import SEARCHED_FILES, Table, foreign_files, passing_files, tables
-from botsieve.upkeep.recognition import recognise
+from botsieve.upkeep.inventory import SEARCHED_FILES, Table, tables, temporary_files, unknown_files
 from botsieve.upkeep.redaction import Redaction
 from botsieve.wording import counted
 from botsieve.workspace import Part, Snapshot, Transaction, Workspace
@@ -82,7 +82,7 @@ def erase_digests(
 ) -> Erased:
     """`erase` as a job, whose arguments are written to a file and so must name nobody."""
     workspace.require("erase")
-    return carry_out(workspace, [Erasure(digests=digests)], progress)
+    return apply_erasures(workspace, [Erasure(digests=digests)], progress)
 
 
 @job("erase")
@@ -106,11 +106,11 @@ def retention_limit(snapshot: Snapshot) -> datetime | None:
     return midnight(today.replace(year, month + 1, 1), snapshot.site.time_zone)
 
 
-def carry_out(workspace: Workspace, erasures: Sequence[Erasure], progress: Progress) -> Erased:
+def apply_erasures(workspace: Workspace, erasures: Sequence[Erasure], progress: Progress) -> Erased:
     """Erase whom the records' digests stand for."""
     progress(0, "Looking for those who are to be erased")
     digests = {digest for erasure in erasures for digest in erasure.digests}
-    names = recognise(workspace.read(), digests) if digests else set()
+    names = names_behind(workspace.read(), digests) if digests else set()
     return _erase(workspace, erasures, names, portion(progress, 0.2, 1))
 
 
@@ -155,7 +155,7 @@ def _erase(
                 change.summary = erased.summary
                 change.record("erase")
                 unlisted = unlisted_files(root, change.listed_paths())
-                catalogue.replace(swap, database, [*unlisted, *passing_files(root), *outdated])
+                catalogue.replace(swap, database, [*unlisted, *temporary_files(root), *outdated])
     return erased
 
 
@@ -220,9 +220,9 @@ def _redact_files(swap: Swap, redaction: Redaction) -> list[Path]:
             continue
         text = file.read_bytes().decode(errors="replace")
         mentions = redaction.mentions
-        struck = mentions.struck_document(text) if file.suffix == ".json" else mentions.struck(text)
-        if struck != text:
-            swap.replacement(file).write_bytes(struck.encode())
+        redacted = mentions.redact_json(text) if file.suffix == ".json" else mentions.redact(text)
+        if redacted != text:
+            swap.replacement(file).write_bytes(redacted.encode())
     return outdated
 
 
@@ -238,12 +238,12 @@ def _remarks(snapshot: Snapshot, redaction: Redaction) -> list[str]:
     remarks = [
         f"The settings of {section} still name them: change those yourself."
         for section, value in snapshot.rows("FROM settings")
-        if redaction.mentions.struck_document(value) != value
+        if redaction.mentions.redact_json(value) != value
     ]
     if any(snapshot.root.glob(f"{SAFETY_COPIES}/*")):
         remarks.append("The safety copies from earlier upgrades and restores were deleted.")
-    if foreign := foreign_files(snapshot.root):
-        remarks.append(f"Not Botsieve's own files, so not searched: {', '.join(foreign[:10])}.")
+    if unknown := unknown_files(snapshot.root):
+        remarks.append(f"Not Botsieve's own files, so not searched: {', '.join(unknown[:10])}.")
     return remarks
 
 

@@ -45,7 +45,7 @@ _LISTED_SOURCE = r"""
     END
 """
 
-_PASSING_FILES = (
+_TEMPORARY_FILES = (
     "importing",
     "uploads",
     "checkpoints",
@@ -127,12 +127,12 @@ def tables(catalogue: Queries) -> list[Table]:
     return [Table(name, bulk, dict(zip(*columns, strict=True))) for name, bulk, *columns in found]
 
 
-def passing_files(root: Path) -> list[Path]:
+def temporary_files(root: Path) -> list[Path]:
     """Working files and copies, which an erasure deletes unread."""
-    return [path for pattern in _PASSING_FILES for path in root.glob(pattern)]
+    return [path for pattern in _TEMPORARY_FILES for path in root.glob(pattern)]
 
 
-def foreign_files(root: Path) -> list[str]:
+def unknown_files(root: Path) -> list[str]:
     """What lies in the workspace's folder without being Botsieve's."""
-    own = {path for pattern in (*_OTHER_FILES, *_PASSING_FILES) for path in root.glob(pattern)}
+    own = {path for pattern in (*_OTHER_FILES, *_TEMPORARY_FILES) for path in root.glob(pattern)}
     return sorted(path.name for path in root.iterdir() if path not in own)

@@ -33,34 +33,34 @@ class Mentions:
         self._lengths = sorted({len(text) for text in self._names}, reverse=True)
         self._initials = {text[:1] for text in self._names}
         self._stand_in = stand_in
-        self.struck = cache(self._struck)
+        self.redact = cache(self._redact)
         patterns = [_USER * _is_short(text) + _escaped(text) for text in spelled]
         patterns += [":[0-9a-f]*:"] * any(":" in text for text in spelled)
-        self.sieve = f"(?i){'|'.join(patterns)}" if spelled else None
+        self.prefilter = f"(?i){'|'.join(patterns)}" if spelled else None
         """A regular expression that every text with a typed name in it matches."""
 
     def anywhere_in(self, text: str) -> bool:
         """Also where a short id might be something else, as in a log's raw line."""
         return any(self._found(text, doubtful=True))
 
-    def struck_document(self, document: str) -> str:
+    def redact_json(self, document: str) -> str:
         """JSON with the names struck from its texts, and the very same where it has none."""
         before = json.loads(document)
-        after = self._struck_value(before)
+        after = self._redact_value(before)
         return document if after == before else json.dumps(after, ensure_ascii=False)
 
-    def _struck_value(self, value: Any) -> Any:
+    def _redact_value(self, value: Any) -> Any:
         match value:
             case str():
                 kept = word.end() if (word := _PROGRAM_WORD.match(value)) else 0
-                return value[:kept] + self.struck(value[kept:])
+                return value[:kept] + self.redact(value[kept:])
             case list():
-                return [self._struck_value(item) for item in value]
+                return [self._redact_value(item) for item in value]
             case dict():
-                return {self._struck_value(k): self._struck_value(v) for k, v in value.items()}
+                return {self._redact_value(k): self._redact_value(v) for k, v in value.items()}
         return value
 
-    def _struck(self, text: str) -> str:
+    def _redact(self, text: str) -> str:
         pieces, done = [], 0
         for start, end, name in self._found(text, doubtful=False):
             if start >= done:

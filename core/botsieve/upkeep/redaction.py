@@ -47,11 +47,11 @@ class Redaction:
         """`source` is SQL for some of the table's rows."""
         cursor.register("names", self._names)
         values, joins, deleted = {}, "", "_own" if table.deletes else "false"
-        rewordings = self._rewordings(cursor, table, source)
+        replacements = self._replacements(cursor, table, source)
         for column, holds in table.personal.items():
             value = f'"{column}"'
-            if column in rewordings:
-                cursor.register(f"new_{column}", _pairs(rewordings[column]))
+            if column in replacements:
+                cursor.register(f"new_{column}", _pairs(replacements[column]))
                 joins += f" LEFT JOIN new_{column} ON {value}::VARCHAR = new_{column}._old"
                 found = f"new_{column}._old IS NOT NULL"
                 plain = table.columns[column] in ("VARCHAR", "JSON")
@@ -122,7 +122,7 @@ class Redaction:
     def _stand_in(self, name: str) -> str:
         return hashlib.sha256((self._salt + name).encode()).hexdigest()[:_STAND_IN_DIGITS] + ERASED
 
-    def _rewordings(
+    def _replacements(
         self, cursor: DuckDBPyConnection, table: Table, source: str
     ) -> dict[str, dict[str, str]]:
         """By column, the texts that name someone, each as it is to be."""
@@ -132,31 +132,31 @@ class Redaction:
             if (worth := self._worth_reading(holds))
         ]
         found = cursor.execute(" UNION ALL ".join(searches)).fetchall() if searches else []
-        rewordings, mentions = defaultdict[str, dict[str, str]](dict), self.mentions
+        replacements, mentions = defaultdict[str, dict[str, str]](dict), self.mentions
         for column, text in found:
             if table.name == "rejected_rows":
-                struck = "" if mentions.anywhere_in(text) else text
+                redacted = "" if mentions.anywhere_in(text) else text
             elif table.texts[column] is Holds.DOCUMENT:
-                struck = mentions.struck_document(text)
+                redacted = mentions.redact_json(text)
             else:
-                struck = mentions.struck(text)
-            if struck != text:
-                rewordings[column][text] = struck
-        return rewordings
+                redacted = mentions.redact(text)
+            if redacted != text:
+                replacements[column][text] = redacted
+        return replacements
 
     def _worth_reading(self, holds: Holds) -> str | None:
-        """A condition on `_text`. A log has too many texts to read all, so they are sieved."""
+        """A condition on `_text`. A log has too many texts to read all, so they are prefiltered."""
         if holds in (Holds.PROSE, Holds.DOCUMENT):
             return "_text IS NOT NULL"
-        if not self.mentions.sieve or holds in (Holds.IDENTITY, Holds.NOTHING_PERSONAL):
+        if not self.mentions.prefilter or holds in (Holds.IDENTITY, Holds.NOTHING_PERSONAL):
             return None
         paths = "starts_with(_text, '/') AND " * (holds is Holds.TARGET)
-        return f"{paths}regexp_matches(_text, {literal(self.mentions.sieve)})"
+        return f"{paths}regexp_matches(_text, {literal(self.mentions.prefilter)})"
 
 
 def _name_table(names: Collection[str]) -> pa.Table:
     return pa.table({"name": pa.array(list(names), pa.string())})
 
 
-def _pairs(rewordings: dict[str, str]) -> pa.Table:
-    return pa.table({"_old": list(rewordings), "_new": list(rewordings.values())})
+def _pairs(replacements: dict[str, str]) -> pa.Table:
+    return pa.table({"_old": list(replacements), "_new": list(replacements.values())})

@@ -18,11 +18,11 @@ from botsieve.columns.definition import EventTable, Holds, StoredColumn
 from botsieve.columns.tables import TABLES
 from botsieve.ingest.fields.addresses import visitor_addresses
 from botsieve.ingest.fields.coordinates import read_points
+from botsieve.ingest.fields.countries import country_code
 from botsieve.ingest.fields.rows import Rows
 from botsieve.ingest.fields.secret_values import Secrets
 from botsieve.ingest.fields.tables import TableFile
 from botsieve.ingest.fields.urls import ASSET_TYPES, Urls, split_request_lines
-from botsieve.ingest.fields.values import country_code
 from botsieve.ingest.formats.batches import Batch, Unreadable
 from botsieve.ingest.options import TableName
 from botsieve.ingest.settings import ImportSettings
@@ -51,7 +51,7 @@ class Events:
     kept: pa.Table
     rejected: list[Unreadable]
     skipped: Counter[str]
-    emptied: Counter[str]
+    lost_values: Counter[str]
     """For each field that a row can do without, the kept rows whose value was of no use."""
     replaced_characters: int
     unused_columns: list[str]
@@ -84,7 +84,7 @@ def read_events(
         own = _request_columns(rows, columns, settings)
     columns |= own.columns
     faults = _faults(rows, columns, table)
-    blank, header = rows.are_padding(columns["time"].is_null())
+    blank, header = rows.blanks_and_headers(columns["time"].is_null())
 
     left = ~np.asarray(blank)
     skipped: Counter[str] = Counter()
@@ -110,7 +110,7 @@ def read_events(
             for row in [*batch.unreadable, *_rejections(batch, faults, faulty)]
         ],
         +skipped,
-        _emptied(rows, columns, definition, sound),
+        _lost_values(rows, columns, definition, sound),
         sum(map(_replaced_characters, rows.values.values())),
         [name for name in batch.cells.column_names if name not in rows.columns.values()],
     )
@@ -241,15 +241,15 @@ def _unread(rows: Rows, columns: dict[str, Column], field: str) -> Column:
     return pc.and_(rows.is_filled(field), columns[field].is_null())
 
 
-def _emptied(
+def _lost_values(
     rows: Rows, columns: dict[str, Column], table: EventTable, kept: np.ndarray
 ) -> Counter[str]:
-    emptied: Counter[str] = Counter()
+    lost_values: Counter[str] = Counter()
     for column in table.columns:
         if column.loss and column.name in rows.values:
             lost = np.asarray(_unread(rows, columns, column.name))
-            emptied[column.loss] += int((lost & kept).sum())
-    return +emptied
+            lost_values[column.loss] += int((lost & kept).sum())
+    return +lost_values
 
 
 def _rejections(batch: Batch, faults: Column, faulty: np.ndarray) -> list[Unreadable]:

@@ -39,7 +39,7 @@ class Identities:
         return replace(
             events,
             kept=self._hashed(kept),
-            rejected=[self._discreet(row) for row in events.rejected],
+            rejected=[self._without_personal_text(row) for row in events.rejected],
             skipped=events.skipped + skipped,
         )
 
@@ -62,15 +62,17 @@ class Identities:
             rows = rows.set_column(rows.column_names.index(name), name, column)
         return rows
 
-    def _discreet(self, row: Unreadable) -> Unreadable:
+    def _without_personal_text(self, row: Unreadable) -> Unreadable:
         """A row that cannot be read cannot be hashed either, so its text is not kept."""
         words = re.split(BETWEEN_WORDS, row.text) if self._erased.latest else []
-        if self._key or any(self._erased.erased_at(n) for word in words for n in names_for(word)):
+        if self._key or any(
+            self._erased.erased_at(n) for word in words for n in possible_identities(word)
+        ):
             return replace(row, cause=row.cause.partition(": ")[0], text="")
         return row
 
 
-def names_for(word: str) -> set[str]:
+def possible_identities(word: str) -> set[str]:
     """The user id and the address that a word of some text may be."""
     address = canonical_address(word) if _LIKE_ADDRESS.fullmatch(word) else None
     return {word, address or word}

@@ -52,7 +52,7 @@ class Rows:
     def is_filled(self, field: str) -> Column:
         return self.values.get(field, pa.nulls(len(self))).is_valid()
 
-    def are_padding(self, suspects: Column) -> tuple[Column, Column]:
+    def blanks_and_headers(self, suspects: Column) -> tuple[Column, Column]:
         """Which of the suspect rows are blank, and which repeat the header."""
         blank, header = np.zeros((2, len(self)), bool)
         indices = np.flatnonzero(suspects)
@@ -83,14 +83,14 @@ def read_rows(
     """`columns` names each field's column. A date is joined to its clock, as the field `time`."""
     values = {}
     for field, column in columns.items():
-        cells, tidy = batch.cells[column], partial(_tidied, field)
+        cells, tidy = batch.cells[column], partial(_normalised, field)
         values[field] = tidy(whole(cells)) if field in seldom_repeating else recode(cells, tidy)
     if "date" in values:
         values["time"] = _with_date(plain(values.pop("date")), values.get("time"))
     return Rows(file_name, batch, columns, values)
 
 
-def _tidied(field: str, texts: pa.Array) -> pa.Array:
+def _normalised(field: str, texts: pa.Array) -> pa.Array:
     texts = pc.utf8_trim_whitespace(texts)
     if may_contain(texts, "=") and field.endswith("_id"):  # how exports keep Excel off an id
         texts = pc.replace_substring_regex(texts, r'^="(.*)"$', r"\1")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from botsieve.ingest.fields.columns import name_key
+from botsieve.ingest.fields.column_names import name_key
 from botsieve.ingest.vectors import Column, map_distinct, only
 
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.fields.columns import Fields, name_key, says_utc
+from botsieve.ingest.fields.column_names import Fields, name_key, says_utc
 from botsieve.ingest.fields.numbers import DecimalMark, find_decimal_mark, parse_amounts
 from botsieve.ingest.fields.rows import Rows, read_rows
 from botsieve.ingest.fields.times import (
@@ -147,7 +147,9 @@ def read_table(
             raise BotsieveError(f"{path.name}, line {row.line:,}: {row.cause}.")
         rows = file.rows(batch)
         is_total = pc.is_in(pc.utf8_lower(whole(batch.cells[0])), pa.array(_TOTALS))
-        kept = pc.invert(pc.or_(is_total, pc.or_(*rows.are_padding(np.ones(len(rows), bool)))))
+        kept = pc.invert(
+            pc.or_(is_total, pc.or_(*rows.blanks_and_headers(np.ones(len(rows), bool))))
+        )
         lines += batch.lines[np.flatnonzero(kept)].tolist()
         for field in fields.aliases:
             values = rows[field]

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from botsieve.ingest.fields.columns import name_key
+from botsieve.ingest.fields.column_names import name_key
 from botsieve.ingest.settings import URL_TARGETS
 from botsieve.ingest.vectors import Column, coded, first_of, map_distinct, may_contain, only
 

@@ -17,7 +17,6 @@ from botsieve.ingest.sources.files import Block
 
 _DELIMITERS = ",;\t|"
 _SNIFFED_CHARACTERS = 50_000
-_Misfit = pyarrow.csv.InvalidRow
 
 
 def read_delimited(blocks: Iterable[Block], recognises: Recogniser) -> Iterator[Batch]:
@@ -85,7 +84,7 @@ def _batch(rows: WholeRows, delimiter: str, header: Header) -> Batch:
 
 
 def _cells(
-    misfits: list[_Misfit], delimiter: str, is_wanted: Callable[[int], bool]
+    misfits: list[pyarrow.csv.InvalidRow], delimiter: str, is_wanted: Callable[[int], bool]
 ) -> dict[int, list[str]]:
     """By their number, the cells of the rows that have a wanted width."""
     cells: dict[int, list[str]] = {}
@@ -97,7 +96,9 @@ def _cells(
     return cells
 
 
-def _parse(content: bytes, delimiter: str, width: int) -> tuple[pa.Table, list[_Misfit]]:
+def _parse(
+    content: bytes, delimiter: str, width: int
+) -> tuple[pa.Table, list[pyarrow.csv.InvalidRow]]:
     """The rows of this width as text, and the others, which are numbered from 1 among all."""
     names, misfits = [str(position) for position in range(width)], []
     if not content:
@@ -106,7 +107,7 @@ def _parse(content: bytes, delimiter: str, width: int) -> tuple[pa.Table, list[_
         quoted = f'(^|[{delimiter}\\n]) *("(?:[^"]|"")*+")'
         content = re.sub(quoted.encode(), rb"\1\2", content)
 
-    def set_aside(row: _Misfit) -> str:
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         misfits.append(row)
         return "skip"
 

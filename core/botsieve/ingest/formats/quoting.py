@@ -78,7 +78,7 @@ def _open_lines(block: Block, delimiter: str) -> list[int]:
     cell = (
         f'(?:{_OPENED}"(?:[^"{delimiter}][^{delimiter}]*)?| *(?:[^ "{delimiter}][^{delimiter}]*)?)'
     )
-    lines = pc.split_pattern(pa.array([block.content], pa.string()), "\n").values
+    lines = pc.split_pattern(pa.array([block.content], pa.binary()), "\n").values
     is_open = pc.match_substring_regex(lines, f"^(?:{cell}[{delimiter}])*{_OPENED}$")
     return np.flatnonzero(is_open).tolist()
 

@@ -121,7 +121,7 @@ def detect_encoding(path: Path) -> str:
     lines = head.splitlines(keepends=True)
     whole = lines[:-1] if len(head) == _HEAD_BYTES else lines  # the last may end within a letter
     # The detector is slow, and learns nothing from a line of ASCII.
-    telling = b"".join([line for line in whole if not line.isascii()][:_LINES_JUDGED])
+    telling = b"".join(itertools.islice(itertools.filterfalse(bytes.isascii, whole), _LINES_JUDGED))
     _, encoding = webencodings.decode(telling, chardetng_py.detect(telling, allow_utf8=True))
     return encoding.codec_info.name.replace("-", "_")
 
@@ -136,7 +136,7 @@ def read_blocks(path: Path, encoding: str, size: int | None = None) -> Iterator[
             # A carriage return at the very end may be the first half of a line break.
             end = max(content.rfind(b"\n"), content.rfind(b"\r", 0, -1)) + 1
             content, rest = content[:end], content[end:]
-            block = Block(_tidied(content), line, min(raw.tell() / max(raw.size(), 1), 1))
+            block = Block(_normalised(content), line, min(raw.tell() / max(raw.size(), 1), 1))
             _refuse_long_lines(block, len(rest), path)
             if content and (chunk is not None or content != b"\n"):
                 yield block
@@ -173,7 +173,7 @@ def _as_utf8(chunks: Iterator[bytes], encoding: str, path: Path) -> Iterator[byt
         ) from error
 
 
-def _tidied(content: bytes) -> bytes:
+def _normalised(content: bytes) -> bytes:
     """Each step first looks for one byte, which is many times faster than replacing nothing."""
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")

@@ -16,8 +16,8 @@ from botsieve.ingest.vectors import Column, coded, first_of, only, recode
 from botsieve.workspace import Period
 
 # Small enough to sort in memory, and to rewrite quickly when a label arrives.
-_ROWS_A_STRETCH = 1_000_000
-_BYTES_A_STRETCH = 200 * 10**6
+_ROWS_PER_PART = 1_000_000
+_BYTES_PER_PART = 200 * 10**6
 
 
 class NewRows:
@@ -40,11 +40,11 @@ class NewRows:
             np.int8,
         )
         size = sum(batch.path.stat().st_size for batch in staged.batches)
-        self._most_rows = min(_ROWS_A_STRETCH, 1 + _BYTES_A_STRETCH * staged.kept // size)
+        self._most_rows = min(_ROWS_PER_PART, 1 + _BYTES_PER_PART * staged.kept // size)
 
-    def stretches(self) -> list[tuple[str, Period]]:
+    def periods(self) -> list[tuple[str, Period]]:
         """Each month with new rows, cut into equal parts of whole quarters of an hour."""
-        stretches = []
+        periods = []
         for month in self._report.months:
             period = self._scratch.snapshot.period(month)
             starts = self._scratch.database.execute(
@@ -60,11 +60,11 @@ class NewRows:
                 period.bounds | {"rows": self._most_rows},
             ).fetchall()
             edges: list[datetime] = [*(start for (start,) in starts), period.end]
-            stretches += [(month, Period(*ends)) for ends in itertools.pairwise(edges)]
-        return stretches
+            periods += [(month, Period(*ends)) for ends in itertools.pairwise(edges)]
+        return periods
 
     def of(self, month: str, period: Period) -> pa.Table:
-        """One stretch in the table's `layout`, but with text still coded. Safe in threads."""
+        """One period in the table's `layout`, but with text still coded. Safe in threads."""
         rows = pa.concat_tables(
             self._read(batch, period)
             for batch in self._batches

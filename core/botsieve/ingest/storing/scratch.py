@@ -40,7 +40,7 @@ def open_scratch(workspace: Workspace, table: TableName) -> Iterator[Scratch]:
 
 
 @contextmanager
-def open_trial(workspace: Workspace, table: TableName) -> Iterator[Scratch]:
+def open_dry_run(workspace: Workspace, table: TableName) -> Iterator[Scratch]:
     """For rows that will not be stored. It waits for nobody, and its view `stored` is empty."""
     with (
         scratch_folder(workspace.path) as folder,

@@ -58,7 +58,7 @@ class Staged:
     kept: int = 0
     with_seconds: int = 0
     skips: Counter[str] = field(default_factory=Counter)
-    emptied: Counter[str] = field(default_factory=Counter)
+    lost_values: Counter[str] = field(default_factory=Counter)
     replaced_characters: int = 0
     remarks: list[str] = field(default_factory=list)
 
@@ -77,7 +77,7 @@ def stage_files(files: Sequence[TableFile], scratch: Scratch, progress: Progress
             checksum = thread.submit(_checksum, file.source.path)
             _stage_file(staged, file, partial(read, file), checksum, share)
     _refuse_if_nothing_was_read(staged)
-    for title, count in staged.emptied.items():
+    for title, count in staged.lost_values.items():
         staged.remark(f"Rows loaded without their {title}, which could not be used: {count:,}.")
     if not staged.batches:  # the view still needs its columns
         _write(staged, read(files[0], Batch(pa.table({}), np.empty(0, np.int64), 1.0)), "")
@@ -208,7 +208,7 @@ def _write(staged: Staged, events: Events, name: str) -> None:
         path = staged.folder / f"rejected-{len(staged.rejected_files)}"
         staged.rejected_files.append(_save(pa.Table.from_pylist(rejected, _REJECTED), path))
     staged.skips += events.skipped
-    staged.emptied += events.emptied
+    staged.lost_values += events.lost_values
     staged.replaced_characters += events.replaced_characters
     if events.batch.remark:
         staged.remark(f"In {name}, {events.batch.remark}.")

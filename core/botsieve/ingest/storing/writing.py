@@ -13,7 +13,7 @@ from botsieve.workspace import Part, Period
 from botsieve.workspace.period import now
 from botsieve.workspace.storage.parts import new_file
 
-_ROWS_A_GROUP = 122_880  # as DuckDB has it
+_ROWS_PER_GROUP = 122_880  # as DuckDB has it
 # Parquet gives up a dictionary that grows too large. For these it is not worth the try.
 _NO_DICTIONARY = {"click_id", "request_id", "time", "ip", "url", "lat", "lon"}
 
@@ -23,16 +23,16 @@ def store(
 ) -> tuple[list[Part], list[Part]]:
     """The parts to add, each tagged with its import's id, and the parts that they replace."""
 
-    def write(stretch: tuple[str, Period]) -> Part:
-        month, period = stretch
+    def write(month_and_period: tuple[str, Period]) -> Part:
+        month, period = month_and_period
         return _write_part(scratch, month, new_rows.of(month, period), tag)
 
     added: list[Part] = []
-    stretches, tag = new_rows.stretches(), str(report.import_id)
+    periods, tag = new_rows.periods(), str(report.import_id)
     progress(0, f"Storing the {scratch.table}")
-    for part in in_threads(write, stretches):
+    for part in in_threads(write, periods):
         added.append(part)
-        progress(len(added) / len(stretches), f"Storing the {scratch.table}")
+        progress(len(added) / len(periods), f"Storing the {scratch.table}")
     if report.rejected:
         added.append(_keep_record(scratch, report, "rejected_rows", "FROM rejected"))
     replaced: list[Part] = []
@@ -51,7 +51,7 @@ def _write_part(scratch: Scratch, month: str, rows: pa.Table, tag: str) -> Part:
         pq.write_table(
             rows,
             scratch.workspace.path / path,
-            row_group_size=_ROWS_A_GROUP,
+            row_group_size=_ROWS_PER_GROUP,
             compression="zstd",
             use_dictionary=[*repeating, "params.list.element.key"],
             column_encoding={"time": "DELTA_BINARY_PACKED"},

@@ -6,7 +6,7 @@ import pandas as pd
 
 from botsieve.columns.values import flag
 from botsieve.errors import BotsieveError
-from botsieve.ingest.fields.columns import Fields
+from botsieve.ingest.fields.column_names import Fields
 from botsieve.ingest.fields.tables import read_table
 from botsieve.review.challenges.rounds import find_round
 from botsieve.wording import counted

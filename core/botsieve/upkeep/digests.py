@@ -3,13 +3,13 @@
 from collections.abc import Collection
 
 from botsieve.columns.definition import Holds
-from botsieve.ingest.fields.identities import BETWEEN_WORDS, names_for
+from botsieve.ingest.fields.identities import BETWEEN_WORDS, possible_identities
 from botsieve.upkeep.inventory import Table, tables
 from botsieve.workspace import Snapshot
 from botsieve.workspace.keys import workspace_key
 
 
-def recognise(snapshot: Snapshot, digests: Collection[str]) -> set[str]:
+def names_behind(snapshot: Snapshot, digests: Collection[str]) -> set[str]:
     key, wanted, names = workspace_key(snapshot.root), set(digests), set[str]()
     words = " UNION ALL ".join(query for table in tables(snapshot) for query in _words(table))
     with snapshot.cursor() as cursor:
@@ -17,7 +17,9 @@ def recognise(snapshot: Snapshot, digests: Collection[str]) -> set[str]:
             f"SELECT DISTINCT word FROM ({words}) WHERE word <> ''", {"between": BETWEEN_WORDS}
         )
         while batch := found.fetchmany(10_000):
-            names |= {n for (word,) in batch for n in names_for(word) if key.digest(n) in wanted}
+            names |= {
+                n for (word,) in batch for n in possible_identities(word) if key.digest(n) in wanted
+            }
     return names
 
 
