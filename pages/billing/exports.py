@@ -56,7 +56,8 @@ def pick(export: Export, option: Option, choices: dict[str, str]) -> str | None:
         option.label,
         choices,
         format_func=choices.__getitem__,
-        key=f"{option.name} of {export.name}",
+        # Under one key, a box that was empty once would go on having nothing chosen.
+        key=f"{option.name} of {export.name}" + " (empty)" * (not choices),
         placeholder="None to choose from",
     )
 
