@@ -1,6 +1,9 @@
-"""Tiny logs that can be checked by eye, stored without passing the importer."""
+"""Tiny logs that can be checked by eye, stored without passing the importer, and shared set-up."""
 
 import pandas as pd
+from filelock import FileLock
+
+from botsieve.workspace import Workspace
 
 
 def clicks(*lines, day="2025-11-03", **columns):
@@ -19,3 +22,15 @@ def store(workspace, table, rows):
     parts = [workspace.stage(table, month, part) for month, part in rows.groupby(months)]
     with workspace.write("test") as change:
         change.list_parts(parts)
+
+
+def built_once(folder, *steps, actor="set-up"):
+    """The workspace in the folder after each `step(workspace, folder)`, taken by one worker."""
+    workspace = Workspace(folder / "workspace", actor)
+    for step in steps:
+        done = folder / f"{step.__name__}.done"
+        with FileLock(done.with_suffix(".lock")):
+            if not done.exists():
+                step(workspace, folder)
+                done.touch()
+    return workspace

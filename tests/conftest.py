@@ -14,6 +14,8 @@ from botsieve.workspace import Workspace
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+WORKER = os.environ.get("PYTEST_XDIST_WORKER")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
@@ -33,15 +35,20 @@ def workspace(empty_folder, tmp_path):
 def run_folder(tmp_path_factory):
     """One folder for all the workers of a run."""
     own = tmp_path_factory.getbasetemp()
-    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    return own.parent if WORKER else own
 
 
 @pytest.fixture(scope="session")
-def built_small(run_folder, worker_id):
+def built_small(run_folder):
     """A small simulated site, trained and scored once. November waits for review. Only read it."""
     from small_site import build
 
-    return build(run_folder / "small-site", users_first=worker_id == "gw1")
+    return build(run_folder / "small-site", users_first=WORKER == "gw1")
+
+
+@pytest.fixture(scope="session", autouse=bool(WORKER))
+def compiled(built_small):
+    """Workers share out Numba's compiling before their first test, or each would do all of it."""
 
 
 @pytest.fixture

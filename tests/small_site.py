@@ -7,7 +7,7 @@ from botsieve.models.clicks.training import train_clicks
 from botsieve.scoring import queue_clicks, queue_users
 from botsieve.simulate.files import write_world
 from botsieve.simulate.world import World
-from botsieve.workspace import Workspace
+from builders import built_once
 
 MONTH = "2025-11"
 WORLD = World(
@@ -21,19 +21,13 @@ WORLD = World(
 )
 
 
-def build(folder, *, users_first=False):
-    """Do whichever steps nobody has done yet, and wait for those that somebody is doing.
+def build(folder, *, users_first):
+    """In a fresh clone most of the time goes to compiling.
 
-    In a fresh clone most of the time goes to compiling. Two workers that start from opposite ends
-    each compile one half, and find the other in Numba's cache.
+    Two workers that start from opposite ends each compile one half, and find the other cached.
     """
-    workspace = Workspace(folder / "workspace", actor="set-up")
-    for step in (_logs, _users, _clicks) if users_first else (_logs, _clicks, _users):
-        with workspace.turn(step.__name__):
-            if not (done := folder / f"{step.__name__}.done").exists():
-                step(workspace, folder)
-                done.touch()
-    return workspace
+    halves = (_users, _clicks) if users_first else (_clicks, _users)
+    return built_once(folder, _logs, *halves)
 
 
 def _logs(workspace, folder):

@@ -52,8 +52,14 @@ def websocket_opens(port, headers):
 
 @pytest.mark.parametrize(
     "command",
-    [[sys.executable, "-m", "streamlit", "run", ROOT / "app.py"], [*BOTSIEVE, "console"]],
-    ids=["streamlit", "botsieve"],
+    [
+        pytest.param([*BOTSIEVE, "console"], id="botsieve"),
+        pytest.param(
+            [sys.executable, "-m", "streamlit", "run", ROOT / "app.py"],
+            id="streamlit",
+            marks=pytest.mark.slow,
+        ),
+    ],
 )
 def test_the_console_answers_only_on_this_machine(workspace, tmp_path, command):
     with calling(workspace, command, cwd=tmp_path) as api:

@@ -230,6 +230,7 @@ def test_a_users_week_is_decided(api, stored):
     ]
 
 
+@pytest.mark.slow
 def test_uploads_and_server_paths_are_imported_by_jobs_and_scored(api, stored, tokens, tmp_path):
     text = "time,ip,simulated\n2024-0{}-10 10:00,192.0.2.1,true\nsoon,192.0.2.1,true\n"
     upload = {"files": {"file": ("may.csv", text.format(5))}}

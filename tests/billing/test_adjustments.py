@@ -27,6 +27,7 @@ def adjustments(workspace, month=DECEMBER):
     ]
 
 
+@pytest.mark.slow
 def test_a_dispute_an_undo_and_late_clicks_are_numbered_in_the_open_month(workspace):
     november(workspace)
     set_rates(workspace, "store_id,rate\n20,32\n")
@@ -52,6 +53,7 @@ def test_a_dispute_an_undo_and_late_clicks_are_numbered_in_the_open_month(worksp
     assert total(table(workspace, "adjusted-ids", DECEMBER), "amount") == Decimal("16.3")
 
 
+@pytest.mark.slow
 def test_the_review_of_a_closed_month_shows_the_amounts_that_an_adjustment_will_have(workspace):
     def shown():
         found = find_clicks(workspace, NOVEMBER, Search(store_id="s1"))
@@ -74,6 +76,7 @@ def test_the_review_of_a_closed_month_shows_the_amounts_that_an_adjustment_will_
     assert shown() == ([4, 4], 8, 8)
 
 
+@pytest.mark.slow
 def test_reopening_reverses_what_a_closed_month_already_carries(workspace):
     november(workspace)
     close(workspace)
@@ -100,6 +103,14 @@ SWITCH, LOOK = ("switch", 0), ("look", 0)
 @example([("late", 0), LOOK, ("spam", 3), LOOK, ("ham", 3), SWITCH, ("spam", 3), SWITCH])
 @pytest.mark.slow
 def test_every_click_is_billed_exactly_once_or_not_at_all(steps):
+    assert_billed_once(steps)
+
+
+def test_a_late_click_and_a_disputed_one_are_billed_once_or_not_at_all():
+    assert_billed_once([("late", 0), LOOK, ("spam", 0), LOOK, ("switch", 1)])
+
+
+def assert_billed_once(steps):
     """Over all months' bills, against a plain list of the decisions that stand."""
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace(Path(folder) / "workspace", "analyst-1")

@@ -25,6 +25,7 @@ def every_export(workspace, what=EXPORTS, **options):
     }
 
 
+@pytest.mark.slow
 def test_a_closed_month_comes_out_the_same_whatever_happens_later(workspace):
     rows = november(workspace)
     week = rows.head(1).assign(user_id="u1", period_start="2025-11-03", score=0.9, flagged=True)
@@ -68,6 +69,7 @@ def test_undecided_clicks_are_billed_and_the_acknowledgement_is_recorded(workspa
     assert "2 undecided clicks (8.20 SEK) will be billed." in entry["summary"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "meanwhile",
     [

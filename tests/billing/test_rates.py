@@ -37,6 +37,7 @@ def test_a_price_goes_before_a_rate_and_days_are_local(workspace):
     ) == [None, Decimal("1.1"), Decimal("1.1"), None, 0, None]
 
 
+@pytest.mark.slow
 @settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.dictionaries(

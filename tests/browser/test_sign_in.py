@@ -115,6 +115,7 @@ def test_a_team_signs_in_and_each_works_within_a_role(workspace, team_console, c
     expect(admin.get_by_role("button", name="Sign in")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_a_teams_workspace_is_not_shown_without_sign_in(workspace, console):
     set_role(workspace, "admin@example.com", "admin")
     page = console(workspace, "/audit")

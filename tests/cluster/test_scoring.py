@@ -6,6 +6,8 @@ from pandas.testing import assert_frame_equal
 
 from botsieve.cluster.scoring import score_on_cluster
 
+pytestmark = pytest.mark.slow
+
 RESULTS = {"clicks": ["click_scores", "click_flags", "click_values"], "users": ["user_scores"]}
 
 

@@ -5,16 +5,17 @@ import pytest
 
 from botsieve.models.clicks.training import train_clicks
 from botsieve.workspace import Workspace
-from builders import store
+from builders import built_once, store
 from models.market import market
 
 
 @pytest.fixture(scope="session")
-def trained_market(tmp_path_factory):
-    workspace = Workspace(tmp_path_factory.mktemp("market"), actor="set-up")
-    store(workspace, "clicks", market())
-    train_clicks(workspace, until=date(2025, 10, 5))
-    return workspace
+def trained_market(run_folder):
+    def train(workspace, _):
+        store(workspace, "clicks", market())
+        train_clicks(workspace, until=date(2025, 10, 5))
+
+    return built_once(run_folder / "market", train)
 
 
 @pytest.fixture

@@ -1,17 +1,13 @@
 import pytest
 
-from botsieve.workspace import Workspace
+from builders import built_once
 from upkeep import shop as steps
 from upkeep.traces import copy_of
 
 
 @pytest.fixture(scope="session")
-def built_shop(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("shop")
-    workspace = Workspace(folder / "workspace", actor="analyst-1")
-    steps.import_logs(workspace, folder)
-    steps.review(workspace, folder)
-    return workspace.path
+def built_shop(run_folder):
+    return built_once(run_folder / "shop", steps.import_logs, steps.review, actor="analyst-1").path
 
 
 @pytest.fixture

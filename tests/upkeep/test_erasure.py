@@ -54,7 +54,6 @@ def bills(workspace):
     return [exported(workspace, n, m).read_bytes() for n in names for m in (NOVEMBER, None)]
 
 
-@pytest.mark.slow
 def test_a_byte_search_finds_nothing_and_no_bill_changes(shop, botsieve):
     leave_files_behind(shop)
     billed, spam, crawlers = bills(shop), table(shop, "spam"), table(shop, "crawlers")
