@@ -121,7 +121,8 @@ def detect_encoding(path: Path) -> str:
     lines = head.splitlines(keepends=True)
     whole = lines[:-1] if len(head) == _HEAD_BYTES else lines  # the last may end within a letter
     # The detector is slow, and learns nothing from a line of ASCII.
-    telling = b"".join(itertools.islice(itertools.filterfalse(bytes.isascii, whole), _LINES_JUDGED))
+    with_letters = (line for line in whole if not line.isascii())
+    telling = b"".join(itertools.islice(with_letters, _LINES_JUDGED))
     _, encoding = webencodings.decode(telling, chardetng_py.detect(telling, allow_utf8=True))
     return encoding.codec_info.name.replace("-", "_")
 
