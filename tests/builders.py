@@ -1,6 +1,7 @@
 """Tiny logs that can be checked by eye, stored without passing the importer, and shared set-up."""
 
 import pandas as pd
+import pytest
 from filelock import FileLock
 
 from botsieve.workspace import Workspace
@@ -34,3 +35,9 @@ def built_once(folder, *steps, actor="set-up"):
                 step(workspace, folder)
                 done.touch()
     return workspace
+
+
+def slow_but_first(cases):
+    """For `parametrize`: `make test` runs the first case, and leaves the others to the slow run."""
+    first, *others = cases
+    return [first, *(pytest.param(case, marks=pytest.mark.slow) for case in others)]

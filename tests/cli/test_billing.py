@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from typer.testing import CliRunner
 
 from billing.bills import NOVEMBER, decide, exported, november
@@ -9,6 +10,7 @@ from botsieve.exports.registry import EXPORTS
 from botsieve.review.closed_months import is_closed
 
 
+@pytest.mark.slow
 def test_rates_close_export_and_reopen(botsieve, workspace, tmp_path):
     november(workspace)
     decide(workspace, "a")
@@ -25,6 +27,7 @@ def test_rates_close_export_and_reopen(botsieve, workspace, tmp_path):
     assert "Wrote 1 row " in botsieve(workspace, *spam, "--version", 1)
 
 
+@pytest.mark.slow
 def test_closing_asks_first(workspace):
     november(workspace)
     for answer, closed in (("", False), ("n\n", False), ("y\n", True)):

@@ -8,6 +8,7 @@ from builders import store
 from models.market import market
 
 
+@pytest.mark.slow
 def test_train_score_compare_and_roll_back(botsieve, workspace):
     store(workspace, "clicks", market())
     assert "780 labelled rows" in botsieve(workspace, "train", "clicks", "--until", "2025-10-05")
@@ -34,6 +35,7 @@ def test_an_error_goes_to_standard_error_with_no_traceback(workspace):
     assert ended.stderr.startswith("Error: site.time_zone: 'Mars' is not a time zone")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["--help", "status"])
 def test_help_and_status_load_no_model_library(workspace, command):
     ended = run(workspace, command, options=["-X", "importtime"])

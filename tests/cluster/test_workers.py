@@ -10,12 +10,14 @@ from botsieve.cluster.workers import connect
 from botsieve.errors import BotsieveError
 
 
+@pytest.mark.slow
 def test_results_come_in_order_and_arguments_stay_as_they_are(scheduler, tmp_path):
     with connect(scheduler, tmp_path) as cluster:
         tasks = [((len, "looks like a task"),), ([2, 1],), ("3",)]
         assert list(cluster.run(repr, tasks)) == [repr(*task) for task in tasks]
 
 
+@pytest.mark.slow
 def test_a_worker_with_another_release_is_refused(scheduler, tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "version", lambda _: "0.0.1")
     with (
@@ -25,6 +27,7 @@ def test_a_worker_with_another_release_is_refused(scheduler, tmp_path, monkeypat
         list(cluster.run(repr, [(1,)]))
 
 
+@pytest.mark.slow
 def test_a_worker_that_cannot_see_the_workspace_says_so(scheduler, tmp_path):
     with (
         pytest.raises(BotsieveError, match=r"cannot see .*elsewhere"),

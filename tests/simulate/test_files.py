@@ -68,6 +68,7 @@ def test_the_commands_defaults_are_the_samples():
         assert options[name].default == getattr(SAMPLE, name)
 
 
+@pytest.mark.slow
 def test_the_sample_is_what_the_simulator_makes():
     """When this fails, run `botsieve simulate sample_data`."""
     expected = clicks_of(SAMPLE).drop(columns=TRUTH_COLUMNS)

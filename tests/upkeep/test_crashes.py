@@ -8,6 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 import pytest
 
 from botsieve.workspace import Workspace
+from builders import slow_but_first
 
 crashes = pytest.importorskip("upkeep.crashes", reason="needs fork and resource limits")
 
@@ -25,10 +26,7 @@ def parent(built_shop, tmp_path_factory):
         yield lambda function, *arguments: pool.submit(function, *arguments).result()
 
 
-@pytest.mark.parametrize(
-    "work",
-    [pytest.param(w, marks=() if w == "import" else pytest.mark.slow) for w in crashes.WORK],
-)
+@pytest.mark.parametrize("work", slow_but_first(crashes.WORK))
 def test_a_kill_before_the_commit_leaves_nothing_and_one_after_it_leaves_all(parent, work):
     early, late = parent(crashes.killed_at_either_end, work)
     assert early.state == early.acknowledged == 0, early.remark

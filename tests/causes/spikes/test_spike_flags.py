@@ -3,7 +3,7 @@ import pytest
 from botsieve.causes.cause import FLAG_COLUMNS
 from botsieve.causes.spikes import spike_flags
 from botsieve.settings import change_settings
-from builders import clicks, store
+from builders import clicks, slow_but_first, store
 from causes.markets import MONTH, Market, outcome
 
 DAY = 24
@@ -32,7 +32,7 @@ HONEST = {
 }
 
 
-@pytest.mark.parametrize("name", SWARMS)
+@pytest.mark.parametrize("name", slow_but_first(SWARMS))
 def test_a_swarm_is_flagged_with_few_people(workspace, name):
     rows = SWARMS[name]().flagged(workspace)
     share, people = outcome(rows)
@@ -40,7 +40,7 @@ def test_a_swarm_is_flagged_with_few_people(workspace, name):
     assert people <= 0.15 * (rows["kind"] == "attack").sum()
 
 
-@pytest.mark.parametrize("name", HONEST)
+@pytest.mark.parametrize("name", slow_but_first(HONEST))
 def test_an_honest_surge_is_left_alone(workspace, name):
     assert HONEST[name]().flagged(workspace)["cause"].count() == 0
 
@@ -54,7 +54,8 @@ def test_a_time_an_address_and_a_store_are_enough_for_one_finding_with_its_evide
 
 
 @pytest.mark.parametrize(
-    "habits", [{"a_day": 1}, {"a_day": 6, "straying": 0.25}, {"a_day": 5, "lease_days": 3}]
+    "habits",
+    slow_but_first([{"a_day": 1}, {"a_day": 6, "straying": 0.25}, {"a_day": 5, "lease_days": 3}]),
 )
 def test_a_patient_source_is_flagged_on_its_store_only(workspace, habits):
     rows = Market().rival(store=2, **habits).flagged(workspace)
@@ -66,6 +67,7 @@ def test_a_patient_source_is_flagged_on_its_store_only(workspace, habits):
     assert flagged["finding_id"].nunique() == 1
 
 
+@pytest.mark.slow
 def test_each_search_can_be_turned_off(workspace):
     rows = SWARMS["three hours"]().rival(3, store=5).flagged(workspace)
     assert set(rows["cause"].dropna()) == {"spike", "patient_source"}
@@ -82,6 +84,7 @@ def test_without_agents_neither_browsers_nor_declared_crawlers_make_a_difference
     assert spike_flags(workspace.read(), MONTH).empty
 
 
+@pytest.mark.slow
 def test_only_the_month_asked_for_is_flagged(workspace):
     SWARMS["three hours"]().rival(3, store=5).flagged(workspace)
     assert spike_flags(workspace.read(), "2025-12").empty
@@ -97,6 +100,7 @@ def test_a_tiny_log_has_no_findings(workspace, stores, count):
     assert list(flags) == FLAG_COLUMNS
 
 
+@pytest.mark.slow
 def test_of_too_many_surges_the_strongest_are_judged(workspace, monkeypatch):
     monkeypatch.setattr("botsieve.causes.spikes.surges._MOST_OF_A_LENS", 1)
     market = Market(1, stores=3).swarm(200, (37, 40), 1, 2).swarm(600, (85, 88), 2, 2)

@@ -1,3 +1,5 @@
+import pytest
+
 from botsieve.causes.spikes.gathering import Standing
 from botsieve.causes.spikes.visits import VisitLog
 from builders import store
@@ -14,6 +16,7 @@ def standing_by_hand(visit, rows):
     return Standing.KNOWN_ADDRESS if (others["ip"] == visit.ip).any() else Standing.STRANGER
 
 
+@pytest.mark.slow
 def test_visits_agree_with_a_count_by_hand_and_lead_back_to_their_clicks(workspace, monkeypatch):
     monkeypatch.setattr("botsieve.causes.spikes.gathering._CLICKS_A_HEAP", 10)
     monkeypatch.setattr("botsieve.causes.spikes.visits._BATCH_ROWS", 100)

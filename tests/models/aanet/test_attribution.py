@@ -13,6 +13,8 @@ from botsieve.models.aanet.network import new_views
 from botsieve.models.aanet.vocabulary import MASK, UNKNOWN
 from models.aanet.weeks import SHAPE, TINY, WORDS, log, sequences_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def trained():

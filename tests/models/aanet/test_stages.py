@@ -47,6 +47,7 @@ def test_15_percent_of_actions_are_hidden_by_the_80_10_10_split():
     assert shown[hidden & (shown != MASK)].min() >= UNKNOWN
 
 
+@pytest.mark.slow
 def test_stage_1_learns_the_order_of_actions(week):
     def accuracy(schedule):
         encoder = new_views(SHAPE, WORDS)["actions"]
@@ -55,6 +56,7 @@ def test_stage_1_learns_the_order_of_actions(week):
     assert accuracy(UNTRAINED) < 0.4 < 0.8 < accuracy(TINY.masked)
 
 
+@pytest.mark.slow
 def test_stage_2_learns_who_will_buy(week):
     def auc(schedule):
         views = new_views(SHAPE, WORDS)
@@ -64,6 +66,7 @@ def test_stage_2_learns_who_will_buy(week):
     assert auc(UNTRAINED) < 0.8 < 0.95 < auc(TINY.auxiliary)
 
 
+@pytest.mark.slow
 def test_stage_3_learns_the_crawlers(week):
     views, watched = new_views(SHAPE, WORDS), task_of(week, 4, USERS[60:])
     network, curve = stages.learn_crawlers(views, SHAPE, task_of(week, 4), Run(TINY.main), watched)
@@ -79,6 +82,7 @@ def test_stage_3_keeps_the_views_of_stage_2_under_a_fresh_tower(week):
     assert not torch.isclose(weights(third.tower), weights(second.tower), atol=1e-4).any()
 
 
+@pytest.mark.slow
 def test_log_odds_fit_the_real_share_of_crawlers_and_not_that_of_a_batch(week):
     same_user, truth = np.zeros(100, int), (np.arange(100) < 10)[:, None]
     task = stages.Task(week, same_user, truth, weight=np.where(truth[:, 0], 1.0, 2.0))
@@ -88,6 +92,7 @@ def test_log_odds_fit_the_real_share_of_crawlers_and_not_that_of_a_batch(week):
     assert stages.log_odds(network, week, same_user[:1]) == pytest.approx(np.log(10 / 180), abs=0.5)
 
 
+@pytest.mark.slow
 def test_a_stopped_run_goes_on_to_the_very_weights_of_an_unbroken_one(week, tmp_path):
     def trained(**options):
         run = Run(replace(TINY.main, steps=10), **options)
