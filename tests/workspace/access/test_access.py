@@ -19,7 +19,7 @@ from botsieve.workspace.jobs import read_job, recent_jobs, start_job
 from builders import clicks, store
 from workspace.chores import overreach
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 
 
 def as_role(workspace, role):
