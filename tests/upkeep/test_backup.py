@@ -42,6 +42,7 @@ def test_a_backup_restores_whole_into_a_new_folder(shop, workspace, backups, bot
     assert contents(workspace.path)["audit"][:3] == contents(shop.path)["audit"][:3]
 
 
+@pytest.mark.slow
 def test_a_backup_is_of_one_moment_though_others_write(small, backups, tmp_path):
     def replace_everything(share, activity):
         if activity == "Writing the backup":
@@ -55,6 +56,7 @@ def test_a_backup_is_of_one_moment_though_others_write(small, backups, tmp_path)
     assert less_audit(restored) == before != less_audit(small)
 
 
+@pytest.mark.slow
 def test_a_workspace_in_use_is_replaced_only_on_request_and_can_be_had_back(small, backups):
     backup(small, backups / "b.zip")
     store(small, "clicks", clicks("11:00 192.0.2.3 s1"))
@@ -114,6 +116,7 @@ def test_retention_is_applied_again_but_never_that_of_another_workspace(
     assert other.read().value("SELECT min(ip) FROM clicks") == "192.0.2.1"
 
 
+@pytest.mark.slow
 def test_a_folder_stands_for_its_backup_only_while_it_has_one(small, tmp_path):
     backup(small, tmp_path / "nightly")
     (own := tmp_path / "project" / "data").mkdir(parents=True)

@@ -163,6 +163,7 @@ def test_a_refused_erasure_changes_nothing(office, role, who, message):
     assert office.read().revision == before
 
 
+@pytest.mark.slow
 def test_erasure_waits_for_a_running_job_and_keeps_what_is_written_meanwhile(office):
     def write_meanwhile(share, activity):
         if activity.startswith("Rewriting"):
@@ -189,6 +190,7 @@ def test_rows_that_were_staged_before_an_erasure_cannot_be_listed_after_it(offic
         change.list_parts([part])
 
 
+@pytest.mark.slow
 def test_a_page_drawn_before_an_erasure_cannot_bring_the_person_back(office):
     shown = find_clicks(office, NOVEMBER, Search(ip="192.0.2.1"))
     erase(office, user_ids=["anna"])
