@@ -6,13 +6,13 @@ import pandas as pd
 import streamlit as st
 
 from botsieve.causes.registry import CAUSES, titles
-from botsieve.review.cases import likely_kind, unflagged_neighbours
+from botsieve.insight.case_facts import CaseFacts, case_facts
+from botsieve.review.cases import likely_kind
 from botsieve.review.decisions import Outcome
-from botsieve.review.lists import Scope
-from botsieve.review.queue import queued_clicks
+from botsieve.review.queue import CLEARED_BEFORE, STATUSES
 from botsieve.wording import counted
 from pages.clicks.click_evidence import show_evidence
-from pages.clicks.click_table import STATUSES, click_table, clicks_bar, stake
+from pages.clicks.click_table import click_table, clicks_bar, stake
 from pages.clicks.picking import Picker
 from pages.clicks.queue import Case, move_on, pick_case
 from pages.menu import script_of
@@ -21,14 +21,7 @@ from pages.widgets.list_form import list_form
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
 
-_COLOURS = {"open": "orange", "confirmed": "red", "cleared": "blue", "resting": "blue"}
-_SCOPES: dict[str, Scope] = {
-    "address": "address",
-    "subnet": "range",
-    "network": "asn",
-    "user": "user",
-}
-_SEARCHES = {"address": "ip", "visitor": "ip", "subnet": "ip", "user": "user"}
+_COLOURS = {"open": "orange", "confirmed": "red", "cleared": "blue", CLEARED_BEFORE: "blue"}
 
 
 def review_cases(month: str, queue: pd.DataFrame) -> None:
@@ -67,24 +60,21 @@ def _none_left(month: str, *, all_decided: bool) -> None:
 
 def _case(month: str, case: Case) -> None:
     case_id = case["case_id"]
-    whole = queued_clicks(current_workspace(), month)
-    whole = whole[whole["case_id"] == case_id]
-    # While some clicks wait, the case is those. After that, all can be decided anew.
-    waiting, billable = whole[whole["status"] == "open"], whole[whole["status"] != "removed"]
-    clicks: pd.DataFrame = next(part for part in (waiting, billable, whole) if len(part))
+    facts = case_facts(current_workspace(), month, case_id)
+    clicks = facts.clicks
     picker = Picker(f"{month} {case_id}", clicks["click_id"])
 
     def chosen() -> pd.DataFrame:
-        return clicks[~clicks["click_id"].isin(picker.ticked()) & (clicks["status"] != "removed")]
+        return facts.taken(left_out=picker.ticked())
 
     def decided(outcome: Outcome) -> None:
         picker.forget()
         move_on(case_id, outcome)
 
     with st.container(gap=None):
-        _heading(month, case, clicks)
+        _heading(month, case, facts)
         with st.container(horizontal=True, vertical_alignment="top", wrap=False):
-            st.markdown(_facts(month, case, whole, clicks), width="stretch")
+            st.markdown(_summary(case, facts), width="stretch")
             as_table = st.toggle("Show the clicks", key="show the clicks")
     clicks_bar(
         month,
@@ -92,7 +82,6 @@ def _case(month: str, case: Case) -> None:
         lambda _: case["title"],
         chosen=chosen,
         then=decided,
-        explain=lambda _: clicks,
         default_reason=f"flagged by {titles(case['causes']).lower()}",
         kind=likely_kind(case),
     )
@@ -111,53 +100,50 @@ def _case(month: str, case: Case) -> None:
         show_evidence(month, clicks, case_id=case_id)
 
 
-def _heading(month: str, case: Case, clicks: pd.DataFrame) -> None:
-    status, kind, source = case["status"], case["kind"], case["case_id"].partition(":")[2]
+def _heading(month: str, case: Case, facts: CaseFacts) -> None:
+    status = case["status"]
     badges = [f":{_COLOURS.get(status, 'gray')}-badge[{STATUSES[status]}]"]
     badges += [f":gray-badge[{CAUSES[cause].title}]" for cause in case["causes"]]
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.subheader(plain(case["title"]), anchor=False, width="content")
         st.markdown(" ".join(badges), width="stretch")
-        if kind in _SEARCHES:
+        if facts.search:
             st.page_link(
                 script_of("find"),
                 label="All its clicks",
                 icon=":material/search:",
                 help="Everything from this source in the month, flagged or not.",
-                query_params={"month": month, _SEARCHES[kind]: source},
+                query_params={"month": month, **facts.search},
             )
-        if kind == "finding":
+        if case["kind"] == "finding":
             st.page_link(
                 script_of("stores"),
                 label="The store's traffic",
                 icon=":material/storefront:",
-                query_params={"month": month, "store": clicks["store_id"].iloc[0]},
+                query_params={"month": month, "store": facts.clicks["store_id"].iloc[0]},
             )
-        if kind in _SCOPES and current_workspace().may("add to list"):
+        if facts.scope and current_workspace().may("add to list"):
             with st.popover("Allow or deny", icon=":material/list_alt:", type="tertiary"):
-                list_form(_SCOPES[kind], source)
+                list_form(facts.scope, facts.source)
 
 
-def _facts(month: str, case: Case, whole: pd.DataFrame, clicks: pd.DataFrame) -> str:
+def _summary(case: Case, facts: CaseFacts) -> str:
     """What is at stake and where it came from; then what the decision does not touch."""
-    facts = [f"**{stake(clicks)}**"]
+    head, lines = [f"**{stake(facts.clicks)}**"], []
     for column, unit in (("ip", "addresses"), ("host", "networks"), ("country", "countries")):
-        values = clicks[column].dropna().unique()
-        if len(values) > 1:
-            facts.append(f"{len(values):,} {unit}")
-        elif len(values) and values[0] not in case["title"]:
-            facts.append(plain(values[0]))
-    apart = whole.drop(clicks.index)["status"].value_counts()
-    spared = [f"{count:,} {STATUSES[str(name)].lower()}" for name, count in apart.items()]
-    if neighbours := unflagged_neighbours(current_workspace(), month, whole):
+        if len(values := facts.distinct(column)) > 1:
+            head.append(f"{len(values):,} {unit}")
+        elif values and values[0] not in case["title"]:
+            head.append(plain(values[0]))
+    if (browsers := len(facts.distinct("user_agent"))) > 1:
+        head.append(f"{browsers:,} browsers")
+    if browser := facts.main_browser:
+        shortened = plain(textwrap.shorten(browser, 80, placeholder=" …"))
+        lines.append(f"{'Mostly ' * (browsers > 1)}{shortened}")
+    spared = [f"{count:,} {STATUSES[status].lower()}" for status, count in facts.others.items()]
+    if facts.unflagged:
         place = "this address" if case["addresses"] == 1 else "these addresses"
-        spared.append(f"{counted(neighbours, 'unflagged click')} from {place}")
-    browsers, lines = clicks["user_agent"].value_counts(), []
-    if len(browsers) > 1:
-        facts.append(f"{len(browsers):,} browsers")
-    if browsers.max() > len(clicks) / 2:
-        commonest = plain(textwrap.shorten(str(browsers.index[0]), 80, placeholder=" …"))
-        lines.append(f":small[:gray[{'Mostly ' * (len(browsers) > 1)}{commonest}]]")
+        spared.append(f"{counted(facts.unflagged, 'unflagged click')} from {place}")
     if spared:
-        lines.append(f":small[:gray[Not included: {'; '.join(spared)}.]]")
-    return "  \n".join([" · ".join(facts), *lines])
+        lines.append(f"Not included: {'; '.join(spared)}.")
+    return "  \n".join([" · ".join(head), *(f":small[:gray[{line}]]" for line in lines)])

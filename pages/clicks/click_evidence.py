@@ -6,13 +6,11 @@ import streamlit as st
 from botsieve.causes import model
 from botsieve.causes.registry import flagged_by
 from botsieve.errors import BotsieveError
-from botsieve.models.explanation import Explanation
-from botsieve.review.cases import stores_hit
-from botsieve.review.evidence import main_evidence
+from botsieve.insight.case_facts import stores_hit
+from botsieve.review.evidence import explanation_of_clicks, main_evidence
 from botsieve.review.history import history
-from botsieve.review.sources import explanation_of
 from botsieve.views.case import click_timeline, store_bars
-from pages.widgets.deciding import fingerprint, show_history
+from pages.widgets.deciding import show_history
 from pages.widgets.reasons import show_explanation
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
@@ -56,7 +54,8 @@ def show_reasons(clicks: pd.DataFrame, key: str = "reasons") -> None:
         flags = (f":orange[:material/flag:] :small[{plain(line)}]" for line in sentences)
         st.markdown("  \n".join(flags))
     try:
-        explanation = explained(clicks)
+        with st.spinner("Working out the model's reasons"):
+            explanation = explanation_of_clicks(current_workspace(), clicks)
     except BotsieveError as error:
         st.caption(plain(error))
         return
@@ -68,13 +67,3 @@ def show_reasons(clicks: pd.DataFrame, key: str = "reasons") -> None:
         st.caption("The model alone would not have flagged this. What it sees:")
         room = 0
     show_explanation(explanation, key=key, sentences=room, compact=True)
-
-
-def explained(clicks: pd.DataFrame) -> Explanation | None:
-    scores = fingerprint(clicks[["click_id", "score", "model_id"]])
-    return _explain(f"{current_workspace().path} {scores}", clicks)
-
-
-@st.cache_resource(max_entries=256, show_spinner="Working out the model's reasons")
-def _explain(key: str, _clicks: pd.DataFrame) -> Explanation | None:
-    return explanation_of(current_workspace(), _clicks)

@@ -1,32 +1,23 @@
 """Some clicks on screen: their table, what they cost, and the bar that decides them."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from botsieve.causes.registry import titles
-from botsieve.errors import BotsieveError
-from botsieve.review.cases import Stake
+from botsieve.review.cases import Stake, adjustments_for
 from botsieve.review.closed_months import is_closed
 from botsieve.review.decisions import Outcome, Verdict, decide_clicks
+from botsieve.review.history import last_decision_on
+from botsieve.review.queue import STATUSES
 from botsieve.views.case import local_times
-from pages.clicks.click_evidence import explained, show_reasons
+from pages.clicks.click_evidence import show_reasons
 from pages.clicks.picking import Picker
 from pages.widgets.deciding import decision_bar, fingerprint
 from pages.widgets.session import currency, current_workspace
 from pages.widgets.text import plain
-
-STATUSES = {
-    "open": "Open",
-    "confirmed": "Confirmed",
-    "cleared": "Cleared",
-    "removed": "Removed before import",
-    "resting": "Cleared before",
-    "unflagged": "Not flagged",
-}
 
 
 def stake(clicks: pd.DataFrame) -> str:
@@ -40,20 +31,13 @@ def clicks_bar(
     *,
     chosen: Callable[[], pd.DataFrame] | None = None,
     then: Callable[[Outcome], None] | None = None,
-    explain: Callable[[pd.DataFrame], pd.DataFrame] = lambda chosen: chosen,
     **options: Any,
 ) -> None:
-    """Decide the `shown` clicks, or those of them that are `chosen` at the moment of the press.
-
-    `explain` gives the clicks whose reasons were on screen, which are kept as the evidence.
-    """
-    seen = int(shown["decision_id"].fillna(0).max()) if len(shown) else 0
+    """Decide the `shown` clicks, or those that are `chosen` at the moment of the press."""
+    seen = last_decision_on(shown)
 
     def decide(verdict: Verdict, reason: str, kind: str | None) -> Outcome:
         clicks = chosen() if chosen else shown
-        explanation = None
-        with suppress(BotsieveError):  # a model that cannot be loaded must not stop a person
-            explanation = explained(explain(clicks))
         outcome = decide_clicks(
             current_workspace(),
             clicks,
@@ -61,7 +45,6 @@ def clicks_bar(
             reason,
             kind=kind,
             subject=subject(clicks),
-            explanation=explanation,
             seen=seen,
         )
         if then:
@@ -70,10 +53,9 @@ def clicks_bar(
 
     now = chosen() if chosen else shown
     if len(now) and is_closed(current_workspace().read(), month):
-        credit = now[~now["status"].isin(["confirmed", "removed"])]
-        charge = now[now["status"] == "confirmed"]
-        effects = [f"Confirming credits {stake(credit)}."] * bool(len(credit))
-        effects += [f"Clearing bills {stake(charge)} again."] * bool(len(charge))
+        credit, charge = adjustments_for(now)
+        effects = [f"Confirming credits {credit.text(currency())}."] * bool(credit.clicks)
+        effects += [f"Clearing bills {charge.text(currency())} again."] * bool(charge.clicks)
         st.caption(
             f":blue[:material/lock:] {month} is closed, so a change becomes an adjustment in the "
             f"open month. {' '.join(effects)}"

@@ -3,9 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from botsieve.review.search import Search, find_clicks, store_names
+from botsieve.insight.stores import store_names
+from botsieve.review.queue import STATUSES
+from botsieve.review.search import Search, find_clicks
 from pages.clicks.click_evidence import show_evidence
-from pages.clicks.click_table import STATUSES, click_table, clicks_bar, stake
+from pages.clicks.click_table import click_table, clicks_bar, stake
 from pages.clicks.picking import Picker
 from pages.widgets.session import current_workspace, pick_month
 

@@ -4,8 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from botsieve.insight.overview import Overview, overview
+from botsieve.insight.stores import store_names
 from botsieve.review.prices import BillingSettings, money
-from botsieve.review.search import store_names
 from botsieve.views.overview import by_day, concentration
 from botsieve.views.splits import by_group, by_hour
 from pages.clicks.extract import show_extract

@@ -7,6 +7,7 @@ import streamlit as st
 
 from botsieve.review.decisions import Outcome
 from botsieve.review.prices import money
+from botsieve.review.queue import STATUSES
 from botsieve.wording import counted
 from pages.widgets.deciding import fingerprint
 from pages.widgets.session import currency
@@ -16,13 +17,7 @@ Case = dict[Any, Any]
 """A row of `review.cases.cases`."""
 
 _LISTED = 40
-_SHOWS = {
-    "open": "Open cases",
-    "confirmed": "Confirmed",
-    "cleared": "Cleared",
-    "resting": "Cleared before",
-    "removed": "Removed before import",
-}
+_SHOWS = {k: v for k, v in STATUSES.items() if k != "unflagged"} | {"open": "Open cases"}
 
 
 def pick_case(month: str, queue: pd.DataFrame) -> Case | None:

@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from botsieve.insight.store_traffic import StoreDay, StoreTraffic, store_day
+from botsieve.review.queue import STATUSES
 from botsieve.views.store import hours_of_day
 from botsieve.wording import counted
-from pages.clicks.click_table import STATUSES
 from pages.menu import script_of
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain

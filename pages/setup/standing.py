@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from botsieve.review.standing import apply_standing, set_standing, standing_rules
+from botsieve.review.standing import set_standing, standing_rules
 from botsieve.workspace.period import local_time
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
@@ -29,10 +29,9 @@ def standing_toggle(cause: str) -> None:
 
 
 def _switch(cause: str, standing: bool) -> None:
-    workspace = current_workspace()
-    set_standing(workspace, cause, standing)
+    outcomes = set_standing(current_workspace(), cause, standing)
     st.session_state[f"standing {cause} done"] = (
-        f"Clicks confirmed so far: {sum(each.decided for each in apply_standing(workspace)):,}."
+        f"Clicks confirmed so far: {sum(each.decided for each in outcomes):,}."
         if standing
         else "New clicks will wait for review. What was confirmed stays so."
     )

@@ -5,7 +5,6 @@ import streamlit as st
 from botsieve.errors import BotsieveError
 from botsieve.review.list_changes import add_entry
 from botsieve.review.lists import ListName, Scope
-from botsieve.review.standing import apply_standing
 from pages.widgets.session import current_workspace, may
 from pages.widgets.text import show_error
 
@@ -49,14 +48,14 @@ def list_form(scope: Scope = "address", value: str = "") -> None:
             return
         workspace, (name, standing, _) = current_workspace(), _CHOICES[choice]
         try:
-            entry = add_entry(
+            listed = add_entry(
                 workspace, name, scope, value, note, expires=expires, standing=standing
             )
         except BotsieveError as error:
             show_error(error)
             return
-        outcomes = map(str, apply_standing(workspace) if standing else ())
-        st.session_state.done = " ".join([f"Put {entry} on the {name} list.", *outcomes])
+        done = f"Put {listed.entry} on the {name} list."
+        st.session_state.done = " ".join([done, *map(str, listed.outcomes)])
         st.session_state["entries added"] += 1
         st.query_params.pop("case", None)  # listing a source dissolves its case
         st.rerun()

@@ -214,7 +214,7 @@ def test_a_model_that_cannot_explain_does_not_stop_a_decision(api, monkeypatch):
     def unreadable(*_):
         raise BotsieveError("The model has a newer format.")
 
-    monkeypatch.setattr("botsieve.review.sources.explain_clicks", unreadable)
+    monkeypatch.setattr("botsieve.review.evidence._explained", unreadable)
     queue = api.get("/queue/clicks", params=MONTH | {"limit": 1000}).json()["items"]
     waiting = next(click["click_id"] for click in queue if click["status"] == "open")
     ruling = {"click_ids": [waiting], "verdict": "ham", "reason": "A customer"}

@@ -4,12 +4,12 @@ from billing.bills import set_rates
 from botsieve.review.cases import (
     Stake,
     cases,
+    likely_kind,
     open_cases,
     progress_of,
-    stores_hit,
-    unflagged_neighbours,
 )
 from botsieve.review.decisions import decide_clicks
+from botsieve.review.list_changes import add_entry
 from botsieve.review.queue import queued_clicks, suspects
 from review.flagging import MONTH, scored, tally, visits
 
@@ -75,9 +75,26 @@ def test_open_cases_are_filtered_by_cause_and_score(workspace):
     assert list(open_cases(queue, scores=(0.5, 1))["title"]) == ["Address 192.0.2.1"]
 
 
-def test_a_case_knows_its_stores_and_the_neighbours_that_it_spares(workspace):
-    shop = visits(2, store_id="s2", store_name="O'Brien", price=9)
-    scored(workspace, visits(4), shop, visits(7, cause=None), visits(1, "192.0.2.2", None))
-    clicks = queued_clicks(workspace, MONTH)
-    assert stores_hit(workspace, clicks).to_numpy().tolist() == [["O'Brien", 2, 18], ["s1", 4, 8]]
-    assert unflagged_neighbours(workspace, MONTH, clicks) == 7
+def test_a_case_is_titled_and_given_a_kind_by_its_causes(workspace):
+    swarm = [f"10.{n}.0.1" for n in range(20)]
+    scored(
+        workspace,
+        visits(20, swarm, "spike", finding_id="f1", store_name="{O'Brien}"),
+        visits(19, swarm, "patient_source", finding_id="f2", store_id="s2"),
+        visits(6, "192.0.2.1", "declared_crawler", user_agent="Googlebot/2.1"),
+        visits(5, "192.0.2.2", "declared_crawler", user_agent="Googlebot/2.1"),
+        visits(4, "192.0.2.3", "data_centre"),
+        visits(3, "192.0.2.4", "repeat_click"),
+        visits(2, "192.0.2.5", "rotating_subnet"),
+    )
+    add_entry(workspace, "deny", "address", "192.0.2.2", "An impostor")
+    queue = cases(workspace, MONTH).to_dict("records")
+    assert [(case["title"], likely_kind(case)) for case in queue] == [
+        ("Spike on {O'Brien}", None),
+        ("Patient source on s2", None),
+        ("Crawler Googlebot", "crawler"),
+        ("Denied address 192.0.2.2", None),
+        ("Stray data-centre clicks", None),
+        ("Repeat clicks", "repeat click"),
+        ("Stray high scores", None),
+    ]

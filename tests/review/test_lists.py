@@ -29,7 +29,7 @@ def test_deny_queues_a_source_and_allow_wins(workspace, scope, value):
     assert tally(workspace, "causes") == {"model": 5, "deny_list": 4, "deny_list model": 3}
     assert tally(workspace) == {"open": 12}
     assert queued_clicks(workspace, MONTH)["score"].notna().all()
-    allowed = add_entry(workspace, "allow", scope, value, "Our monitor")
+    allowed = add_entry(workspace, "allow", scope, value, "Our monitor").entry
     assert tally(workspace, "ip") == {"192.0.2.200": 5}
     remove_entry(workspace, allowed.entry_id)
     assert tally(workspace) == {"open": 12}
@@ -53,7 +53,7 @@ def test_a_range_is_covered_if_any_part_of_it_is(workspace):
 
 
 def test_listing_a_source_again_replaces_its_entry(workspace):
-    first = add_entry(workspace, "deny", "address", "2001:DB8:0::1", "Old")
+    first = add_entry(workspace, "deny", "address", "2001:DB8:0::1", "Old").entry
     add_entry(workspace, "deny", "address", "[2001:db8::1]:443", "New")
     assert [(e.value, e.note) for e in entries(workspace.read())] == [("2001:db8::1", "New")]
     with pytest.raises(BotsieveError, match="neither list"):

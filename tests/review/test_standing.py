@@ -26,11 +26,10 @@ def test_by_default_rules_lists_and_scores_only_queue(workspace):
 def test_standing_decisions_are_in_their_makers_name_and_yield_to_the_allow_list(workspace):
     scored(workspace, visits(6, ["192.0.2.1", "192.0.2.2"], "data_centre"), visits(4, "10.0.0.1"))
     scored(workspace, visits(2, "10.0.0.2", None))
-    set_standing(Workspace(workspace.path, "rule maker"), "data_centre", True)
     lister = Workspace(workspace.path, "lister")
-    add_entry(lister, "deny", "address", "10.0.0.2", "Known", standing=True)
     add_entry(lister, "allow", "address", "192.0.2.2", "Our monitor")
-    apply_standing(workspace, MONTH)
+    set_standing(Workspace(workspace.path, "rule maker"), "data_centre", True)
+    add_entry(lister, "deny", "address", "10.0.0.2", "Known", standing=True)
     assert verdicts(workspace) == [("standing", "lister", 2), ("standing", "rule maker", 3)]
     assert apply_standing(workspace, MONTH) == []
 
@@ -39,27 +38,24 @@ def test_a_standing_rule_confirms_no_cause_whose_name_merely_holds_its_own(works
     both = visits(2, "192.0.2.2", "data_centre")
     scored(workspace, visits(5, cause="data_centre_night"), both, both.assign(cause="model"))
     set_standing(workspace, "data_centre", True)
-    apply_standing(workspace)
     assert tally(workspace) == {"open": 5, "confirmed": 2}
 
 
 def test_what_was_cleared_or_undone_is_not_confirmed_again(workspace):
     scored(workspace, visits(5, cause="repeat_click"))
     decide_clicks(workspace, queued_clicks(workspace, MONTH)[:2], "ham", "people")
-    set_standing(workspace, "repeat_click", True)
-    [outcome] = apply_standing(workspace, MONTH)
+    [outcome] = set_standing(workspace, "repeat_click", True)
     undo(workspace, outcome.decision_id)
     assert (apply_standing(workspace, MONTH), tally(workspace)) == ([], {"cleared": 2, "open": 3})
 
 
 def test_a_rule_that_no_longer_stands_and_a_closed_month_are_left_alone(workspace):
-    scored(workspace, visits(2, cause="repeat_click"), visits(2, cause="data_centre"))
     set_standing(workspace, "repeat_click", True)
     set_standing(workspace, "repeat_click", False)
+    scored(workspace, visits(2, cause="repeat_click"), visits(2, cause="data_centre"))
     assert apply_standing(workspace) == []
     close_month(workspace, prepare_closing(workspace, MONTH))
-    set_standing(workspace, "data_centre", True)
-    assert apply_standing(workspace) == []
+    assert set_standing(workspace, "data_centre", True) == []
     with pytest.raises(BotsieveError, match="no rule 'model'"):
         set_standing(workspace, "model", True)
 

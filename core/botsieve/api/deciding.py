@@ -1,27 +1,23 @@
 """The queues, the reasons behind a score, and decisions."""
 
-from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from typing import Annotated, Any
 
-import pandas as pd
-from fastapi import APIRouter, HTTPException, Path
+from fastapi import APIRouter, Path
 from pydantic import BaseModel, ConfigDict, Field
 
 from botsieve.api.callers import Caller
 from botsieve.api.paging import Instant, Page, Window
 from botsieve.causes.cause import SpamKind
-from botsieve.errors import BotsieveError
 from botsieve.models.clicks.explaining import explain_clicks
 from botsieve.models.explanation import Explanation, Reason
 from botsieve.models.users.explaining import explain_user
 from botsieve.review.decisions import Outcome, Verdict, decide_clicks, decide_user, undo
+from botsieve.review.history import all_decisions
 from botsieve.review.queue import queued_clicks
-from botsieve.review.search import described, weeks_of
-from botsieve.review.sources import explanation_of
+from botsieve.review.search import clicks_by_id, require_weeks
 from botsieve.review.user_queue import queued_weeks
-from botsieve.workspace import Workspace
 
 routes = APIRouter()
 
@@ -107,7 +103,7 @@ def list_flagged_weeks(workspace: Caller, window: Window, month: str) -> Page[An
 @routes.get("/explanations/click", response_model=Explained)
 def explain_a_click(workspace: Caller, click_id: str) -> Explanation:
     """Why a stored click scored as it did."""
-    return explain_clicks(workspace, _stored_clicks(workspace, [click_id]))
+    return explain_clicks(workspace, clicks_by_id(workspace, [click_id]))
 
 
 @routes.get("/explanations/user", response_model=Explained)
@@ -119,32 +115,22 @@ def explain_a_week(workspace: Caller, user_id: str, period_start: date) -> Expla
 @routes.get("/decisions", response_model=Page[Decision])
 def list_decisions(workspace: Caller, window: Window) -> Page[Any]:
     """Every decision and undo, oldest first, so that an offset stays valid."""
-    entries = "SELECT * EXCLUDE (evidence) FROM decisions ORDER BY decision_id"
-    return window.of(workspace.read().frame(entries))
+    return window.of(all_decisions(workspace.read()))
 
 
 @routes.post("/decisions/clicks")
 def decide_on_clicks(workspace: Caller, ruling: ClickRuling) -> Outcome:
     """Confirm or clear these clicks, flagged or not, as one decision."""
     workspace.require("decide")
-    clicks = described(workspace, _stored_clicks(workspace, ruling.click_ids))
-    why = None
-    with suppress(BotsieveError):  # a model that cannot be loaded must not stop a person
-        why = explanation_of(workspace, clicks)
-    return decide_clicks(
-        workspace, clicks, explanation=why, **ruling.model_dump(exclude={"click_ids"})
-    )
+    clicks = clicks_by_id(workspace, ruling.click_ids)
+    return decide_clicks(workspace, clicks, **ruling.model_dump(exclude={"click_ids"}))
 
 
 @routes.post("/decisions/users")
 def decide_on_weeks(workspace: Caller, ruling: UserRuling) -> Outcome:
     """Confirm or clear a user's weeks."""
     workspace.require("decide")
-    for day in ruling.period_starts:
-        if day not in weeks_of(workspace, ruling.user_id, f"{day:%Y-%m}"):
-            raise HTTPException(
-                404, f"The user {ruling.user_id!r} has no requests in a week that starts on {day}."
-            )
+    require_weeks(workspace, ruling.user_id, ruling.period_starts)
     return decide_user(workspace, **ruling.model_dump())
 
 
@@ -154,13 +140,3 @@ def undo_a_decision(
 ) -> dict[str, str]:
     """Take a decision back. Both stay on record."""
     return {"message": undo(workspace, decision_id, reason)}
-
-
-def _stored_clicks(workspace: Workspace, click_ids: list[str]) -> pd.DataFrame:
-    wanted = pd.DataFrame({"click_id": click_ids})
-    found = workspace.read().frame(
-        "SELECT click_id, time FROM clicks SEMI JOIN wanted USING (click_id)", wanted=wanted
-    )
-    if missing := set(click_ids) - set(found["click_id"]):
-        raise HTTPException(404, f"There is no click {min(missing)!r}.")
-    return found

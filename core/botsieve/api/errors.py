@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
-from botsieve.errors import BotsieveError
+from botsieve.errors import BotsieveError, NotFound
 from botsieve.review.decisions import AlreadyDecided
 from botsieve.workspace.access.roles import NotAllowed
 
@@ -25,7 +25,8 @@ def failure(status: int, cause: str) -> JSONResponse:
 
 
 def refusal(error: BotsieveError) -> JSONResponse:
-    return failure({NotAllowed: 403, AlreadyDecided: 409}.get(type(error), 400), str(error))
+    statuses = {NotAllowed: 403, NotFound: 404, AlreadyDecided: 409}
+    return failure(statuses.get(type(error), 400), str(error))
 
 
 def _invalid(error: RequestValidationError) -> JSONResponse:

@@ -129,7 +129,6 @@ def add(
     """Keep a source out of the queue, or put all its clicks in it."""
     from botsieve.review.list_changes import add_entry
     from botsieve.review.lists import Scope
-    from botsieve.review.standing import apply_standing
 
     sources: dict[Scope, str | None] = {"address": ip, "range": network, "asn": asn, "user": user}
     given = [(scope, value) for scope, value in sources.items() if value is not None]
@@ -137,9 +136,10 @@ def add(
         raise BotsieveError("Name one source, with --ip, --range, --asn or --user.")
     workspace = open_workspace(context)
     last_day = expires.date() if expires else None
-    entry = add_entry(workspace, name, *given[0], note, expires=last_day, standing=standing)
+    listed = add_entry(workspace, name, *given[0], note, expires=last_day, standing=standing)
+    entry = listed.entry
     typer.echo(f"Put {entry} on the {name} list{entry.terms} (entry {entry.entry_id}).")
-    for outcome in apply_standing(workspace) if standing else ():
+    for outcome in listed.outcomes:
         typer.echo(outcome)
 
 

@@ -12,7 +12,7 @@ from botsieve.models.registry import active_card
 from botsieve.review.cases import Stake
 from botsieve.review.frames import among
 from botsieve.review.lists import allow_list
-from botsieve.review.queue import queue_in, with_status
+from botsieve.review.queue import CLEARED_BEFORE, queue_in, with_status
 from botsieve.workspace import Workspace
 
 
@@ -38,7 +38,7 @@ def preview_rule(workspace: Workspace, month: str, cause: Cause, limits: Limits)
     else:
         clicks = _found_afresh(workspace, month, cause, limits)
     held = queued[queued["causes"] == cause.name]
-    undecided = clicks["status"].isin(["open", "resting"])
+    undecided = clicks["status"].isin(["open", CLEARED_BEFORE])
     ham = (clicks["status"] == "cleared") | (undecided & (clicks["label"] == 0))
     return RulePreview(
         flagged=Stake.of(clicks),

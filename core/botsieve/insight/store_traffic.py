@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from botsieve.causes.spikes import HISTORY
+from botsieve.insight.stores import store_sizes
 from botsieve.review.cases import cases
 from botsieve.review.queue import queue_in
-from botsieve.review.search import store_sizes
 from botsieve.workspace import Period, Snapshot, Workspace
 from botsieve.workspace.period import QUARTER_HOUR
 

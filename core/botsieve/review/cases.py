@@ -12,9 +12,9 @@ import pyarrow as pa
 
 from botsieve.causes.cause import ByAttack, BySource, Cause, OwnCases, SpamKind
 from botsieve.causes.registry import CAUSES, named
-from botsieve.review.frames import among, exact_frame
+from botsieve.review.frames import exact_frame
 from botsieve.review.prices import money
-from botsieve.review.queue import QueueInputs, queue_in, suspects
+from botsieve.review.queue import CLEARED_BEFORE, QueueInputs, queue_in, suspects
 from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace
 
@@ -120,7 +120,7 @@ def open_cases(
 
 def progress_of(queue: pd.DataFrame, currency: str) -> MonthProgress:
     """How much of `cases` is decided: by money, or by clicks where there are no prices."""
-    queue = queue[queue["status"] != "resting"]
+    queue = queue[queue["status"] != CLEARED_BEFORE]
     left = f"{counted(int((queue['status'] == 'open').sum()), 'case')} open"
     if total := queue["amount"].sum():
         share, whole = float(1 - queue["open_amount"].sum() / total), money(total, currency)
@@ -139,36 +139,10 @@ def likely_kind(case: Mapping[str, Any]) -> SpamKind | None:
     return cause.spam_kind if cause else None
 
 
-def stores_hit(workspace: Workspace, clicks: pd.DataFrame) -> pd.DataFrame:
-    """The `store`, `clicks` and `amount` of each store among these clicks, the costliest first."""
-    return workspace.read().frame(
-        """
-        SELECT coalesce(min(store_name), store_id, 'No store') AS store, count(*) AS clicks,
-            sum(amount) AS amount
-        FROM shown GROUP BY store_id ORDER BY 3 DESC NULLS LAST, clicks DESC, store
-        """,
-        shown=pa.Table.from_pandas(clicks[["store_id", "store_name", "amount"]]),
-    )
-
-
-def unflagged_neighbours(workspace: Workspace, month: str, clicks: pd.DataFrame) -> int:
-    """How many clicks from these clicks' addresses are not flagged, and so are in no case."""
-    unflagged = _unflagged_by_address(QueueInputs.of(workspace.read(), month))
-    return int(unflagged["clicks"][among(unflagged["ip"], clicks["ip"])].sum())
-
-
-@lru_cache(maxsize=4)
-def _unflagged_by_address(inputs: QueueInputs) -> pd.DataFrame:
-    """One pass over the month serves all its cases."""
-    return inputs.snapshot.frame(
-        """
-        WITH addresses AS (SELECT ip, count(*) AS flagged FROM queued GROUP BY ip)
-        SELECT ip, count(*) - flagged AS clicks FROM clicks JOIN addresses USING (ip)
-        WHERE time >= $start AND time < $end GROUP BY ip, flagged
-        """,
-        queued=suspects(inputs).select(["ip"]),
-        **inputs.period.bounds,
-    )
+def adjustments_for(clicks: pd.DataFrame) -> tuple[Stake, Stake]:
+    """In a closed month: what confirming the clicks would credit, and clearing them would bill."""
+    billed = clicks[~clicks["status"].isin(["confirmed", "removed"])]
+    return Stake.of(billed), Stake.of(clicks[clicks["status"] == "confirmed"])
 
 
 def _owner(kind: str) -> Cause | None:

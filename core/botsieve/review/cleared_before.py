@@ -10,7 +10,7 @@ def cleared_before(snapshot: Snapshot, clicks: pd.DataFrame) -> "pd.Series[str]"
     """The ids of the month's open clicks that are more of what was cleared before.
 
     Behaviour is new if it sets off another cause, if it grows past `return_factor`, or if most of
-    it goes to a store that was not in what was cleared. A later confirmation ends the rest too.
+    it goes to a store that was not in what was cleared. After a later confirmation, all is new.
     """
     cleared_cases = snapshot.frame(
         """

@@ -1,6 +1,7 @@
 """Decisions: appended with who, when, why and the evidence, and bound to the ids that were seen."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal, get_args
@@ -10,7 +11,7 @@ import pandas as pd
 from botsieve.causes.cause import SpamKind
 from botsieve.errors import BotsieveError
 from botsieve.models.explanation import Explanation
-from botsieve.review.evidence import kept_evidence
+from botsieve.review.evidence import explanation_of_clicks, explanation_of_weeks, kept_evidence
 from botsieve.review.frames import among
 from botsieve.review.history import last_decision_id
 from botsieve.review.search import described
@@ -68,6 +69,9 @@ def decide_clicks(
     they were shown; or just `click_id` and `time`, and the rest is looked up. `seen` is
     `last_decision_id` from when they were shown: if any of them has been decided since, this
     raises AlreadyDecided. Clicks that have the verdict already are left as they are.
+
+    The model's explanation is kept with an analyst's decision: the one given, or else one that is
+    worked out here. A model that cannot be loaded does not stop the decision.
     """
     _check(verdict, reason, kind)
     if clicks.empty:
@@ -75,6 +79,9 @@ def decide_clicks(
     clicks = clicks.drop_duplicates("click_id")
     if not {*_KEPT, "model_id"} <= set(clicks):
         clicks = described(workspace, clicks)
+    if explanation is None and method == "analyst":
+        with suppress(BotsieveError):
+            explanation = explanation_of_clicks(workspace, clicks)
     with workspace.turn("decisions"):
         snapshot = workspace.read()
         _refuse_if_erased(snapshot, clicks.melt("time", ["ip", "user_id"]))
@@ -140,6 +147,9 @@ def decide_user(
         user=user_id,
         mondays=mondays,
     )
+    if explanation is None:
+        with suppress(BotsieveError):
+            explanation = explanation_of_weeks(workspace, user_id, weeks)
     subject = f"User {user_id}"
     with workspace.turn("decisions"):
         snapshot = workspace.read()

@@ -1,12 +1,54 @@
-"""The evidence for a decision, in few enough sentences to read and to keep."""
+"""The evidence for a decision: the model's explanation, and few enough sentences to keep."""
 
+import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
+from functools import lru_cache
+from pathlib import Path
 
 import pandas as pd
 
 from botsieve.models.explanation import Explanation
+from botsieve.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class _ScoredClicks:
+    """As a cache key it outlasts decisions, so a press keeps what the page has just worked out."""
+
+    folder: Path
+    digest: str
+    workspace: Workspace = field(compare=False)
+    clicks: pd.DataFrame = field(compare=False)
+
+
+def explanation_of_clicks(workspace: Workspace, clicks: pd.DataFrame) -> Explanation | None:
+    """Why the model scored these clicks as it did. None where it has scored none of them."""
+    scored = clicks.loc[clicks["score"].notna(), ["click_id", "time", "score", "model_id"]]
+    if scored.empty:
+        return None
+    digest = hashlib.sha256(pd.util.hash_pandas_object(scored, index=False).to_numpy().tobytes())
+    return _explained(_ScoredClicks(workspace.path, digest.hexdigest(), workspace, scored))
+
+
+@lru_cache(maxsize=64)
+def _explained(scored: _ScoredClicks) -> Explanation:
+    from botsieve.models.clicks.explaining import explain_clicks  # slow to load
+
+    return explain_clicks(scored.workspace, scored.clicks)
+
+
+def explanation_of_weeks(
+    workspace: Workspace, user_id: str, weeks: pd.DataFrame
+) -> Explanation | None:
+    """That of the week with the highest `score`. None where the model has scored none of them."""
+    scored = weeks.dropna(subset="score").sort_values(["score", "period_start"])
+    if scored.empty:
+        return None
+    from botsieve.models.users.explaining import explain_user  # slow to load
+
+    return explain_user(workspace, user_id, scored["period_start"].iloc[-1].date())
 
 
 def main_evidence(sentences: "pd.Series[str]", limit: int = 3) -> Sequence[str]:

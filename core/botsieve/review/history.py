@@ -12,6 +12,16 @@ def last_decision_id(snapshot: Snapshot) -> int:
     return int(snapshot.value("SELECT coalesce(max(decision_id), 0) FROM decisions"))
 
 
+def last_decision_on(clicks: pd.DataFrame) -> int:
+    """As `last_decision_id`, from the rows of clicks that are put on screen."""
+    return int(clicks["decision_id"].fillna(0).max()) if len(clicks) else 0
+
+
+def all_decisions(snapshot: Snapshot) -> pd.DataFrame:
+    """Every decision and undo without its evidence, oldest first."""
+    return snapshot.frame("SELECT * EXCLUDE (evidence) FROM decisions ORDER BY decision_id")
+
+
 def history(
     workspace: Workspace,
     *,

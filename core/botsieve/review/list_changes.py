@@ -1,9 +1,11 @@
 """Put a source on the allow or deny list, and take it off."""
 
 import re
+from dataclasses import dataclass
 from datetime import date
 
 from botsieve.errors import BotsieveError
+from botsieve.review.decisions import Outcome
 from botsieve.review.lists import (
     Entry,
     ListName,
@@ -14,7 +16,15 @@ from botsieve.review.lists import (
     overlap,
     require_addresses,
 )
+from botsieve.review.standing import apply_standing
 from botsieve.workspace import SiteSettings, Workspace
+
+
+@dataclass(frozen=True)
+class Listed:
+    entry: Entry
+    outcomes: list[Outcome]
+    """What a standing decision confirmed at once."""
 
 
 def add_entry(
@@ -26,7 +36,7 @@ def add_entry(
     *,
     expires: date | None = None,
     standing: bool = False,
-) -> Entry:
+) -> Listed:
     """List a source. An entry for the same source on the same list is replaced."""
     if not note.strip():
         raise BotsieveError("Add a note that says why, for whoever reads the list next.")
@@ -56,7 +66,7 @@ def add_entry(
         )
         change.insert("list_entries", **vars(entry))
         change.summary = f"Put {entry} on the {name} list{entry.terms}: {entry.note}"
-    return entry
+    return Listed(entry, apply_standing(workspace) if standing else [])
 
 
 def remove_entry(workspace: Workspace, entry_id: int) -> Entry:

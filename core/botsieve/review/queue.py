@@ -15,6 +15,18 @@ from botsieve.review.lists import Listing, allow_list, deny_list
 from botsieve.review.prices import with_amounts
 from botsieve.workspace import Part, Period, SiteSettings, Snapshot, Workspace
 
+CLEARED_BEFORE = "resting"
+"""The status, as the exports and the API spell it."""
+
+STATUSES = {
+    "open": "Open",
+    "confirmed": "Confirmed",
+    "cleared": "Cleared",
+    CLEARED_BEFORE: "Cleared before",
+    "removed": "Removed before import",
+    "unflagged": "Not flagged",
+}
+
 _DETAILS = (
     "click_id, time, ip, user_id, user_agent, store_id, store_name, category_id, price, asn, host, "
     "country, label"
@@ -48,7 +60,7 @@ def queue_in(snapshot: Snapshot, month: str) -> pd.DataFrame:
     """`queued_clicks` as of one snapshot. The frame is shared: do not change it."""
     clicks = _with_verdicts(snapshot, suspects(QueueInputs.of(snapshot, month)))
     cleared = among(clicks["click_id"], cleared_before(snapshot, clicks))
-    return clicks.assign(status=clicks["status"].mask(cleared, "resting"))
+    return clicks.assign(status=clicks["status"].mask(cleared, CLEARED_BEFORE))
 
 
 @dataclass(frozen=True)

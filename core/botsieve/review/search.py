@@ -1,12 +1,13 @@
 """Any clicks, flagged or not, in the shape in which they are shown and decided."""
 
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass, replace
 from datetime import date, timedelta
 
 import pandas as pd
 import pyarrow as pa
 
-from botsieve.errors import BotsieveError
+from botsieve.errors import BotsieveError, NotFound
 from botsieve.review.lists import Entry, Listing, address_of, network_of, require_addresses
 from botsieve.review.queue import queue_in, with_status
 from botsieve.users.weeks import WEEK, mondays_of
@@ -80,6 +81,17 @@ def find_clicks(
     return with_flags(snapshot, _with_scores(snapshot, found))
 
 
+def clicks_by_id(workspace: Workspace, click_ids: list[str]) -> pd.DataFrame:
+    """The `click_id` and `time` of each, in whatever month, which is enough to decide it."""
+    found = workspace.read().frame(
+        "SELECT click_id, time FROM clicks SEMI JOIN wanted USING (click_id)",
+        wanted=pd.DataFrame({"click_id": click_ids}),
+    )
+    if missing := set(click_ids) - set(found["click_id"]):
+        raise NotFound(f"There is no click {min(missing)!r}.")
+    return found
+
+
 def described(workspace: Workspace, clicks: pd.DataFrame) -> pd.DataFrame:
     """Look up clicks by `click_id` and `time`, and give them as `find_clicks` does."""
     snapshot = workspace.read()
@@ -110,32 +122,6 @@ def looked_up(snapshot: Snapshot, clicks: pd.DataFrame) -> pa.Table:
     return _with_scores(snapshot, rows)
 
 
-def store_names(workspace: Workspace, month: str) -> dict[str, str]:
-    """The month's stores by id, in the order of their names."""
-    snapshot = workspace.read()
-    names = snapshot.rows(
-        """
-        SELECT store_id,
-            coalesce(nullif(name, store_id) || ' (' || store_id || ')', store_id) AS own
-        FROM stores ORDER BY lower(own)
-        """,
-        stores=store_sizes(snapshot, month),
-    )
-    return dict(names)
-
-
-def store_sizes(snapshot: Snapshot, month: str) -> pa.Table:
-    """The `store_id`, `name` and `clicks` of the month's stores."""
-    return snapshot.scan(
-        "clicks",
-        snapshot.period(month),
-        """
-        SELECT store_id, min(store_name) AS name, count(*) AS clicks FROM clicks
-        WHERE time >= $start AND time < $end AND store_id IS NOT NULL GROUP BY store_id
-        """,
-    )
-
-
 def weeks_of(workspace: Workspace, user_id: str, month: str) -> dict[date, bool]:
     """The Monday of each of the user's weeks that touch the month, and whether it is flagged."""
     snapshot = workspace.read()
@@ -155,6 +141,12 @@ def weeks_of(workspace: Workspace, user_id: str, month: str) -> dict[date, bool]
         **period.bounds,
     )
     return dict(weeks)
+
+
+def require_weeks(workspace: Workspace, user_id: str, mondays: Iterable[date]) -> None:
+    for day in mondays:
+        if day not in weeks_of(workspace, user_id, f"{day:%Y-%m}"):
+            raise NotFound(f"The user {user_id!r} has no requests in a week that starts on {day}.")
 
 
 def _with_scores(snapshot: Snapshot, clicks: pa.Table) -> pa.Table:

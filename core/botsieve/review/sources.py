@@ -1,14 +1,9 @@
 """Decide an address or a user for a month, without the console."""
 
-from contextlib import suppress
 from dataclasses import dataclass
-
-import pandas as pd
 
 from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.addresses import canonical_address
-from botsieve.models.clicks.explaining import explain_clicks
-from botsieve.models.explanation import Explanation
 from botsieve.review.cases import Stake
 from botsieve.review.decisions import Outcome, Verdict, decide_clicks, decide_user
 from botsieve.review.lists import address_of
@@ -62,22 +57,11 @@ def decide_source(
         )
     outcomes = []
     if len(clicks):
-        why = None
-        with suppress(BotsieveError):  # a model that cannot be loaded must not stop a person
-            why = explanation_of(workspace, clicks)
         outcomes.append(
-            decide_clicks(
-                workspace, clicks, verdict, reason, kind=kind, subject=subject, explanation=why
-            )
+            decide_clicks(workspace, clicks, verdict, reason, kind=kind, subject=subject)
         )
     if mondays:
         outcomes.append(decide_user(workspace, name, mondays, verdict, reason, kind=kind))
     changed = clicks[clicks["verdict"] != verdict]
     imported = int((changed["label"] == 1).sum())
     return SourceOutcome(subject, outcomes, Stake.of(changed), imported, len(found) - len(clicks))
-
-
-def explanation_of(workspace: Workspace, clicks: pd.DataFrame) -> Explanation | None:
-    """Why the model scored these clicks as it did. None where it has scored none of them."""
-    scored = clicks.loc[clicks["score"].notna(), ["click_id", "time"]]
-    return explain_clicks(workspace, scored) if len(scored) else None

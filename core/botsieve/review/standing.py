@@ -30,8 +30,8 @@ def standing_rules(snapshot: Snapshot) -> dict[str, StandingRule]:
     return {row[0]: StandingRule(*row) for row in rows if row[0] in _MAY_STAND}
 
 
-def set_standing(workspace: Workspace, cause: str, standing: bool) -> None:
-    """From now on, confirm a rule's clicks in this actor's name; or stop doing so."""
+def set_standing(workspace: Workspace, cause: str, standing: bool) -> list[Outcome]:
+    """Confirm a rule's clicks in this actor's name, now and from now on; or stop doing so."""
     if cause not in _MAY_STAND:
         raise BotsieveError(f"There is no rule {cause!r}. Use one of: {', '.join(_MAY_STAND)}.")
     with workspace.write("change standing decision") as change:
@@ -40,6 +40,7 @@ def set_standing(workspace: Workspace, cause: str, standing: bool) -> None:
             change.insert("standing_rules", cause=cause, made_by=change.actor, made_at=change.at)
         state = "now" if standing else "no longer"
         change.summary = f"The rule “{CAUSES[cause].heading}” is {state} a standing decision"
+    return apply_standing(workspace) if standing else []
 
 
 def apply_standing(workspace: Workspace, month: str | None = None) -> list[Outcome]:

@@ -1,0 +1,98 @@
+"""What an analyst is told about one case."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import pandas as pd
+import pyarrow as pa
+
+from botsieve.review.frames import among
+from botsieve.review.lists import Scope
+from botsieve.review.queue import QueueInputs, queued_clicks, suspects
+from botsieve.workspace import Workspace
+
+_SCOPES: dict[str, Scope] = {
+    "address": "address",
+    "subnet": "range",
+    "network": "asn",
+    "user": "user",
+}
+_SEARCHES = {"address": "ip", "visitor": "ip", "subnet": "ip", "user": "user"}
+
+
+@dataclass(frozen=True)
+class CaseFacts:
+    clicks: pd.DataFrame
+    """What the case is about now: its open clicks, or with none all that can be decided anew."""
+    others: dict[str, int]
+    """How many of its other clicks have each status."""
+    unflagged: int
+    """Clicks from its addresses that are in no case."""
+    source: str
+    scope: Scope | None
+    """What the source would be on the allow or deny list, if it can be listed."""
+    search: dict[str, str]
+    """The `ip` or `user` that finds all the source's clicks, if one does."""
+
+    def taken(self, left_out: set[str]) -> pd.DataFrame:
+        """The clicks that a decision takes. What came in as spam stays removed either way."""
+        clicks = self.clicks
+        return clicks[~clicks["click_id"].isin(left_out) & (clicks["status"] != "removed")]
+
+    def distinct(self, column: str) -> list[str]:
+        return list(self.clicks[column].dropna().unique())
+
+    @property
+    def main_browser(self) -> str | None:
+        """The user agent of most of the clicks, if there is one."""
+        browsers = self.clicks["user_agent"].value_counts()
+        return str(browsers.index[0]) if (browsers > len(self.clicks) / 2).any() else None
+
+
+def case_facts(workspace: Workspace, month: str, case_id: str) -> CaseFacts:
+    queue = queued_clicks(workspace, month)
+    whole = queue[queue["case_id"] == case_id]
+    waiting, billable = whole[whole["status"] == "open"], whole[whole["status"] != "removed"]
+    clicks = next((part for part in (waiting, billable) if len(part)), whole)
+    others = whole.drop(clicks.index)["status"].value_counts()
+    kind, _, source = case_id.partition(":")
+    return CaseFacts(
+        clicks=clicks,
+        others={str(status): count for status, count in others.items()},
+        unflagged=_unflagged_neighbours(workspace, month, whole),
+        source=source,
+        scope=_SCOPES.get(kind),
+        search={_SEARCHES[kind]: source} if kind in _SEARCHES else {},
+    )
+
+
+def stores_hit(workspace: Workspace, clicks: pd.DataFrame) -> pd.DataFrame:
+    """The `store`, `clicks` and `amount` of each store among these clicks, the costliest first."""
+    return workspace.read().frame(
+        """
+        SELECT coalesce(min(store_name), store_id, 'No store') AS store, count(*) AS clicks,
+            sum(amount) AS amount
+        FROM shown GROUP BY store_id ORDER BY 3 DESC NULLS LAST, clicks DESC, store
+        """,
+        shown=pa.Table.from_pandas(clicks[["store_id", "store_name", "amount"]]),
+    )
+
+
+def _unflagged_neighbours(workspace: Workspace, month: str, clicks: pd.DataFrame) -> int:
+    """How many clicks from these clicks' addresses are not flagged, and so are in no case."""
+    unflagged = _unflagged_by_address(QueueInputs.of(workspace.read(), month))
+    return int(unflagged["clicks"][among(unflagged["ip"], clicks["ip"])].sum())
+
+
+@lru_cache(maxsize=4)
+def _unflagged_by_address(inputs: QueueInputs) -> pd.DataFrame:
+    """One pass over the month serves all its cases."""
+    return inputs.snapshot.frame(
+        """
+        WITH addresses AS (SELECT ip, count(*) AS flagged FROM queued GROUP BY ip)
+        SELECT ip, count(*) - flagged AS clicks FROM clicks JOIN addresses USING (ip)
+        WHERE time >= $start AND time < $end GROUP BY ip, flagged
+        """,
+        queued=suspects(inputs).select(["ip"]),
+        **inputs.period.bounds,
+    )

@@ -1,0 +1,35 @@
+import pandas as pd
+from fastapi.testclient import TestClient
+
+from botsieve.api.server import create_api
+from botsieve.models.clicks.explaining import explain_clicks
+from botsieve.models.clicks.scoring import score_clicks
+from botsieve.models.users.explaining import explain_user
+from botsieve.models.users.scoring import score_users
+from botsieve.review.decisions import decide_clicks
+from botsieve.review.evidence import kept_evidence
+from builders import clicks, store
+from users.trails import WEEK, lattice, shaped
+
+
+def kept(workspace):
+    return [text for (text,) in workspace.read().rows("SELECT evidence FROM decisions")]
+
+
+def test_clicks_are_decided_with_the_models_explanation(workspace):
+    rows = clicks("10:00 192.0.2.1 a", "10:01 192.0.2.1 a")
+    store(workspace, "clicks", rows)
+    score_clicks(workspace)
+    decide_clicks(workspace, rows, "spam", "A bot")
+    assert kept(workspace) == [kept_evidence(pd.Series([]), explain_clicks(workspace, rows))]
+
+
+def test_a_user_decided_by_command_or_route_keeps_the_explanation(workspace, botsieve):
+    store(workspace, "requests", shaped(lattice(), "bot"))
+    score_users(workspace)
+    botsieve(workspace, "decide", "spam", "--user", "bot", "--month", "2025-11", "--reason", "Grid")
+    ruling = {"user_id": "bot", "period_starts": [str(WEEK)], "verdict": "ham", "reason": "Ours"}
+    TestClient(create_api(lambda: workspace, None)).post("/decisions/users", json=ruling)
+    assert kept(workspace) == 2 * [
+        kept_evidence(pd.Series([]), explain_user(workspace, "bot", WEEK))
+    ]
