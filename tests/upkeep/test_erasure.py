@@ -206,6 +206,7 @@ def on_day(monkeypatch, *day):
     monkeypatch.setattr(erasure, "now", lambda: datetime(*day))
 
 
+@pytest.mark.slow
 def test_retention_erases_whole_months_once_they_are_old_enough(shop, botsieve, monkeypatch):
     assert "kept for good" in botsieve(shop, "retention")
     gone = clicks("22:59 198.51.100.9 1", day="2025-10-31", user_id="october-only")

@@ -1,3 +1,5 @@
+import pytest
+
 from billing.bills import close, decide
 from botsieve.models.clicks.examples import click_examples
 from botsieve.workspace.period import ALWAYS
@@ -5,6 +7,7 @@ from builders import clicks, store
 from review.flagging import scored, visits
 
 
+@pytest.mark.slow
 def test_closing_makes_ham_only_of_clicks_that_were_scored_and_not_flagged(workspace):
     scored(
         workspace,

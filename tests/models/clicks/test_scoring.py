@@ -41,6 +41,7 @@ def test_the_starter_finds_the_bots_with_no_labels_and_says_what_it_is(workspace
     assert sorted(flagged) == [("10.13.200.1",), ("10.14.200.1",), ("10.15.200.1",)]
 
 
+@pytest.mark.slow
 def test_scores_within_40_hours_of_the_newest_click_are_provisional(trained):
     score_clicks(trained)
     rows = scores(trained)
@@ -48,6 +49,7 @@ def test_scores_within_40_hours_of_the_newest_click_are_provisional(trained):
     assert near.sum() > 0 and rows["provisional"].equals(near)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("day", "expected"),
     [
@@ -66,6 +68,7 @@ def test_a_new_day_rescores_only_what_can_see_it_and_gives_the_same_scores(train
     pd.testing.assert_frame_equal(stepwise, scores(trained))
 
 
+@pytest.mark.slow
 def test_a_new_threshold_changes_the_flags_without_scoring_again(trained):
     score_clicks(trained)
     set_threshold(trained, active_card(trained, "clicks").model_id, 1e-9)
@@ -73,6 +76,7 @@ def test_a_new_threshold_changes_the_flags_without_scoring_again(trained):
     assert trained.read().value("SELECT count(DISTINCT click_id) FROM click_flags") == 1560
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("label", [0, 1])
 def test_a_clicks_reasons_sum_to_its_score_also_after_more_clicks_come(trained, label):
     score_clicks(trained)

@@ -15,6 +15,7 @@ from builders import store
 from models.market import market
 
 
+@pytest.mark.slow
 def test_an_empty_label_is_unknown_and_the_models_own_flags_are_no_labels(trained):
     store(trained, "clicks", market("2025-10-20", 5).assign(label=None))
     score_clicks(trained)

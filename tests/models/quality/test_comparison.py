@@ -17,6 +17,7 @@ from builders import store
 from models.market import market
 
 
+@pytest.mark.slow
 def test_models_are_judged_after_a_gap_on_days_that_neither_saw(trained):
     first = active_card(trained, "clicks")
     second = train_clicks(trained, until=date(2025, 10, 10), model="logistic")
@@ -28,6 +29,7 @@ def test_models_are_judged_after_a_gap_on_days_that_neither_saw(trained):
     assert last_comparison(trained, "clicks") == comparison
 
 
+@pytest.mark.slow
 def test_shuffled_labels_come_out_at_chance(workspace):
     clicks = market(days=60)
     store(
@@ -38,6 +40,7 @@ def test_shuffled_labels_come_out_at_chance(workspace):
     assert model.slices[0].figures.auc == pytest.approx(0.5, abs=0.05)
 
 
+@pytest.mark.slow
 def test_retraining_shows_the_new_model_beside_the_active_one_and_replaces_nothing(trained):
     active = active_card(trained, "clicks")
     new, old = retrain(trained, "clicks").models

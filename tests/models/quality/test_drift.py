@@ -13,6 +13,7 @@ def test_the_stability_index_is_zero_for_the_same_values_and_sees_missing_ones()
     assert stability_index(values, values.where(values % 2 == 0)) > 0.25
 
 
+@pytest.mark.slow
 def test_a_month_like_the_last_gets_no_warning(trained):
     store(trained, "clicks", market("2025-10-20", 40, seed=1))
     score_clicks(trained)

@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 from botsieve.models.quality.evaluation import ALL, UNSEEN, intervals, slices
 
@@ -14,6 +15,7 @@ def scored(sources):
     return rows.assign(flagged=rows["score"] > 0.5, weight=1.0)
 
 
+@pytest.mark.slow
 def test_few_large_sources_give_a_wider_interval_than_many_small():
     (low, high), (close_low, close_high) = (intervals(scored(n))["recall"] for n in (4, 1000))
     assert low < 0.2 and high > 0.8

@@ -40,6 +40,7 @@ def test_a_log_of_only_users_times_and_coordinates_is_scored_and_explained(works
         explain_user(workspace, "bot", WEEK + timedelta(days=7))
 
 
+@pytest.mark.slow
 def test_only_weeks_with_new_requests_or_a_new_threshold_are_scored_again(workspace):
     store(workspace, "requests", log())
     assert (score_users(workspace), score_users(workspace)) == (5, 0)
@@ -64,6 +65,7 @@ def test_a_week_begins_at_local_midnight_and_belongs_to_both_its_months(workspac
         score_users(workspace, "2025-12")
 
 
+@pytest.mark.slow
 def test_a_table_scores_as_it_does_in_a_workspace_in_batches(workspace, monkeypatch):
     alone = score_requests(STARTER, log(), "Europe/Stockholm").to_pandas()
     monkeypatch.setattr(batches, "BATCH_REQUESTS", 100)

@@ -71,6 +71,7 @@ def test_declared_labels_follow_the_user_agent_and_no_feature_does(workspace):
     assert len(labelled_weeks(workspace.read(), None, "declared").features.drop_duplicates()) == 1
 
 
+@pytest.mark.slow
 def test_a_trained_model_finds_the_sites_own_crawlers_and_still_the_starters(workspace):
     grid = shaped(lattice(), "grid")
     store(workspace, "requests", price_thieves())
@@ -87,6 +88,7 @@ def test_a_trained_model_finds_the_sites_own_crawlers_and_still_the_starters(wor
     assert set(np.ravel(flagged)) == {"grid", *(f"user {n}" for n in range(0, 45, 3))}
 
 
+@pytest.mark.slow
 def test_another_model_is_chosen_by_name_and_can_stay_inactive(workspace):
     store(workspace, "requests", price_thieves())
     assert train_users(workspace, model="xgboost", activate=None).algorithm == "xgboost"

@@ -38,6 +38,7 @@ def test_the_exported_list_comes_back_filled_in_as_labels(town, answer, tmp_path
     assert labels(town) == {"00-8": False, "00-9": True}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
 def test_a_list_with_results_reads_back_in_every_format(town, answer, tmp_path, suffix):
     answer("user_id,result\n00-9,failed\n00-8,passed\n")
