@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from botsieve.columns.definition import Holds, StoredColumn
-from botsieve.columns.tables import REFERRER, STATUS, TABLES
+from botsieve.columns.tables import TABLES
 from botsieve.settings import change_settings
 from botsieve.upkeep.erasure import apply_retention, erase
 from botsieve.workspace import Workspace
@@ -17,14 +17,14 @@ from ingest.logs import csv
 from upkeep.traces import traces
 
 NEW = (
-    REFERRER,
-    STATUS,
+    StoredColumn("landing_page", "VARCHAR", Holds.URL, aliases="destination"),
+    StoredColumn("slot", "SMALLINT", Holds.NOTHING_PERSONAL, aliases="ad_slot", read=int),
     StoredColumn("device_id", "VARCHAR", Holds.IDENTITY, aliases="idfa"),
     StoredColumn("basket", "DECIMAL(18, 6)", Holds.DETAIL, aliases="cart_value", loss="basket"),
 )
 NAMES = [column.name for column in NEW]
 LOG = csv(
-    "time,ip,Referer,HTTP status,IDFA,Cart value",
+    "time,ip,Destination,Ad slot,IDFA,Cart value",
     "2015-11-03 10:00:01,192.0.2.1,/from?device=phone-one&token=hush,302,phone-one,12.50",
     "2015-11-03 10:00:02,192.0.2.2,/list,200,phone-two,lots",
 )
@@ -73,9 +73,9 @@ def test_it_is_hashed(workspace, upgrade, load):
     change_settings(workspace, "privacy", {"hash_identities": True})
     load(LOG)
     hashed = workspace_key(workspace.path).pseudonym("phone-one")
-    referrer, _, device, _ = stored(workspace)[0]
+    page, _, device, _ = stored(workspace)[0]
     assert device == hashed
-    assert referrer.startswith(f"/from?device={hashed}&")
+    assert page.startswith(f"/from?device={hashed}&")
     assert traces(workspace.path, "phone-one", "phone-two", "hush") == []
 
 
@@ -83,8 +83,8 @@ def test_it_is_erased_by_name_and_by_age(workspace, upgrade, load):
     upgrade()
     load(LOG)
     erase(workspace, ips=["192.0.2.1"])
-    (referrer, status, device, basket), other = stored(workspace)
-    assert (referrer, status, basket) == (None, 302, None)
+    (page, slot, device, basket), other = stored(workspace)
+    assert (page, slot, basket) == (None, 302, None)
     assert device.endswith(".erased")
     assert other == ("/list", 200, "phone-two", None)
     assert traces(workspace.path, "phone-one") == []

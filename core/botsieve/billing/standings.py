@@ -12,11 +12,12 @@ def statuses(snapshot: Snapshot, month: str | None) -> str:
             CASE
                 WHEN label = 1 THEN 'removed before import'
                 WHEN verdict IS DISTINCT FROM 'spam' THEN 'billable'
-                WHEN method = 'standing' THEN 'removed by standing rule'
+                WHEN verdicts.method = 'standing' THEN 'removed by standing rule'
                 ELSE 'removed after analysis'
             END AS status
         FROM (FROM clicks WHERE {within(snapshot, month)}) AS clicks
-        LEFT JOIN (FROM click_verdicts WHERE {within(snapshot, month)}) USING (click_id)
+        LEFT JOIN (FROM click_verdicts WHERE {within(snapshot, month)}) AS verdicts
+            USING (click_id)
     """
 
 

@@ -16,6 +16,7 @@ def _degrees(name: str, aliases: str, *, loss: str = "", compared: bool = False)
     )
 
 
+CLICK_ID = StoredColumn("click_id", "VARCHAR", Holds.NOTHING_PERSONAL, repeats=False)
 TIME = StoredColumn(
     "time",
     "TIMESTAMP",
@@ -61,6 +62,14 @@ STATUS = StoredColumn(
     aliases="status_code http_status response_code DownstreamStatus",
     read=values.status_code,
 )
+PROTOCOL = StoredColumn(
+    "protocol",
+    "VARCHAR",
+    Holds.NOTHING_PERSONAL,
+    aliases="server_protocol http_version cs-protocol-version cs-version request.proto "
+    "RequestProtocol protocol",
+    read=values.protocol,
+)
 REFERRER = _text(
     "referrer",
     Holds.URL,
@@ -87,6 +96,8 @@ NETWORK = (
         "hosting", "BOOLEAN", Holds.NOTHING_PERSONAL, aliases="is_hosting", read=values.flag
     ),
 )
+# crawler, cdn, relay, private or NULL, as `ingest/lookups/network_kinds.py` describes them.
+NETWORK_KIND = StoredColumn("network_kind", "VARCHAR", Holds.NOTHING_PERSONAL, in_files=False)
 # 1: spam, removed before the import; 0: ham; NULL: unknown or unreviewed.
 LABEL = StoredColumn(
     "label",
@@ -112,7 +123,7 @@ _OTHER_FIELDS = (
 
 _CLICKS = EventTable(
     columns=(
-        StoredColumn("click_id", "VARCHAR", Holds.NOTHING_PERSONAL, repeats=False),
+        CLICK_ID,
         TIME,
         IP,
         USER_ID,
@@ -147,6 +158,11 @@ _CLICKS = EventTable(
         *NETWORK,
         LABEL,
         IMPORT_ID,
+        REFERRER,
+        METHOD,
+        STATUS,
+        PROTOCOL,
+        NETWORK_KIND,
     ),
     other_fields=_OTHER_FIELDS,
     required=(("time", "date"), ("ip",)),
@@ -177,6 +193,12 @@ _REQUESTS = EventTable(
         *NETWORK,
         LABEL,
         IMPORT_ID,
+        PROTOCOL,
+        NETWORK_KIND,
+        # For a line that an import of clicks read: the id that it has if it counts as a click, and
+        # that import. The id rests on the line as it was before hashing, so it has to be kept.
+        replace(CLICK_ID, in_files=False),
+        replace(IMPORT_ID, name="click_import_id"),
     ),
     other_fields=(
         InputField("geohash", aliases="user_geohash"),

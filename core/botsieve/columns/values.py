@@ -1,4 +1,4 @@
-"""From a cell's text to a small value: a label, a flag, an AS number or a status code."""
+"""From a cell's text to a small value: a label, a flag, an AS number or a term of HTTP."""
 
 import re
 
@@ -40,6 +40,11 @@ def as_number(text: str) -> int | None:
 def status_code(text: str) -> int | None:
     number = _whole_number(text)
     return number if number and 100 <= number <= 999 else None
+
+
+def protocol(text: str) -> str | None:
+    """Such as HTTP/1.1. A column of this name may hold the scheme, which is something else."""
+    return text.upper() if re.fullmatch(r"HTTP/[0-9](\.[0-9])?", text, re.IGNORECASE) else None
 
 
 def _whole_number(text: str) -> int | None:

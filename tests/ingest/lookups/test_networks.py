@@ -109,3 +109,39 @@ def test_a_crawler_is_named_as_it_names_itself():
         "curl/8.5",
     ]
     assert name_crawlers(pa.array(agents)).to_pylist() == ["AhrefsBot", None, "curl"]
+
+
+KINDS = {
+    "66.249.66.1": "crawler",
+    "157.55.39.1": "crawler",
+    "162.158.1.1": "cdn",
+    "172.70.1.1": "cdn",
+    "151.101.1.1": "cdn",
+    "130.176.1.1": "cdn",
+    "23.32.1.1": "cdn",
+    "104.28.45.3": "relay",
+    "172.225.69.10": "relay",
+    "2a02:26f7:da80::1": "relay",
+    "10.0.0.5": "private",
+    "::1": "private",
+    "fd00::7": "private",
+    "8.8.8.8": None,
+    "172.234.1.1": None,  # rented servers, next to a relay's range
+    "192.0.2.7": None,
+    "gateway.example.net": None,
+}
+
+
+@pytest.mark.parametrize("table", ["clicks", "requests"])
+def test_the_kind_of_network_is_told_before_the_address_is_hashed(read, workspace, table):
+    change_settings(workspace, "privacy", {"hash_identities": True})
+    rows = (f"2025-11-03 10:00:{n:02},{ip},/a" for n, ip in enumerate(KINDS))
+    reading = read(csv("time,ip,url", *rows), table, workspace)
+    assert cells(reading, "network_kind") == list(KINDS.values())
+    assert ("relay", True) not in cells(reading, "network_kind", "hosting")
+
+
+@pytest.mark.parametrize(("column", "value"), [("asn", "64512"), ("simulated", "true")])
+def test_a_renumbered_visitor_is_not_private(read, column, value):
+    reading = read(csv(f"time,ip,{column}", f"2025-11-03 10:00:01,10.0.0.5,{value}"))
+    assert cells(reading, "network_kind") == [None]

@@ -9,6 +9,7 @@ from botsieve.workspace.storage.swap import outdate_snapshots
 from builders import clicks, store
 
 CARD = "models/m1/card.json"
+RELEASED, NOW = migrations.STEPS, migrations.present_format()
 
 
 def add_column(database, swap):
@@ -32,7 +33,7 @@ def release(workspace, monkeypatch):
     (workspace.path / CARD).write_text("format 1")
 
     def install(*steps):
-        monkeypatch.setattr(migrations, "STEPS", list(steps))
+        monkeypatch.setattr(migrations, "STEPS", [*RELEASED, *steps])
         outdate_snapshots(workspace.path)
 
     return install
@@ -47,15 +48,17 @@ def test_the_steps_run_once_and_in_order_and_the_old_workspace_is_kept(workspace
         ("upgrade", 2),
         ("test", 2),
     ]
-    assert workspace.read().rows("SELECT version, ip FROM format, clicks") == [(3, "192.0.2.1")]
+    assert workspace.read().rows("SELECT version, ip FROM format, clicks") == [
+        (NOW + 2, "192.0.2.1")
+    ]
     assert (workspace.path / CARD).read_text() == "format 2"
 
     release()
-    with pytest.raises(BotsieveError, match=r"has format 3.*up to 1\. Upgrade"):
+    with pytest.raises(BotsieveError, match=rf"has format {NOW + 2}.*up to {NOW}\. Upgrade"):
         workspace.read()
-    [copy] = workspace.path.glob("safety-copies/*-before-format-3")
+    [copy] = workspace.path.glob(f"safety-copies/*-before-format-{NOW + 2}")
     restore(workspace, copy, replace=True)
-    assert workspace.read().rows("SELECT version, ip FROM format, clicks") == [(1, "192.0.2.1")]
+    assert workspace.read().rows("SELECT version, ip FROM format, clicks") == [(NOW, "192.0.2.1")]
     assert (workspace.path / CARD).read_text() == "format 1"
 
 
@@ -64,7 +67,7 @@ def test_a_step_that_fails_changes_nothing(workspace, release):
     with pytest.raises(ZeroDivisionError):
         workspace.read()
     release()
-    assert workspace.read().rows("SELECT version, action FROM format, audit") == [(1, "test")]
+    assert workspace.read().rows("SELECT version, action FROM format, audit") == [(NOW, "test")]
     assert (workspace.path / CARD).read_text() == "format 1"
 
 
@@ -73,9 +76,11 @@ def test_an_older_backup_is_migrated_and_a_newer_one_refused(workspace, release,
     release(add_column)
     backup(workspace, tmp_path / "newer.zip")
     restore(restored := Workspace(tmp_path / "restored"), tmp_path / "older.zip")
-    assert restored.read().rows("SELECT version, ip FROM format, clicks") == [(2, "192.0.2.1")]
+    assert restored.read().rows("SELECT version, ip FROM format, clicks") == [
+        (NOW + 1, "192.0.2.1")
+    ]
     release()
-    with pytest.raises(BotsieveError, match=r"has format 2.*Upgrade"):
+    with pytest.raises(BotsieveError, match=rf"has format {NOW + 1}.*Upgrade"):
         restore(Workspace(tmp_path / "elsewhere"), tmp_path / "newer.zip")
 
 

@@ -7,6 +7,7 @@ other fields or on settings.
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache, partial
+from http import HTTPMethod
 
 import duckdb
 import numpy as np
@@ -40,6 +41,7 @@ from botsieve.ingest.vectors import (
 _TARGETS = ("store", "product", "category", "top_category")
 _TARGET_FIELDS = ("offer_id", *(f"{t}_{part}" for t in _TARGETS for part in ("id", "name")))
 _DEGREES = ("lat", "lon", "place_lat", "place_lon")  # read in pairs
+_HTTP_METHODS = pa.array([method.value for method in HTTPMethod])
 _ROUNDED_ID = r"^\d([.,]\d+)?E\+\d\d$"
 
 
@@ -136,7 +138,7 @@ def _arrow_type(sql_type: str) -> pa.DataType:
 
 
 def _shared_columns(file: TableFile, rows: Rows, settings: ImportSettings) -> dict[str, Column]:
-    method, url = split_request_lines(rows["request"])
+    method, url, protocol = split_request_lines(rows["request"])
     proxies = [str(network) for network in settings.trusted_proxies]
     return {
         "time": file.times(rows, "time").cast(pa.timestamp("us")),
@@ -144,6 +146,9 @@ def _shared_columns(file: TableFile, rows: Rows, settings: ImportSettings) -> di
         "user_id": rows["user_id"],
         "url": first_of(url, lambda: _with_query(rows["url"], rows["query_string"])),
         "method": recode(first_of(rows.coded("method"), lambda: method), pc.ascii_upper),
+        "protocol": coded(
+            map_distinct(first_of(rows.coded("protocol"), lambda: protocol), values.protocol)
+        ),
         "user_agent": rows.coded("user_agent"),
         "country": map_distinct(rows.coded("country"), country_code),
         "simulated": map_distinct(rows.coded("simulated"), values.flag, pa.bool_()).fill_null(
@@ -163,6 +168,9 @@ def _click_columns(rows: Rows, shared: dict[str, Column], settings: ImportSettin
     url, price = shared["url"], shared["price"]
     columns = {field: shared[field] for field in _TARGET_FIELDS}
     columns["price"] = only(pc.greater_equal(price, 0), price)
+    # A table's own method or status may be something else, such as a way to pay.
+    columns["method"] = recode(shared["method"], lambda m: only(pc.is_in(m, _HTTP_METHODS), m))
+    columns["status"] = only(pc.less(shared["status"], 600), shared["status"])
     for target in _TARGETS:
         name = partial(rows.coded, f"{target}_name")
         columns[f"{target}_id"] = first_of(columns[f"{target}_id"], name)
@@ -199,6 +207,8 @@ def _request_columns(rows: Rows, shared: dict[str, Column], settings: ImportSett
             lambda: first_of(urls.parameter(settings.place_id_parameters), urls.place_ids),
         ),
         "params": urls.parameters(),
+        "click_id": pa.nulls(len(rows), pa.string()),
+        "click_import_id": pa.nulls(len(rows), pa.int32()),
     }
     content = [shared["method"], shared["status"], rows["action"], rows["place_id"]]
     for whose in ("", "place_"):

@@ -152,13 +152,13 @@ class Urls:
         return targets
 
 
-def split_request_lines(lines: Column) -> tuple[Column, Column]:
-    """The method and the URL of "GET /a HTTP/1.1". Both are null for "-" and for noise."""
+def split_request_lines(lines: Column) -> tuple[Column, Column, Column]:
+    """The method, URL and protocol of "GET /a HTTP/1.1". All are null for "-" and for noise."""
     parts = pc.extract_regex(
-        lines, r"^(?P<method>[A-Z][A-Z_-]*) +(?P<url>[^ ].*?)(?: HTTP/[\d.]+)?$"
+        lines, r"^(?P<method>[A-Z][A-Z_-]*) +(?P<url>[^ ].*?)(?: (?P<protocol>HTTP/[\d.]+))?$"
     )
-    bare = only(pc.starts_with(lines, "/"), lines)
-    return pc.struct_field(parts, 0), pc.coalesce(pc.struct_field(parts, 1), bare)
+    method, url, protocol = (pc.struct_field(parts, index) for index in range(3))
+    return method, pc.coalesce(url, only(pc.starts_with(lines, "/"), lines)), protocol
 
 
 def _halves(texts: Column, separator: str) -> tuple[Column, Column]:

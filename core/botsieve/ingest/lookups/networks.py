@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from botsieve.ingest.fields.addresses import IPV4, dotted, ipv4_numbers
 from botsieve.ingest.lookups.network_data import Starts, bundled_source, mmdb_source
+from botsieve.ingest.lookups.network_kinds import network_kinds, within
 from botsieve.ingest.vectors import Column, coded, first_of, only, plain
 
 Subnet = ipaddress.IPv4Network | ipaddress.IPv6Network
@@ -35,6 +36,7 @@ class Networks:
         """Fill the gaps in asn, host, range, hosting and country from each row's `ip`.
 
         The log's own values win. Where its ASN is not ours, neither is the rest of our answer.
+        Adds `network_kind`, which no log gives.
         """
         addresses = coded(rows["ip"])
         found = self.look_up(addresses.dictionary)
@@ -46,12 +48,15 @@ class Networks:
             ours = column.take(addresses.indices if name == "country" else agreed)
             return first_of(rows[name], lambda: ours)
 
+        # A log that names a private address's network has renumbered its visitors.
+        renumbered = pc.and_(rows["asn"].is_valid(), found["asn"].is_null().take(addresses.indices))
+        genuine = only(pc.invert(pc.or_(renumbered, rows["simulated"])), addresses.indices)
         for name in _STORED:
             rows = rows.set_column(rows.column_names.index(name), name, answer(name))
-        return rows
+        return rows.append_column("network_kind", coded(found["network_kind"]).take(genuine))
 
     def look_up(self, addresses: pa.Array) -> pa.Table:
-        """The `Network` of each canonical address, with its `range` in place of the prefix."""
+        """The `Network` of each canonical address, with `network_kind`, and `range` for prefix."""
         kinds = {
             4: pc.match_substring_regex(addresses, IPV4),
             6: pc.match_substring(addresses, ":"),
@@ -85,14 +90,20 @@ class Networks:
             starts = np.frombuffer(packed, ">u8")[::2].astype(np.uint64)
         real = np.ones(len(starts), bool)
         for subnet in self._placeholders:
-            if subnet.version == version:
-                first, last = (int(subnet[end]) >> 64 * (version == 6) for end in (0, -1))
-                real &= (starts < first) | (starts > last)
+            real &= ~within(starts, version, subnet)
         return starts, real
 
     def _ask(self, blocks: Starts, version: int) -> pa.Table:
         with _ASKING:
             found = self._source(blocks, version)
+            bundled = bundled_source()
+            kinds = network_kinds(
+                blocks, version, found if self._source is bundled else bundled(blocks, version)
+            )
+        # A relay's servers stand in a data centre, but its traffic is people's.
+        hosting = pc.if_else(pc.is_in(kinds, pa.array(["relay"])), False, found["hosting"])
+        found = found.drop_columns("hosting").append_column("hosting", hosting)
+        found = found.append_column("network_kind", kinds)
         prefixes = pc.min_element_wise(found["prefix"], _BLOCK_PREFIX[version], skip_nulls=False)
         host_bits = (_START_BITS[version] - prefixes.fill_null(1).to_numpy()).astype(np.uint64)
         starts, start_of = np.unique(blocks >> host_bits << host_bits, return_inverse=True)

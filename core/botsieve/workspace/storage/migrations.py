@@ -34,7 +34,14 @@ def add_columns(table: str, *names: str) -> Migration:
     return step
 
 
-STEPS: list[Migration] = []
+def _to_format_2(database: duckdb.DuckDBPyConnection, swap: Swap) -> None:
+    """Clicks and requests keep more of what a server's log says."""
+    shared = ("protocol", "network_kind")
+    add_columns("clicks", "referrer", "method", "status", *shared)(database, swap)
+    add_columns("requests", *shared, "click_id", "click_import_id")(database, swap)
+
+
+STEPS: list[Migration] = [_to_format_2]
 """The first takes format 1 to 2."""
 
 
