@@ -7,12 +7,13 @@ import streamlit as st
 
 from botsieve.causes.registry import CAUSES, titles
 from botsieve.insight.case_facts import CaseFacts, case_facts
-from botsieve.review.cases import likely_kind
+from botsieve.review.cases import invalid_traffic, likely_kind
 from botsieve.review.decisions import Outcome
 from botsieve.review.queue import CLEARED_BEFORE, STATUSES
 from botsieve.wording import counted
 from pages.clicks.click_evidence import show_evidence
 from pages.clicks.click_table import click_table, clicks_bar, stake
+from pages.clicks.crawler_names import pick_name
 from pages.clicks.picking import Picker
 from pages.clicks.queue import Case, move_on, pick_case
 from pages.menu import script_of
@@ -30,7 +31,7 @@ def review_cases(month: str, queue: pd.DataFrame) -> None:
         case = pick_case(month, queue)
     with right.container(gap="xsmall"):
         if case:
-            _case(month, case)
+            _case(month, pick_name(month, case))
         else:
             _none_left(month, all_decided=not (queue["status"] == "open").any())
 
@@ -97,7 +98,7 @@ def _case(month: str, case: Case) -> None:
     if as_table:
         click_table(picker, clicks)
     else:
-        show_evidence(month, clicks, case_id=case_id)
+        show_evidence(month, clicks)
 
 
 def _heading(month: str, case: Case, facts: CaseFacts) -> None:
@@ -106,7 +107,9 @@ def _heading(month: str, case: Case, facts: CaseFacts) -> None:
     badges += [f":gray-badge[{CAUSES[cause].title}]" for cause in case["causes"]]
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.subheader(plain(case["title"]), anchor=False, width="content")
-        st.markdown(" ".join(badges), width="stretch")
+        st.markdown(" ".join(badges), width="content")
+        category = invalid_traffic(case)
+        st.caption(category, help=f"{category.name.capitalize()} invalid traffic", width="stretch")
         if facts.search:
             st.page_link(
                 script_of("find"),

@@ -22,7 +22,6 @@ def show_evidence(
     clicks: pd.DataFrame,
     *,
     among: pd.DataFrame | None = None,
-    case_id: str | None = None,
 ) -> None:
     """The reasons are for `clicks`. The rest is for the clicks that they are `among`, if given."""
     workspace, among = current_workspace(), clicks if among is None else among
@@ -39,7 +38,8 @@ def show_evidence(
             st.markdown("**Stores hit**")
             bars = store_bars(stores_hit(workspace, among))
             st.plotly_chart(bars, key="stores", config=NO_TOOLBAR)
-        earlier = history(workspace, ips=among["ip"].unique(), user_id=user_id, case_id=case_id)
+        sources = among["source_id"].dropna().unique()
+        earlier = history(workspace, ips=among["ip"].unique(), user_id=user_id, sources=sources)
         st.markdown("**History**" + " :small[:gray[No decisions so far.]]" * earlier.empty)
         show_history(earlier, limit=2)
         small_trail(user_id, middle["ip"], around=middle["time"].to_pydatetime())

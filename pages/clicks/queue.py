@@ -5,12 +5,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from botsieve.review.cases import case_holding
 from botsieve.review.decisions import Outcome
 from botsieve.review.prices import money
 from botsieve.review.queue import STATUSES
 from botsieve.wording import counted
 from pages.widgets.deciding import fingerprint
-from pages.widgets.session import currency
+from pages.widgets.session import currency, current_workspace
 from pages.widgets.text import plain
 
 Case = dict[Any, Any]
@@ -48,14 +49,16 @@ def move_on(case_id: str, outcome: Outcome) -> None:
 
 
 def _current(month: str, queue: pd.DataFrame, status: str) -> str | None:
-    """The case in the link; but after a decision the next one, and after an undo its own."""
+    """The case in the link; but after a decision the next one, and after an undo its own.
+
+    The link may name one source in a case, such as a crawler.
+    """
     state = st.session_state
     undone = state.get(f"case of decision {state.pop('undone', None)}")
-    asked: str | None = undone or st.query_params.get("case")
-    if asked and asked not in queue.index:
-        if state.get("queue month", month) == month:
-            st.toast(f"That case is not in the queue of {month}.", icon=":material/info:")
-        asked = None
+    linked: str | None = undone or st.query_params.get("case")
+    asked = linked and case_holding(current_workspace(), month, linked)
+    if linked and not asked and state.get("queue month", month) == month:
+        st.toast(f"That case is not in the queue of {month}.", icon=":material/info:")
     state["queue month"], moving_on = month, state.pop("move on", None)
     if not asked or moving_on == "skipped" or (moving_on and queue["status"][asked] != status):
         ids = list(queue.index)
@@ -63,14 +66,17 @@ def _current(month: str, queue: pd.DataFrame, status: str) -> str | None:
         wanted = set(queue.index[queue["status"] == status])
         onward = [each for each in ids[place:] + ids[:place] if each in wanted]
         asked = min(onward, key=_skipped(month).__contains__, default=None)
+    elif linked and not moving_on:
+        open_case(linked)
+        return asked
     if asked:
-        _open(asked)
+        open_case(asked)
     else:
         _leave()
     return asked
 
 
-def _open(case_id: str) -> None:
+def open_case(case_id: str) -> None:
     if st.query_params.get("case") != case_id:
         st.query_params["case"] = case_id
 
@@ -98,7 +104,7 @@ def _moves(month: str, case_id: str, order: list[str]) -> None:
             shortcut=shortcut,
             size="small",
             disabled=not 0 <= target < len(order),
-            on_click=_open,
+            on_click=open_case,
             args=(order[target % len(order)],),
         )
     st.button(
@@ -132,7 +138,7 @@ def _list(month: str, listed: pd.DataFrame, current: str) -> None:
             f"{first:,} above",
             type="tertiary",
             icon=":material/vertical_align_top:",
-            on_click=_open,
+            on_click=open_case,
             args=(listed.index[max(0, first - _LISTED + 5)],),
         )
     st.radio(
@@ -143,7 +149,7 @@ def _list(month: str, listed: pd.DataFrame, current: str) -> None:
         captions=[caption(case) for case in near.values()],
         key=key,
         label_visibility="collapsed",
-        on_change=lambda: _open(st.session_state[key]),
+        on_change=lambda: open_case(st.session_state[key]),
     )
     if (below := len(listed) - first - len(near)) > 0:
         st.caption(f"And {below:,} smaller. Bulk decides many at once.")

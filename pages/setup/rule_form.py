@@ -82,6 +82,11 @@ def _field(saved: Section, name: str) -> Any:
     title, key = field.title or name, f"limit {saved.section}.{name} {value}"
     if isinstance(value, bool):
         return st.toggle(title, value, help=field.description, key=key)
+    if isinstance(value, list):
+        words = st.multiselect(
+            title, value, value, help=field.description, key=key, accept_new_options=True
+        )
+        return [word.strip() for word in words if word.strip()]
     bounds = saved.model_json_schema()["properties"][name]
     least, most = (
         type(value)(bounds[end]) if end in bounds else None for end in ("minimum", "maximum")

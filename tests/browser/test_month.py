@@ -20,7 +20,7 @@ from browser.reviewing import (
 
 NAMES = ["=1+1", "<b>x</b>", "[a](b)", "O'Brien"]
 # Each crawler's address and clicks. They go to the four stores in turn, at 2.50 SEK each.
-CRAWLERS = {"Googlebot": ("192.0.2.1", 16), "bingbot": ("198.51.100.1", 12)}
+CRAWLERS = {"ClaudeBot": ("192.0.2.1", 16), "UptimeRobot": ("198.51.100.1", 12)}
 CRAWLERS["AhrefsBot"] = ("203.0.113.1", 8)
 
 
@@ -62,30 +62,25 @@ def test_a_month_from_import_to_close(console, workspace, tmp_path):
     shows(one, "Every click of 2025-11 has a price or a rate")
     go_to(one, "Review")
     press(one, "Score now")
-    on_case(one, "Crawler Googlebot")
+    on_case(one, "AI crawlers")
     for name in NAMES:
         expect(one.get_by_test_id("stPlotlyChart").get_by_text(name, exact=True)).to_be_visible()
 
     two = console(workspace, "/review")
     sign_as(two, "analyst-2")
     one.keyboard.press("s")
-    on_case(one, "Crawler bingbot")
+    on_case(one, "Monitors")
     two.keyboard.press("h")
     shows(two, "analyst-1 confirmed this first")
     two.context.close()
 
-    for key, crawler in [
-        ("n", "AhrefsBot"),
-        ("b", "bingbot"),
-        ("h", "AhrefsBot"),
-        ("u", "bingbot"),
-        ("k", "AhrefsBot"),
-    ]:
+    seo, monitors = "SEO and marketing crawlers", "Monitors"
+    for key, title in [("n", seo), ("b", monitors), ("h", seo), ("u", monitors), ("k", seo)]:
         one.keyboard.press(key)
-        on_case(one, f"Crawler {crawler}")
+        on_case(one, title)
     give_reason(one, "=Known [bot](x)")
     press(one, "Confirm spam")
-    on_case(one, "Crawler bingbot")
+    on_case(one, "Monitors")
 
     go_to(one, "Close the month")
     shows(one, "12 undecided clicks (30.00 SEK) will be billed.")
@@ -124,7 +119,7 @@ def test_a_month_from_import_to_close(console, workspace, tmp_path):
 
 
 def check_november(page):
-    """It is as it was closed: Googlebot and AhrefsBot are credited, and bingbot is billed."""
+    """It is as it was closed: ClaudeBot and AhrefsBot are credited, and the monitor is billed."""
     unchecked = set(EXPORTS) - {"adjustments", "adjusted-ids", "audit"}
 
     def rows(what):

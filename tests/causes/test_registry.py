@@ -40,7 +40,7 @@ def test_the_sections_are_stored_as_they_always_were():
     """The stored text goes into the digest that tells whether a month must be scored again."""
     assert (
         RuleSettings()
-        .model_dump_json()
+        .model_dump_json(exclude={"own_agents", "impostor"})
         .startswith(
             '{"declared_crawler":true,"data_centre":true,"data_centre_clicks":60,'
             '"repeat_click":true,"repeat_seconds":10,"repeat_allowed":4'

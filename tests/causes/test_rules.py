@@ -34,6 +34,13 @@ def test_a_declared_crawler_is_flagged_unless_the_rule_is_off(flagged):
     assert flagged(rows, declared_crawler=False) == []
 
 
+def test_the_rule_goes_by_todays_list_and_takes_in_the_sites_own_programs(flagged):
+    agents = ["okhttp/4.12.0", "curl/8.5", "kube-probe/1.31", "Firefox"]
+    rows = at(*["10:00"] * 4, user_agent=agents, crawler=["okhttp", "curl", None, None])
+    assert flagged(rows) == [1, 2]
+    assert flagged(rows, own_agents=[]) == [1]
+
+
 def test_a_data_centre_visitor_is_flagged_on_its_busy_local_days(flagged):
     rows = at("10:00", "11:00", "22:59", "23:00", "12:00", hosting=[True] * 4 + [False])
     assert flagged(rows, data_centre_clicks=3) == [0, 1, 2]

@@ -92,7 +92,7 @@ def test_a_case_is_titled_and_given_a_kind_by_its_causes(workspace):
     assert [(case["title"], likely_kind(case)) for case in queue] == [
         ("Spike on {O'Brien}", None),
         ("Patient source on s2", None),
-        ("Crawler Googlebot", "crawler"),
+        ("Search engines", "crawler"),
         ("Denied address 192.0.2.2", None),
         ("Stray data-centre clicks", None),
         ("Repeat clicks", "repeat click"),

@@ -66,7 +66,7 @@ def test_a_user_and_a_declared_crawler_are_followed_across_addresses(grouped):
     assert grouped(
         visits(9, hosts("10.{}.0.1", 3), user_id="u7"),
         visits(6, hosts("172.16.{}.1", 6), "declared_crawler", user_agent=GOOGLEBOT),
-    ) == {"user:u7": 9, "crawler:Googlebot": 6}
+    ) == {"user:u7": 9, "crawler:category:search": 6}
 
 
 def test_a_swarm_is_one_case_without_the_scraper_that_its_spike_caught(grouped):

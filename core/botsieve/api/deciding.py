@@ -31,6 +31,7 @@ class QueuedClick(BaseModel):
     amount: Decimal | None
     score: float | None
     case_id: str
+    source_id: str
     causes: str
     status: str
 

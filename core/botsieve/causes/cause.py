@@ -1,8 +1,8 @@
 """What a cause is made of, and what it is given to search."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from enum import IntEnum
+from enum import IntEnum, StrEnum
 from typing import Any, ClassVar, Literal
 
 import pyarrow as pa
@@ -39,6 +39,15 @@ class Strength(IntEnum):
     STRONG = 3
 
 
+class InvalidTraffic(StrEnum):
+    """The two categories of the Media Rating Council's guidelines."""
+
+    GENERAL = "GIVT"
+    """Found by a list or a routine check."""
+    SOPHISTICATED = "SIVT"
+    """It hides, and is found by analysis."""
+
+
 @dataclass(frozen=True)
 class BySource:
     """A case is the user, subnet, visitor or address that made the clicks."""
@@ -65,8 +74,17 @@ class OwnCases:
     """May name `{source}`, `{clicks}`, `{addresses}` and `{stores}`."""
     precedence: int = 0
     """Of two such causes, the higher takes the click."""
-    sources: Callable[[pa.Table], pa.ChunkedArray] = lambda flags: flags["finding_id"]
-    """Gives the source of each of the cause's rows of `click_flags`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ByCategory(OwnCases):
+    """Its sources are gathered in one case for each category. Each keeps its own id and history."""
+
+    categories: Mapping[str, str]
+    """Each with its case's title. The case's id is as `crawler:category:search`."""
+    sort: Callable[[Snapshot, pa.Table], pa.Table]
+    """From the cause's rows of `click_flags` to their `click_id`, `category` and `source`. A flag
+    with no source was a mistake, and is withdrawn."""
 
 
 def visitor(agents: bool) -> str:
@@ -107,6 +125,7 @@ class Cause:
     """On the Rules page and in standing decisions, where that is not the title."""
     place: int = 1000
     """Orders the causes on pages, and their limits in the settings."""
+    category: InvalidTraffic = InvalidTraffic.SOPHISTICATED
     strength: Strength = Strength.STRONG
     cases: BySource | ByAttack | OwnCases
     spam_kind: SpamKind | None = None

@@ -3,7 +3,15 @@
 import pyarrow as pa
 from pydantic import Field
 
-from botsieve.causes.cause import BySource, Cause, Limits, Strength, Traffic, visitor
+from botsieve.causes.cause import (
+    BySource,
+    Cause,
+    InvalidTraffic,
+    Limits,
+    Strength,
+    Traffic,
+    visitor,
+)
 
 
 class DataCentreLimits(Limits):
@@ -50,6 +58,7 @@ CAUSE = Cause(
     title="Data centre",
     rule_title="Data-centre network",
     place=60,
+    category=InvalidTraffic.GENERAL,
     strength=Strength.WEAK,  # people on a VPN set it off
     cases=BySource(strays="Stray data-centre clicks"),
     may_stand=True,

@@ -5,7 +5,15 @@ from datetime import timedelta
 import pyarrow as pa
 from pydantic import Field
 
-from botsieve.causes.cause import BySource, Cause, Limits, Strength, Traffic, visitor
+from botsieve.causes.cause import (
+    BySource,
+    Cause,
+    InvalidTraffic,
+    Limits,
+    Strength,
+    Traffic,
+    visitor,
+)
 
 
 class RepeatLimits(Limits):
@@ -66,6 +74,7 @@ CAUSE = Cause(
     name="repeat_click",
     title="Repeat click",
     place=70,
+    category=InvalidTraffic.GENERAL,
     strength=Strength.FAINT,  # people click twice
     cases=BySource(strays="Repeat clicks"),
     spam_kind="repeat click",

@@ -51,7 +51,7 @@ class CaseFacts:
 
 def case_facts(workspace: Workspace, month: str, case_id: str) -> CaseFacts:
     queue = queued_clicks(workspace, month)
-    whole = queue[queue["case_id"] == case_id]
+    whole = queue[(queue["case_id"] == case_id) | (queue["source_id"] == case_id)]
     waiting, billable = whole[whole["status"] == "open"], whole[whole["status"] != "removed"]
     clicks = next((part for part in (waiting, billable) if len(part)), whole)
     others = whole.drop(clicks.index)["status"].value_counts()

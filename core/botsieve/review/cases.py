@@ -5,18 +5,28 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 import pyarrow as pa
 
-from botsieve.causes.cause import ByAttack, BySource, Cause, OwnCases, SpamKind
+from botsieve.causes.cause import (
+    ByAttack,
+    ByCategory,
+    BySource,
+    Cause,
+    InvalidTraffic,
+    OwnCases,
+    SpamKind,
+)
 from botsieve.causes.registry import CAUSES, named
 from botsieve.review.frames import exact_frame
 from botsieve.review.prices import money
 from botsieve.review.queue import CLEARED_BEFORE, QueueInputs, queue_in, suspects
 from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace
+
+_Key = Literal["case_id", "source_id"]
 
 
 @dataclass(frozen=True)
@@ -58,8 +68,32 @@ def cases(workspace: Workspace, month: str) -> pd.DataFrame:
     return _cases(workspace.read(), month).copy(deep=False)
 
 
+def sources_in(workspace: Workspace, month: str, case_id: str) -> pd.DataFrame:
+    """The sources that a category's case gathers, each as a row of `cases`. Others have none."""
+    snapshot = workspace.read()
+    holders = _holders(QueueInputs.of(snapshot, month))
+    if not (gathered := [source for source, holder in holders.items() if holder == case_id]):
+        return _cases(snapshot, month)[:0]
+    sources = _cases(snapshot, month, "source_id")
+    return sources[sources["case_id"].isin(gathered)]
+
+
+def case_holding(workspace: Workspace, month: str, some_id: str) -> str | None:
+    """The month's case that has this id, or that gathers the source that has it."""
+    inputs = QueueInputs.of(workspace.read(), month)
+    is_a_case = (_facts(inputs, "case_id")["case_id"] == some_id).any()
+    return some_id if is_a_case else _holders(inputs).get(some_id)
+
+
 @lru_cache(maxsize=4)
-def _cases(snapshot: Snapshot, month: str) -> pd.DataFrame:
+def _holders(inputs: QueueInputs) -> dict[str, str]:
+    gathered = "SELECT DISTINCT source_id, case_id FROM queued WHERE source_id <> case_id"
+    return dict(inputs.snapshot.rows(gathered, queued=suspects(inputs)))
+
+
+@lru_cache(maxsize=8)
+def _cases(snapshot: Snapshot, month: str, key: _Key = "case_id") -> pd.DataFrame:
+    queued = queue_in(snapshot, month)[[key, "status", "amount"]].rename(columns={key: "case_id"})
     standing = snapshot.arrow(
         """
         WITH tallies AS (
@@ -71,18 +105,20 @@ def _cases(snapshot: Snapshot, month: str) -> pd.DataFrame:
             coalesce(sum(amount) FILTER (status = 'open'), 0) AS open_amount
         FROM tallies GROUP BY case_id
         """,
-        queued=pa.Table.from_pandas(queue_in(snapshot, month)[["case_id", "status", "amount"]]),
+        queued=pa.Table.from_pandas(queued),
     )
-    facts = _facts(QueueInputs.of(snapshot, month))
+    facts = _facts(QueueInputs.of(snapshot, month), key)
     return facts.merge(exact_frame(standing), on="case_id", how="left")
 
 
-@lru_cache(maxsize=4)
-def _facts(inputs: QueueInputs) -> pd.DataFrame:
+@lru_cache(maxsize=8)
+def _facts(inputs: QueueInputs, key: _Key) -> pd.DataFrame:
     """What no decision changes."""
     found = inputs.snapshot.arrow(
-        """
-        WITH marked AS (SELECT *, label IS DISTINCT FROM 1 AS counts FROM queued)
+        f"""
+        WITH marked AS (
+            SELECT * REPLACE ({key} AS case_id), label IS DISTINCT FROM 1 AS counts FROM queued
+        )
         SELECT case_id, split_part(case_id, ':', 1) AS kind,
             count(*) FILTER (counts) AS clicks,
             coalesce(sum(amount) FILTER (counts), 0) AS amount,
@@ -139,6 +175,13 @@ def likely_kind(case: Mapping[str, Any]) -> SpamKind | None:
     return cause.spam_kind if cause else None
 
 
+def invalid_traffic(case: Mapping[str, Any]) -> InvalidTraffic:
+    """The category of the cause that made it a case, or else general only if all of them are."""
+    causes = [owner] if (owner := _owner(case["kind"])) else named(case["causes"])
+    general = all(cause.category is InvalidTraffic.GENERAL for cause in causes)
+    return InvalidTraffic.GENERAL if general else InvalidTraffic.SOPHISTICATED
+
+
 def adjustments_for(clicks: pd.DataFrame) -> tuple[Stake, Stake]:
     """In a closed month: what confirming the clicks would credit, and clearing them would bill."""
     billed = clicks[~clicks["status"].isin(["confirmed", "removed"])]
@@ -153,12 +196,15 @@ def _owner(kind: str) -> Cause | None:
 
 def _title(case: dict[str, Any], ids: set[str]) -> str:
     kind, _, source = case["case_id"].partition(":")
+    category = source.partition("category:")[2]
     for cause in named([source] if kind == "scattered" else case["causes"].split()):
         match kind, cause.cases:
             case "scattered", BySource(strays=str(title)):
                 return title
             case "finding", ByAttack(title=title):
                 return title.format(**case)
+            case _, ByCategory(kind=own, categories=titles) if own == kind and category in titles:
+                return titles[category]
             case _, OwnCases(kind=own, title=title) if own == kind:
                 return title.format(source=source, **case)
     match kind:

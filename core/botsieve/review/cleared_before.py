@@ -11,6 +11,7 @@ def cleared_before(snapshot: Snapshot, clicks: pd.DataFrame) -> "pd.Series[str]"
 
     Behaviour is new if it sets off another cause, if it grows past `return_factor`, or if most of
     it goes to a store that was not in what was cleared. After a later confirmation, all is new.
+    The model's flag is nothing new in a declared crawler: it was known to be a bot when cleared.
     """
     cleared_cases = snapshot.frame(
         """
@@ -20,9 +21,9 @@ def cleared_before(snapshot: Snapshot, clicks: pd.DataFrame) -> "pd.Series[str]"
         """
     )
     waiting = clicks.loc[
-        (clicks["status"] == "open") & clicks["case_id"].isin(cleared_cases["case_id"]),
-        ["click_id", "time", "case_id", "causes", "store_id"],
-    ]
+        (clicks["status"] == "open") & clicks["source_id"].isin(cleared_cases["case_id"]),
+        ["click_id", "time", "source_id", "causes", "store_id"],
+    ].rename(columns={"source_id": "case_id"})  # as decisions store it
     if waiting.empty:
         return waiting["click_id"]
     return snapshot.frame(
@@ -56,7 +57,10 @@ def cleared_before(snapshot: Snapshot, clicks: pd.DataFrame) -> "pd.Series[str]"
         ),
         since AS (
             SELECT click_id, case_id, cleared.clicks AS cleared_clicks,
-                NOT list_has_all(cleared.causes, string_split(waiting.causes, ' ')) AS new_cause,
+                NOT list_has_all(
+                    cleared.causes || if(starts_with(case_id, 'crawler:'), ['model'], []),
+                    string_split(waiting.causes, ' ')
+                ) AS new_cause,
                 if(
                     store_id IS NULL OR list_contains(stores, store_id::VARCHAR),
                     0,

@@ -77,7 +77,7 @@ def decide_clicks(
     if clicks.empty:
         raise BotsieveError("There are no clicks to decide.")
     clicks = clicks.drop_duplicates("click_id")
-    if not {*_KEPT, "model_id"} <= set(clicks):
+    if not {*_KEPT, "source_id", "model_id"} <= set(clicks):
         clicks = described(workspace, clicks)
     if explanation is None and method == "analyst":
         with suppress(BotsieveError):
@@ -100,7 +100,9 @@ def decide_clicks(
             return Outcome(None, verdict, "click", 0, len(clicks))
         number = last_decision_id(snapshot) + 1
         outcome = Outcome(number, verdict, "click", len(new), len(clicks) - len(new))
-        longer, shorter = _stage(workspace, snapshot, new[_KEPT].assign(decision_id=number))
+        # A history belongs to a source, whichever case gathered it at the time.
+        kept = new[_KEPT].assign(case_id=new["source_id"], decision_id=number)
+        longer, shorter = _stage(workspace, snapshot, kept)
         with workspace.write("decide") as change:
             change.list_parts(longer, replacing=shorter)
             _append(

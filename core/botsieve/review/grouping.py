@@ -1,7 +1,8 @@
 """Flagged clicks into cases: the things that one person can decide at once.
 
 A case's id is its kind and its source, such as `subnet:192.0.2.0/24`. It depends on no decision,
-and is the same from month to month, so links keep working and a source has a history.
+and is the same from month to month, so links keep working and a source has a history. Where a case
+gathers a category, each source in it keeps an id of its own, such as `crawler:Googlebot`.
 """
 
 from collections.abc import Iterable, Sequence
@@ -10,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from botsieve.causes import model
-from botsieve.causes.cause import ByAttack, BySource, OwnCases, Strength
+from botsieve.causes.cause import ByAttack, ByCategory, BySource, OwnCases, Strength
 from botsieve.causes.registry import CAUSES, named
 from botsieve.review.lists import Network, network_of
 from botsieve.workspace import Snapshot
@@ -23,7 +24,10 @@ _ROTATING = 4
 """So many flagged addresses in one subnet are taken for one actor."""
 
 _ONE_ROW_A_CLICK = """
-    WITH twice AS (SELECT click_id FROM flags GROUP BY click_id HAVING count(*) > 1)
+    WITH flags AS (
+        FROM stored ANTI JOIN (FROM claims WHERE source_id IS NULL) USING (click_id, cause)
+    ),
+    twice AS (SELECT click_id FROM flags GROUP BY click_id HAVING count(*) > 1)
     -- Most clicks have one flag, and are spared the lists.
     SELECT * EXCLUDE (cause, finding_id, evidence), cause AS causes, evidence,
         if(cause IN $attacks, finding_id, NULL) AS finding_id
@@ -40,7 +44,8 @@ _ONE_ROW_A_CLICK = """
 # Each step names the case of some clicks, and leaves the others to the next.
 _STEPS = """
     WITH own_cases AS (
-        SELECT click_id, arg_max(case_id, (precedence, case_id)) AS case_id
+        SELECT click_id, arg_max(case_id, (precedence, case_id)) AS case_id,
+            arg_max(source_id, (precedence, case_id)) AS source_id
         FROM claims GROUP BY click_id
     ),
     named AS (
@@ -142,24 +147,26 @@ _STEPS = """
         SELECT click_id, coalesce(tail_case, case_id) AS case_id
         FROM by_finding LEFT JOIN long_tail USING (click_id)
     )
-    SELECT flagged.*, case_id FROM flagged JOIN grouped USING (click_id)
+    SELECT flagged.*, grouped.case_id, coalesce(source_id, grouped.case_id) AS source_id
+    FROM flagged JOIN grouped USING (click_id) LEFT JOIN own_cases USING (click_id)
 """
 
 
 def with_cases(snapshot: Snapshot, flags: pa.Table) -> pa.Table:
-    """Rows of `click_flags` as one row a click, with its `causes` and its `case_id`.
+    """Rows of `click_flags` as one row a click, with its `causes`, `case_id` and `source_id`.
 
     Reads `click_id`, which comes first, `cause`, `finding_id`, `evidence`, `ip`, `user_id`,
     `user_agent`, `asn` and `store_id`.
     """
     attacks = [name for name, cause in CAUSES.items() if isinstance(cause.cases, ByAttack)]
-    flagged = snapshot.arrow(_ONE_ROW_A_CLICK, flags=flags, attacks=attacks)
+    claims = _claims(snapshot, flags)
+    flagged = snapshot.arrow(_ONE_ROW_A_CLICK, stored=flags, claims=claims, attacks=attacks)
     addresses = flagged["ip"].unique()
     subnets = _subnets(addresses.to_pylist(), snapshot.site.placeholder_ranges)
     return snapshot.arrow(
         _STEPS,
         flagged=flagged,
-        claims=_claims(flags),
+        claims=claims.drop_null(),
         mixes=_mixes(flagged["causes"].unique().to_pylist()),
         subnets=pa.table({"ip": addresses, "subnet": pa.array(subnets, pa.string())}),
         few=_FEW,
@@ -168,19 +175,31 @@ def with_cases(snapshot: Snapshot, flags: pa.Table) -> pa.Table:
     )
 
 
-def _claims(flags: pa.Table) -> pa.Table:
-    """The case that each cause with cases of its own would give each of its clicks."""
+def _claims(snapshot: Snapshot, flags: pa.Table) -> pa.Table:
+    """The case and source that each cause with cases of its own would give each of its clicks."""
     claims = []
     for name, cause in CAUSES.items():
         if isinstance(cases := cause.cases, OwnCases):
             own = flags.filter(pc.field("cause") == name)
+            if isinstance(cases, ByCategory):
+                own = cases.sort(snapshot, own)
+                case_ids = _ids(f"{cases.kind}:category", own["category"])
+                source_ids = _ids(cases.kind, own["source"])
+            else:
+                case_ids = source_ids = _ids(cases.kind, own["finding_id"])
             columns = {
                 "click_id": own["click_id"],
-                "case_id": pc.binary_join_element_wise(cases.kind, cases.sources(own), ":"),
+                "cause": pa.repeat(name, len(own)),
+                "case_id": case_ids,
+                "source_id": source_ids,
                 "precedence": pa.repeat(cases.precedence, len(own)),
             }
             claims.append(pa.table(columns))
-    return pa.concat_tables(claims).drop_null()
+    return pa.concat_tables(claims)
+
+
+def _ids(kind: str, sources: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.binary_join_element_wise(kind, sources, ":")
 
 
 def _mixes(mixes: list[str]) -> pa.Table:

@@ -27,10 +27,12 @@ def history(
     *,
     ips: Iterable[str] = (),
     user_id: str | None = None,
-    case_id: str | None = None,
+    sources: Iterable[str] = (),
     month: str | None = None,
 ) -> pd.DataFrame:
-    """The decisions on any of these addresses, this user, this case or this month, newest first.
+    """The decisions on any of these addresses, this user, these sources or this month.
+
+    `sources` are the queue's `source_id`s. The newest decision comes first.
 
     Has `decision_id`, `decided_at` (local time), `decided_by`, `verdict`, `method`, `kind`,
     `subject`, `reason`, `reasons` (the evidence, a list), `model_id`, `months`, the whole
@@ -43,7 +45,8 @@ def history(
         WITH wanted AS (
             SELECT decision_id FROM decided_clicks WHERE ip IN (SELECT unnest($ips::VARCHAR[]))
             UNION SELECT decision_id FROM decided_clicks WHERE user_id = $user
-            UNION SELECT decision_id FROM decided_clicks WHERE case_id = $case
+            UNION SELECT decision_id FROM decided_clicks
+                WHERE case_id IN (SELECT unnest($sources::VARCHAR[]))
             UNION SELECT decision_id FROM decided_users WHERE user_id = $user
             UNION SELECT decision_id FROM decisions
                 WHERE $by_month AND last_time >= $start AND first_time < $end
@@ -68,7 +71,7 @@ def history(
         """,
         ips=list(ips),
         user=user_id,
-        case=case_id,
+        sources=list(sources),
         by_month=month is not None,
         **period.bounds,
     )

@@ -8,12 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from botsieve.causes import deny_list as denied
+from botsieve.causes.declared_crawler import CrawlerLimits
 from botsieve.review.cleared_before import cleared_before
 from botsieve.review.frames import among, exact_frame
 from botsieve.review.grouping import with_cases
 from botsieve.review.lists import Listing, allow_list, deny_list
 from botsieve.review.prices import with_amounts
-from botsieve.workspace import Part, Period, SiteSettings, Snapshot, Workspace
+from botsieve.workspace import Part, Period, Section, Snapshot, Workspace
 
 CLEARED_BEFORE = "resting"
 """The status, as the exports and the API spell it."""
@@ -40,7 +41,7 @@ def queued_clicks(workspace: Workspace, month: str) -> pd.DataFrame:
     the allow list does not keep out. Beside the click's own columns there are `case_id`, `score`,
     `model_id`, `causes` (their names, parted by spaces), `evidence`, `amount` (a decimal,
     missing where there is no price), the standing `verdict` with its `method` and `decision_id`,
-    and `status`:
+    `source_id` (the `case_id`, or in a category's case the crawler's own id) and `status`:
 
     - `open`: waits for a decision. These, and only these, are the undecided clicks.
     - `confirmed` or `cleared`: decided as spam or ham.
@@ -77,7 +78,7 @@ class QueueInputs:
     denied: Listing
     rates: tuple[object, ...]
     closings: tuple[object, ...]
-    site: SiteSettings = field(hash=False)
+    settings: tuple[Section, ...] = field(hash=False)
 
     @classmethod
     def of(cls, snapshot: Snapshot, month: str) -> "QueueInputs":
@@ -91,7 +92,8 @@ def _inputs(snapshot: Snapshot, month: str) -> QueueInputs:
     rates = tuple(snapshot.rows("FROM rates"))
     closings = tuple(snapshot.rows("SELECT closing_id FROM live_closings"))
     lists = allow_list(snapshot), deny_list(snapshot)
-    return QueueInputs(snapshot, period, parts, *lists, rates, closings, snapshot.site)
+    settings = snapshot.site, snapshot.settings(CrawlerLimits)
+    return QueueInputs(snapshot, period, parts, *lists, rates, closings, settings)
 
 
 @lru_cache(maxsize=4)

@@ -22,7 +22,7 @@ _GIVEN = """
     time BETWEEN (SELECT min(time) FROM given) AND (SELECT max(time) FROM given)
     AND click_id IN (SELECT click_id::VARCHAR FROM given)
 """
-_FLAG_COLUMNS = ["click_id", "case_id", "causes", "evidence", "status"]
+_FLAG_COLUMNS = ["click_id", "case_id", "source_id", "causes", "evidence", "status"]
 
 
 @dataclass(frozen=True)
