@@ -3,6 +3,7 @@
 import streamlit as st
 
 from botsieve.review.user_queue import STATUSES, scored_users, user_queue
+from botsieve.scoring import queue_users
 from pages.menu import script_of
 from pages.users.user_table import search_box, search_results, user_table
 from pages.widgets.maps import credit, map_look
@@ -25,7 +26,7 @@ if text:
 scored = scored_users(snapshot, month)
 users = "users" if current_workspace().may("see all traffic") else "users in the extract"
 if not scored:
-    offer_scoring("This month's users have not been scored yet.", month)
+    offer_scoring("This month's users have not been scored yet.", month, queue_users)
     st.stop()
 
 queues = {status: user_queue(snapshot, month, status) for status in STATUSES}

@@ -1,5 +1,7 @@
 """Say when scores are missing or old, and offer to mend it."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from botsieve.models.clicks.staleness import stale_months
@@ -9,11 +11,13 @@ from pages.widgets.jobs import begin, follow
 from pages.widgets.session import current_workspace, may
 
 
-def start_scoring(month: str | None = None) -> None:
-    begin(SCORING, score_month, month=month)
+def start_scoring(month: str | None = None, work: Callable[..., str] = score_month) -> None:
+    begin(SCORING, work, month=month)
 
 
-def offer_scoring(why: str, month: str | None = None) -> None:
+def offer_scoring(
+    why: str, month: str | None = None, work: Callable[..., str] = score_month
+) -> None:
     """The button scores the month, or by default all that is out of date."""
     job = follow(SCORING, show_result=False)
     if not (job and job.active):
@@ -24,7 +28,7 @@ def offer_scoring(why: str, month: str | None = None) -> None:
                 icon=":material/play_arrow:",
                 type="primary",
                 on_click=start_scoring,
-                args=[month],
+                args=[month, work],
                 disabled=not may("score clicks"),
             )
 

@@ -11,9 +11,17 @@ def csv(*lines):
     return "".join(f"{line}\n" for line in lines)
 
 
-def combined(ip="192.0.2.7", second=0, request="GET /a HTTP/1.1", agent=BROWSER, tail=""):
+def combined(
+    ip="192.0.2.7",
+    second=0,
+    request="GET /a HTTP/1.1",
+    agent=BROWSER,
+    tail="",
+    status=200,
+    referrer="-",
+):
     time = f"03/Nov/2025:10:00:{second:02} +0100"
-    return f'{ip} - - [{time}] "{request}" 200 512 "-" "{agent}"{tail}\n'
+    return f'{ip} - - [{time}] "{request}" {status} 512 "{referrer}" "{agent}"{tail}\n'
 
 
 def workbook(**sheets):

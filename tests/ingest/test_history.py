@@ -106,9 +106,9 @@ def test_the_queue_follows_a_label_without_a_new_scoring_run(load, workspace):
 
 def test_requests_are_taken_back_apart_from_clicks(load, workspace):
     load(combined())
-    load(combined(), table="requests")
+    load(combined() + combined(second=1), table="requests")
     take_back(workspace, 2)
-    assert (workspace.read().count("clicks"), workspace.read().count("requests")) == (1, 0)
+    assert (workspace.read().count("clicks"), workspace.read().count("requests")) == (1, 1)
 
 
 def test_an_unknown_import_is_named(workspace):

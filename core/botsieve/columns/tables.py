@@ -118,6 +118,15 @@ _OTHER_FIELDS = (
     ),
     InputField("query_string", aliases="args", repeats=False),
     InputField("request", aliases="request_line", repeats=False),
+    InputField(
+        "sec_purpose",
+        aliases="http_sec_purpose request.headers.Sec-Purpose request_Sec-Purpose cs(Sec-Purpose)",
+    ),
+    InputField(
+        "purpose",
+        aliases="http_purpose request.headers.Purpose request_Purpose cs(Purpose) purpose",
+    ),
+    InputField("x_moz", aliases="http_x_moz request.headers.X-Moz request_X-Moz cs(X-Moz)"),
     InputField("simulated"),
 )
 

@@ -9,7 +9,7 @@ from botsieve.columns.tables import TABLES
 from botsieve.errors import BotsieveError
 from botsieve.ingest.report import ImportReport
 from botsieve.ingest.storing.scratch import Scratch, open_scratch
-from botsieve.ingest.storing.writing import relabel
+from botsieve.ingest.storing.writing import rewrite
 from botsieve.progress import Progress, silent
 from botsieve.workspace import Part, Period, Snapshot, Workspace
 from botsieve.workspace.jobs import job
@@ -78,26 +78,25 @@ def take_back(workspace: Workspace, import_id: int, *, progress: Progress = sile
             raise BotsieveError(f"Import {import_id} has already been taken back.")
         report = past.report
         last_decision = "SELECT max(decision_id) FROM decisions"
-        _refuse_if_closed(snapshot, report)
-        _refuse_if_decided(snapshot, report)
-        progress(0.3, "Removing its rows")
-        restored, relabelled = _restore_labels(scratch, import_id)
+        tables = [each.table for each in report.by_table]
         own = [
             part
-            for table in (report.table, *_RECORDS)
+            for table in (*tables, *_RECORDS)
             for part in snapshot.parts(table)
             if part.tag == str(import_id)
         ]
+        months = sorted({*report.months, *(p.month for p in own if p.table_name in tables)})
+        _refuse_if_closed(snapshot, import_id, months)
+        for each in report.by_table:
+            _refuse_if_decided(snapshot, each)
+        progress(0.3, "Removing its rows")
+        restored, relabelled = _restore_labels(scratch, import_id)
         with workspace.write("take back import") as transaction:
             if transaction.value(last_decision) != snapshot.value(last_decision):
                 raise BotsieveError("Someone made a decision meanwhile. Try again.")
-            _refuse_if_closed(transaction, report)
+            _refuse_if_closed(transaction, import_id, months)
             scores = [
-                part
-                for table in _SCORES[report.table]
-                for month in report.months
-                for part in transaction.parts(table, _with_margin(snapshot.period(month), table))
-                if part.rows or part.month == month
+                part for table in tables for part in scores_of(transaction, snapshot, table, months)
             ]
             transaction.list_parts(restored, replacing={*own, *relabelled, *scores})
             transaction.execute(
@@ -105,13 +104,27 @@ def take_back(workspace: Workspace, import_id: int, *, progress: Progress = sile
                 at=transaction.at,
                 import_id=import_id,
             )
-            transaction.summary = (
-                f"Took back import {import_id}. "
-                f"{report.table.capitalize()} removed: {report.loaded:,}."
-                + f" Labels restored: {report.labels_taken:,}."
-                * bool(report.labels_taken)
+            removed = "".join(
+                f" {table.capitalize()} removed: "
+                f"{sum(part.rows for part in own if part.table_name == table):,}."
+                for table in tables
             )
-    return " ".join([transaction.summary, *_advice(snapshot, report, had_scores=bool(scores))])
+            transaction.summary = f"Took back import {import_id}.{removed}"
+            if report.labels_taken:
+                transaction.summary += f" Labels restored: {report.labels_taken:,}."
+    advice = [f"Score {', '.join(months)} again."] * bool(scores)
+    return " ".join([transaction.summary, *advice, *_overlaps(snapshot, report)])
+
+
+def scores_of(catalogue: Queries, snapshot: Snapshot, table: str, months: list[str]) -> list[Part]:
+    """The files of scores that were reckoned with these months' clicks or requests."""
+    return [
+        part
+        for scores in _SCORES[table]
+        for month in months
+        for part in catalogue.parts(scores, _with_margin(snapshot.period(month), scores))
+        if part.rows or part.month == month
+    ]
 
 
 def _with_margin(period: Period, table: str) -> Period:
@@ -119,11 +132,11 @@ def _with_margin(period: Period, table: str) -> Period:
     return period.widened(timedelta(days=7 if table == "user_scores" else 0), timedelta())
 
 
-def _refuse_if_closed(catalogue: Queries, report: ImportReport) -> None:
+def _refuse_if_closed(catalogue: Queries, import_id: int, months: list[str]) -> None:
     for (month,) in catalogue.rows("SELECT month FROM live_closings"):
-        if month in report.months:
+        if month in months:
             raise BotsieveError(
-                f"Import {report.import_id} cannot be taken back, because {month} is closed. "
+                f"Import {import_id} cannot be taken back, because {month} is closed. "
                 "Reopen the month first."
             )
 
@@ -170,22 +183,19 @@ def _restore_labels(scratch: Scratch, import_id: int) -> tuple[list[Part], list[
         """,
         {"id": import_id},
     )
-    return relabel(scratch)
+    return rewrite(scratch, "relabelled")
 
 
-def _advice(snapshot: Snapshot, report: ImportReport, *, had_scores: bool) -> list[str]:
-    advice = [f"Score {', '.join(report.months)} again."] if had_scores else []
+def _overlaps(snapshot: Snapshot, report: ImportReport) -> list[str]:
+    loaded = {each.table for each in report.by_table if each.loaded}
     overlapping = [
         str(past.report.import_id)
         for past in reversed(past_imports(snapshot))
         if past.report.import_id > report.import_id
-        and past.report.table == report.table
-        and past.report.duplicates
+        and any(each.duplicates and each.table in loaded for each in past.report.by_table)
         and not past.taken_back_at
     ]
-    if overlapping and report.loaded:
-        advice.append(
-            "Later imports left out rows that were here already. To get those rows back, "
-            f"import their files again: import {', '.join(overlapping)}."
-        )
-    return advice
+    return [
+        "Later imports left out rows that were here already. To get those rows back, "
+        f"import their files again: import {', '.join(overlapping)}."
+    ] * bool(overlapping)

@@ -1,7 +1,9 @@
 """Import files as clicks or requests: all of them or none, and safe to repeat."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import product
 
 import pyarrow as pa
 
@@ -15,7 +17,7 @@ from botsieve.ingest.sources.files import Paths, find_files
 from botsieve.ingest.storing import merging, writing
 from botsieve.ingest.storing.new_rows import NewRows
 from botsieve.ingest.storing.scratch import Scratch, open_dry_run, open_scratch
-from botsieve.ingest.storing.staging import stage_files
+from botsieve.ingest.storing.staging import Staged, register, stage_files
 from botsieve.progress import Progress, portion, silent
 from botsieve.workspace import Snapshot, Workspace
 from botsieve.workspace.jobs import job
@@ -40,7 +42,10 @@ def import_clicks(
     *,
     progress: Progress = silent,
 ) -> ImportReport:
-    """Import files, folders or glob patterns. In a server's log, a click is a page request."""
+    """Import files, folders or glob patterns.
+
+    In a server's log, a click is a request that served a page. All its lines are kept as requests.
+    """
     return import_files(workspace, "clicks", paths, options, progress=progress)
 
 
@@ -70,11 +75,18 @@ def import_files(
     with open_scratch(workspace, table) as scratch:
         snapshot = scratch.snapshot
         files = [open_table(snapshot, table, path, options) for path in find_files(paths)]
-        new_rows, report = _read(scratch, files, options, portion(progress, 0, 0.65))
-        _refuse_simulated_with_real(snapshot, report)
-        _refuse_same_file_read_differently(snapshot, report)
+        with _read(scratch, files, options, portion(progress, 0, 0.65)) as (new_rows, evidence):
+            report = new_rows.report
+            _refuse_simulated_with_real(snapshot, report)
+            _refuse_same_file_read_differently(snapshot, report)
 
-        added, replaced = writing.store(scratch, new_rows, report, portion(progress, 0.65, 1))
+            split = 0.8 if evidence else 1
+            added, replaced = writing.store(new_rows, portion(progress, 0.65, split))
+            if evidence:
+                lines, older = writing.store(
+                    evidence, portion(progress, split, 1), as_evidence=True
+                )
+                added, replaced = added + lines, replaced + older
         with workspace.write(f"import {table}") as transaction:
             transaction.list_parts(added, replacing=replaced)
             transaction.insert(
@@ -100,6 +112,8 @@ class Reading:
     """The file, line, cause and text of each row that could not be used."""
     report: ImportReport
     """Its `import_id` is the one that the next import will get."""
+    evidence: pa.Table | None = None
+    """Where clicks came from a server's log: all its lines, as requests."""
 
 
 def read_files(
@@ -114,31 +128,47 @@ def read_files(
     """
     with open_dry_run(workspace, table) as scratch:
         files = [open_table(scratch.snapshot, table, path, options) for path in find_files(paths)]
-        new_rows, report = _read(scratch, files, options, silent)
-        parts = [new_rows.of(*period).cast(new_rows.layout) for period in new_rows.periods()]
-        rejected = scratch.database.sql("FROM rejected ORDER BY file, line").to_arrow_table()
-        return Reading(pa.concat_tables(parts or [new_rows.layout.empty_table()]), rejected, report)
+        with _read(scratch, files, options, silent) as (new_rows, evidence):
+            rejected = scratch.database.sql("FROM rejected ORDER BY file, line").to_arrow_table()
+            lines = evidence.whole() if evidence else None
+            return Reading(new_rows.whole(), rejected, new_rows.report, lines)
 
 
+@contextmanager
 def _read(
     scratch: Scratch, files: Sequence[TableFile], options: ImportOptions, progress: Progress
-) -> tuple[NewRows, ImportReport]:
+) -> Iterator[tuple[NewRows, NewRows | None]]:
+    """The new rows, and the new evidence if there is a server's log among the files."""
     _check_months(options)
     staged = stage_files(files, scratch, portion(progress, 0, 0.9))
     progress(0.9, "Looking for rows that are here already")
-    merged = merging.merge(scratch, options)
+    if not staged.evidence:
+        yield _merged(scratch, staged, options), None
+        return
+    with scratch.beside("requests") as beside:
+        evidence = _merged(beside, staged.evidence, options)
+        yield _merged(scratch, staged, options, evidence.report), evidence
+
+
+def _merged(
+    scratch: Scratch, staged: Staged, options: ImportOptions, evidence: ImportReport | None = None
+) -> NewRows:
+    register(staged, scratch)
+    import_id = scratch.snapshot.value("SELECT coalesce(max(import_id), 0) + 1 FROM imports")
+    merged = merging.merge(scratch, options, import_id)
     report = ImportReport(
-        import_id=scratch.snapshot.value("SELECT coalesce(max(import_id), 0) + 1 FROM imports"),
+        import_id=import_id,
         table=scratch.table,
         files=staged.files,
-        simulated=_is_simulated(scratch),
-        read=sum(file.rows for file in staged.files),
-        skips=staged.skips,
+        simulated=_is_simulated(scratch) or bool(evidence and evidence.simulated),
+        read=staged.rows,
+        skips=dict(staged.skips.most_common()),
         replaced_characters=staged.replaced_characters,
         remarks=staged.remarks,
+        evidence=evidence,
         **vars(merged),
     )
-    return NewRows(scratch, staged, report), report
+    return NewRows(scratch, staged, report)
 
 
 def _check_months(options: ImportOptions) -> None:
@@ -160,7 +190,8 @@ def _is_simulated(scratch: Scratch) -> bool:
 
 def _refuse_simulated_with_real(snapshot: Snapshot, report: ImportReport) -> None:
     has_data = snapshot.count("clicks") or snapshot.count("requests")
-    if has_data and report.loaded + report.duplicates and report.simulated != snapshot.simulated:
+    brings_data = any(each.loaded + each.duplicates for each in report.by_table)
+    if has_data and brings_data and report.simulated != snapshot.simulated:
         here, coming = ("your own", "simulated") if report.simulated else ("simulated", "your own")
         raise BotsieveError(
             f"This workspace holds {here} data, and these rows are {coming}. The two never mix: "
@@ -170,12 +201,21 @@ def _refuse_simulated_with_real(snapshot: Snapshot, report: ImportReport) -> Non
 
 def _refuse_same_file_read_differently(snapshot: Snapshot, report: ImportReport) -> None:
     """Read with another zone or mapping, the same file makes other ids and would count twice."""
-    checksums = {file.checksum for file in report.files}
-    for earlier in (past.report for past in past_imports(snapshot) if not past.taken_back_at):
-        same_files = checksums <= {file.checksum for file in earlier.files}
-        left_out = earlier.read - earlier.loaded
-        if same_files and earlier.table == report.table and report.loaded > left_out:
+    for past in past_imports(snapshot):
+        pairs = product(past.report.by_table, report.by_table)
+        if not past.taken_back_at and any(_doubles(*pair) for pair in pairs):
             raise BotsieveError(
-                f"Import {earlier.import_id} already holds {report.file_names}, read with other "
-                "options or settings, so the rows would count twice. Take that import back first."
+                f"Import {past.report.import_id} already holds {report.file_names}, read with "
+                "other options or settings, so the rows would count twice. Take that import back "
+                "first."
             )
+
+
+def _doubles(earlier: ImportReport, later: ImportReport) -> bool:
+    before, now = ({file.checksum for file in report.files} for report in (earlier, later))
+    if earlier.table != later.table or not now <= before:
+        return False
+    if earlier.evidence and later.evidence:  # all the lines tell better than those that counted
+        return False
+    met_none = now == before and earlier.loaded and not later.duplicates + later.former_clicks
+    return later.loaded > (0 if met_none and later.evidence else earlier.read - earlier.loaded)

@@ -44,6 +44,12 @@ class ImportReport(BaseModel):
     unreviewed_months: list[str]
     replaced_characters: int
     remarks: list[str]
+    completed: int = 0
+    """Rows that were here already, and got values that they lacked."""
+    former_clicks: int = 0
+    """Skipped lines that an earlier import stored as clicks. They are still stored."""
+    evidence: "ImportReport | None" = None
+    """Where clicks came from a server's log: what became of all its lines, as requests."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -56,6 +62,11 @@ class ImportReport(BaseModel):
         return sum(self.skips.values())
 
     @property
+    def by_table(self) -> list["ImportReport"]:
+        """This report, and that of its evidence if it has any."""
+        return [self, self.evidence] if self.evidence else [self]
+
+    @property
     def file_names(self) -> str:
         names = ", ".join(file.name for file in self.files[:3])
         return names if len(self.files) <= 3 else f"{names} and {len(self.files) - 3} more"
@@ -65,6 +76,26 @@ class ImportReport(BaseModel):
         """What became of the rows that were not simply loaded, as sentences."""
         notes = [f"Skipped {count:,}: {cause}." for cause, count in self.skips.items()]
         notes += [f"Rejected {count:,}: {cause}." for cause, count in self.rejections.items()]
+        if lines := self.evidence:
+            notes.append(
+                f"Kept as evidence, in requests: {counted(lines.loaded, 'line')}"
+                + f", beside {lines.duplicates:,} that were here already" * bool(lines.duplicates)
+                + "."
+            )
+            if left_out := lines.skipped + lines.rejected:
+                causes = "; ".join([*lines.skips, *lines.rejections])
+                notes.append(f"Not kept as evidence, {left_out:,}: {causes}.")
+        if self.completed:
+            notes.append(
+                f"{self.table.capitalize()} already here that got details which they "
+                f"lacked: {self.completed:,}."
+            )
+        if self.former_clicks:
+            notes.append(
+                f"Skipped lines that an earlier import stored as clicks: {self.former_clicks:,}. "
+                "They stay clicks until you count again, on the Import page or with "
+                "`botsieve import shapes --apply`."
+            )
         if self.labels_taken:
             notes.append(f"New labels for {self.table} already here: {self.labels_taken:,}.")
         if self.spam_labels_kept:

@@ -4,6 +4,7 @@ Most text in a log repeats. Such a column is kept coded, as a dictionary and ind
 that work on it costs by the distinct value and not by the row.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -55,6 +56,12 @@ def first_of(column: Column, fallback: Callable[[], Column]) -> Column:
 def only(condition: Column, column: Column) -> Column:
     """The column where the condition holds, and null elsewhere."""
     return pc.if_else(condition, column, pa.scalar(None, column.type))
+
+
+def tally(column: Column) -> Counter[str]:
+    """How often each text occurs, the commonest first."""
+    counts = pc.value_counts(column.drop_null()).to_pylist()
+    return Counter(dict(sorted(((c["values"], c["counts"]) for c in counts), key=lambda c: -c[1])))
 
 
 def may_contain(texts: pa.Array, *characters: str) -> bool:

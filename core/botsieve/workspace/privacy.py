@@ -59,7 +59,10 @@ class ErasedPeople:
     """Keeps out what would bring them back: an old log, or a page that was drawn before."""
 
     def __init__(self, root: Path) -> None:
-        self._times = {digest: e.at for e in past_erasures(root) for digest in e.digests}
+        erasures = past_erasures(root)
+        self.everyone_before = max((e.before for e in erasures if e.before), default=None)
+        """How far retention has come."""
+        self._times = {digest: e.at for e in erasures for digest in e.digests}
         self._key = workspace_key(root) if self._times else None
         self.latest = max(self._times.values(), default=None)
 

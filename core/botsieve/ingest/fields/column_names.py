@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from botsieve.columns.definition import EventTable
 from botsieve.columns.tables import TABLES
 from botsieve.errors import BotsieveError
 
@@ -81,11 +82,15 @@ def _keys(column: str) -> set[str]:
     return {name_key(column), name_key(_UTC.sub("", column.lower()))} - {""}
 
 
+@lru_cache
+def _fields(table: EventTable) -> Fields:
+    return Fields(
+        {field.name: field.aliases for field in table.fields},
+        table.required,
+        {field.name for field in table.fields if not field.repeats},
+    )
+
+
 def fields_of(table: str) -> Fields:
     """Those of clicks or of requests."""
-    fields = TABLES[table].fields
-    return Fields(
-        {field.name: field.aliases for field in fields},
-        TABLES[table].required,
-        {field.name for field in fields if not field.repeats},
-    )
+    return _fields(TABLES[table])

@@ -5,9 +5,8 @@ other fields or on settings.
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
-from http import HTTPMethod
 
 import duckdb
 import numpy as np
@@ -18,12 +17,14 @@ from botsieve.columns import values
 from botsieve.columns.definition import EventTable, Holds, StoredColumn
 from botsieve.columns.tables import TABLES
 from botsieve.ingest.fields.addresses import visitor_addresses
+from botsieve.ingest.fields.column_names import fields_of
 from botsieve.ingest.fields.coordinates import read_points
 from botsieve.ingest.fields.countries import country_code
+from botsieve.ingest.fields.log_lines import HTTP_METHODS, judge_lines, request_types
 from botsieve.ingest.fields.rows import Rows
 from botsieve.ingest.fields.secret_values import Secrets
 from botsieve.ingest.fields.tables import TableFile
-from botsieve.ingest.fields.urls import ASSET_TYPES, Urls, split_request_lines
+from botsieve.ingest.fields.urls import Urls, split_request_lines
 from botsieve.ingest.formats.batches import Batch, Unreadable
 from botsieve.ingest.options import TableName
 from botsieve.ingest.settings import ImportSettings
@@ -36,12 +37,12 @@ from botsieve.ingest.vectors import (
     only,
     plain,
     recode,
+    tally,
 )
 
 _TARGETS = ("store", "product", "category", "top_category")
 _TARGET_FIELDS = ("offer_id", *(f"{t}_{part}" for t in _TARGETS for part in ("id", "name")))
 _DEGREES = ("lat", "lon", "place_lat", "place_lon")  # read in pairs
-_HTTP_METHODS = pa.array([method.value for method in HTTPMethod])
 _ROUNDED_ID = r"^\d([.,]\d+)?E\+\d\d$"
 
 
@@ -51,12 +52,18 @@ class Events:
 
     batch: Batch
     kept: pa.Table
+    """With the sound lines that are no clicks, each with its cause in `skipped`.
+
+    Identical lines are numbered, and a click's id must not change with what counts as one.
+    """
     rejected: list[Unreadable]
     skipped: Counter[str]
     lost_values: Counter[str]
     """For each field that a row can do without, the kept rows whose value was of no use."""
     replaced_characters: int
     unused_columns: list[str]
+    evidence: "Events | None" = None
+    """Where clicks were read from a server's log: all its lines, as requests."""
 
 
 @dataclass(frozen=True)
@@ -64,14 +71,41 @@ class _Reading:
     columns: dict[str, Column]
     content: list[Column]
     """What makes a row itself, as the file has it: no label, and nothing that settings derive."""
-    skips: dict[str, Column]
+    skipped: Column
 
 
 def read_events(
     file: TableFile, batch: Batch, table: TableName, settings: ImportSettings, secrets: Secrets
 ) -> Events:
     rows = file.rows(batch)
-    definition = TABLES[table]
+    events, digests = _read_rows(file, rows, table, settings, secrets)
+    if table == "clicks" and _is_log(rows):
+        lines = file.rows(batch, fields_of("requests"))
+        evidence, _ = _read_rows(file, lines, "requests", settings, secrets, click_digests=digests)
+        return replace(events, evidence=evidence)
+    return events
+
+
+def _targets_are_in_urls(rows: Rows) -> bool:
+    fields = rows.columns.keys()
+    return bool(fields & {"url", "request"}) and fields.isdisjoint(_TARGET_FIELDS)
+
+
+def _is_log(rows: Rows) -> bool:
+    """A table with stores, products, click ids or prices lists clicks. A server's log has none."""
+    return _targets_are_in_urls(rows) and rows.columns.keys().isdisjoint({"click_id", "price"})
+
+
+def _read_rows(
+    file: TableFile,
+    rows: Rows,
+    table: TableName,
+    settings: ImportSettings,
+    secrets: Secrets,
+    click_digests: Column | None = None,
+) -> tuple[Events, Column]:
+    """Also gives the digest of every row, kept or not."""
+    batch, definition = rows.batch, TABLES[table]
     columns = _shared_columns(file, rows, settings)
     content = [columns[name] for name in ("time", "ip", "user_id", "url", "user_agent")]
     for column in definition.columns[1:]:
@@ -88,23 +122,23 @@ def read_events(
     faults = _faults(rows, columns, table)
     blank, header = rows.blanks_and_headers(columns["time"].is_null())
 
-    left = ~np.asarray(blank)
-    skipped: Counter[str] = Counter()
-    for cause, applies in {"repeated headers": header, **own.skips}.items():
-        hit = left & np.asarray(applies.fill_null(False))
-        skipped[cause] += int(hit.sum())
-        left &= ~hit
-    faulty = left & np.asarray(faults.is_valid())
+    left = ~np.asarray(blank) & ~np.asarray(header)
+    sound, is_skipped = left & np.asarray(faults.is_null()), np.asarray(own.skipped.is_valid())
+    faulty = left & ~sound & ~is_skipped
+    skipped = tally(own.skipped.filter(left & ~sound))
+    skipped["repeated headers"] = pc.and_not(header, blank).true_count
 
     given_ids, no_digests = rows[definition.id_column], pa.nulls(len(rows), pa.string())
     columns |= {
         "label": only(pc.not_equal(columns["label"], values.UNKNOWN_LABEL), columns["label"]),
         "given_id": given_ids,
         "digest": _digests(content + own.content) if given_ids.null_count else no_digests,
+        "click_digest": no_digests if click_digests is None else click_digests,
+        "skipped": own.skipped,
         "line": pa.array(batch.lines),
     }
-    kept, sound = pa.table(columns), left & ~faulty
-    return Events(
+    kept = pa.table(columns)
+    events = Events(
         batch,
         kept if sound.all() else kept.filter(sound),
         [
@@ -112,10 +146,11 @@ def read_events(
             for row in [*batch.unreadable, *_rejections(batch, faults, faulty)]
         ],
         +skipped,
-        _lost_values(rows, columns, definition, sound),
+        _lost_values(rows, columns, definition, sound & ~is_skipped),
         sum(map(_replaced_characters, rows.values.values())),
         [name for name in batch.cells.column_names if name not in rows.columns.values()],
     )
+    return events, columns["digest"]
 
 
 def _read_column(file: TableFile, rows: Rows, column: StoredColumn) -> Column:
@@ -165,38 +200,35 @@ def _with_query(urls: Column, queries: Column) -> Column:
 
 
 def _click_columns(rows: Rows, shared: dict[str, Column], settings: ImportSettings) -> _Reading:
-    url, price = shared["url"], shared["price"]
+    price = shared["price"]
     columns = {field: shared[field] for field in _TARGET_FIELDS}
     columns["price"] = only(pc.greater_equal(price, 0), price)
     # A table's own method or status may be something else, such as a way to pay.
-    columns["method"] = recode(shared["method"], lambda m: only(pc.is_in(m, _HTTP_METHODS), m))
+    columns["method"] = _http_methods(rows, shared)
     columns["status"] = only(pc.less(shared["status"], 600), shared["status"])
     for target in _TARGETS:
         name = partial(rows.coded, f"{target}_name")
         columns[f"{target}_id"] = first_of(columns[f"{target}_id"], name)
     content = [columns[f"{target}_id"] for target in (*_TARGETS, "offer")]
-    skips = {}
-    # A table that names its stores or products lists clicks. Anything else is a server's log.
-    if url.null_count < len(url) and not rows.columns.keys() & set(_TARGET_FIELDS):
-        urls = Urls(url)
-        targets, fitting = urls.targets(settings.url_patterns)
-        targets = {target: coded(column) for target, column in targets.items()}
-        columns |= {f"{target}_id": column for target, column in targets.items()}
-        columns |= {f"{target}_name": targets[target] for target in _TARGETS}
-        is_asset = pc.is_in(plain(urls.request_types()), pa.array(ASSET_TYPES))
-        if settings.url_patterns:
-            is_asset = pc.and_not(is_asset, fitting)
-        skips["images, scripts and other assets"] = is_asset
-        if settings.url_patterns and settings.only_matching_urls:
-            skips["pages that fit no URL pattern"] = pc.invert(fitting)
-    return _Reading(columns, content, skips)
+    if not _targets_are_in_urls(rows):
+        return _Reading(columns, content, pa.nulls(len(rows), pa.string()))
+    urls = Urls(shared["url"])
+    if _is_log(rows):
+        lines = columns | {"request_type": _request_types(rows, shared, urls)}
+    else:  # someone has picked these rows as clicks, so only their URLs are looked at
+        lines = {name: pa.nulls(len(rows), columns[name].type) for name in ("method", "status")}
+        lines["request_type"] = urls.request_types()
+    judged = judge_lines(urls, lines, settings)
+    return _Reading(columns | judged.targets, content, judged.skipped)
 
 
 def _request_columns(rows: Rows, shared: dict[str, Column], settings: ImportSettings) -> _Reading:
     urls = Urls(shared["url"])
     columns = {
         "user_id": first_of(rows["user_id"], lambda: shared["ip"]),
-        "request_type": first_of(rows.coded("request_type"), urls.request_types),
+        "request_type": first_of(
+            rows.coded("request_type"), lambda: _request_types(rows, shared, urls)
+        ),
         "action": first_of(rows.coded("action"), lambda: urls.actions(settings.action_names)),
         "topic": first_of(
             rows.coded("topic"),
@@ -207,8 +239,6 @@ def _request_columns(rows: Rows, shared: dict[str, Column], settings: ImportSett
             lambda: first_of(urls.parameter(settings.place_id_parameters), urls.place_ids),
         ),
         "params": urls.parameters(),
-        "click_id": pa.nulls(len(rows), pa.string()),
-        "click_import_id": pa.nulls(len(rows), pa.int32()),
     }
     content = [shared["method"], shared["status"], rows["action"], rows["place_id"]]
     for whose in ("", "place_"):
@@ -218,7 +248,19 @@ def _request_columns(rows: Rows, shared: dict[str, Column], settings: ImportSett
         columns[f"{whose}lat"], columns[f"{whose}lon"] = map(pc.coalesce, own, from_url)
         # In millionths of a degree, so that an id does not hang on how floats are printed.
         content += [pc.round(pc.multiply(axis, 1e6)).cast(pa.int64()) for axis in own]
-    return _Reading(columns, content, {})
+    return _Reading(columns, content, pa.nulls(len(rows), pa.string()))
+
+
+def _request_types(rows: Rows, shared: dict[str, Column], urls: Urls) -> Column:
+    purpose = pc.coalesce(*(rows[header] for header in ("sec_purpose", "purpose", "x_moz")))
+    types = request_types(urls, shared, purpose)
+    return coded(plain(types).fill_null("broken")) if "request" in rows.columns else types
+
+
+def _http_methods(rows: Rows, shared: dict[str, Column]) -> Column:
+    if "method" not in rows.columns:  # any word in a request line is one
+        return shared["method"]
+    return recode(shared["method"], lambda method: only(pc.is_in(method, HTTP_METHODS), method))
 
 
 def _faults(rows: Rows, columns: dict[str, Column], table: TableName) -> Column:

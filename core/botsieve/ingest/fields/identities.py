@@ -43,6 +43,14 @@ class Identities:
             skipped=events.skipped + skipped,
         )
 
+    def without_expired(self, evidence: Events) -> Events:
+        """Retention deletes requests and keeps clicks. An old log must not bring them back."""
+        if not self._erased.everyone_before:
+            return evidence
+        kept = evidence.kept.filter(pc.field("time") >= self._erased.everyone_before)
+        expired = Counter({"lines that retention has erased": len(evidence.kept) - len(kept)})
+        return replace(evidence, kept=kept, skipped=evidence.skipped + expired)
+
     def _without_erased(self, rows: pa.Table) -> pa.Table:
         if not self._erased.latest:
             return rows

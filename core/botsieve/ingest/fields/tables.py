@@ -63,9 +63,16 @@ class TableFile:
         cells = next(batches, pa.table({}))
         return cells.take(np.arange(min(len(cells), 100)))
 
-    def rows(self, batch: Batch) -> Rows:
-        columns = self.fields.match(batch.cells.column_names, self.options.mapping)
-        return read_rows(self.source.path.name, batch, columns, self.fields.seldom_repeating)
+    def rows(self, batch: Batch, fields: Fields | None = None) -> Rows:
+        """With other `fields`, the same cells as the rows of another kind of table."""
+        fields = fields or self.fields
+        mapping = {
+            field: column
+            for field, column in self.options.mapping.items()
+            if fields is self.fields or field in fields.aliases
+        }
+        columns = fields.match(batch.cells.column_names, mapping)
+        return read_rows(self.source.path.name, batch, columns, fields.seldom_repeating)
 
     def check_columns(self, batch: Batch) -> None:
         """Stop, with the way to mend it, unless the batch has the fields that are needed."""

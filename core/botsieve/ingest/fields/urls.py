@@ -61,6 +61,16 @@ class Urls:
         )
         return self._by_row(kinds.fill_null("page"))
 
+    def path_fits(self, pattern: str) -> Column:
+        """Whether the pattern is found in the path, taken in lower case."""
+        found = pc.match_substring_regex(pc.ascii_lower(self._paths.dictionary), pattern)
+        return found.take(self._paths.indices).fill_null(False)
+
+    def names_store(self) -> Column:
+        """Whether the URL says so itself, as /store/12 and ?offer=7 do."""
+        words = f"{_TARGET_WORDS['store']}|{_TARGET_WORDS['offer']}"
+        return pc.or_(self.path_fits(f"/({words})/[^/]"), self.parameter(_keys(words)).is_valid())
+
     def actions(self, names: Mapping[str, str]) -> Column:
         """The name of the first pattern that fits, or else the path with its ids folded."""
         return first_of(_first_fit(self._local, names), lambda: self._by_row(self._folded))
@@ -147,9 +157,13 @@ class Urls:
         for target, words in _TARGET_WORDS.items():
             named = _group(paths, rf"/(?:{words})/(?P<value>[^/]+)")
             from_path = map_distinct(pc.coalesce(named, stand_ins[target]), unquote)
-            keys = [word + ending for word in words.split("|") for ending in ("", "id")]
-            targets[target] = first_of(self.parameter(keys), partial(self._by_row, from_path))
+            from_query = self.parameter(_keys(words))
+            targets[target] = first_of(from_query, partial(self._by_row, from_path))
         return targets
+
+
+def _keys(words: str) -> list[str]:
+    return [word + ending for word in words.split("|") for ending in ("", "id")]
 
 
 def split_request_lines(lines: Column) -> tuple[Column, Column, Column]:

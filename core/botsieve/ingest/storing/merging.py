@@ -1,4 +1,4 @@
-"""Set staged rows against the stored ones: which are new, which repeat, and which bring a label.
+"""Set staged rows against the stored ones: which are new, which repeat, and what repeats bring.
 
 The steps run in a scratch database, and each leaves a table for the next. All the tables
 but `quarters` hold only the exceptions, so they are nearly empty in an ordinary import.
@@ -13,9 +13,15 @@ from botsieve.columns.tables import TABLES
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.storing.scratch import Scratch
 from botsieve.workspace import Period
+from botsieve.workspace.keys import ERASED
 from botsieve.workspace.period import QUARTER_HOUR, local_time
 
 _NAMED_BY_ID = ("store_id", "product_id", "category_id")
+# What rows of format 1 lack, and a repeat of the row brings.
+_FILLED_IN = {
+    "clicks": ("referrer", "method", "status", "protocol", "network_kind"),
+    "requests": ("protocol", "network_kind"),
+}
 
 
 @dataclass(frozen=True)
@@ -31,13 +37,16 @@ class Merged:
     labels_taken: int
     spam_labels_kept: int
     unreviewed_months: list[str]
+    completed: int
+    former_clicks: int
 
 
-def merge(scratch: Scratch, options: ImportOptions) -> Merged:
+def merge(scratch: Scratch, options: ImportOptions, import_id: int) -> Merged:
     """Compare `staged` with `stored`, and gather all that was refused in the view `rejected`."""
     database = scratch.database
     _assign_ids(database)
     _find_repeats(database, scratch.table)
+    completed, former_clicks = _complete_stored(scratch, import_id)
     _count_quarters(database)
     months = {month: scratch.snapshot.period(month) for month in _months(scratch, "true")}
     unreviewed = _settle_labels(database, months, options)
@@ -70,7 +79,8 @@ def merge(scratch: Scratch, options: ImportOptions) -> Merged:
     ).fetchall()
     new_months = _months(scratch, "new_rows > 0")
     return Merged(
-        loaded, duplicates, dict(causes), first, last, new_months, taken, spam_kept, unreviewed
+        *(loaded, duplicates, dict(causes), first, last, new_months),
+        *(taken, spam_kept, unreviewed, completed, former_clicks),
     )
 
 
@@ -81,7 +91,7 @@ def _count_quarters(database: DuckDBPyConnection) -> None:
         CREATE TABLE quarters AS
         WITH rows AS (
             SELECT time, label, simulated, repeats.position IS NULL AS is_new
-            FROM (SELECT time, label, simulated, position FROM staged)
+            FROM (SELECT time, label, simulated, position FROM staged WHERE skipped IS NULL)
                 LEFT JOIN (SELECT position, conflict FROM repeats) AS repeats USING (position)
             WHERE conflict IS NULL
         )
@@ -103,26 +113,35 @@ def _months(scratch: Scratch, condition: str) -> list[str]:
 
 
 def _assign_ids(database: DuckDBPyConnection) -> None:
-    """Make the view `incoming` from `staged`.
+    """Make the view `numbered` from `staged`, and `incoming` from those that are not skipped.
 
     A row with no id gets the digest of its content, and identical rows of one file are
     numbered. The same rows thus get the same ids in any file that they turn up in.
     """
+    for table, digest, needs_id in (
+        ("occurrences", "digest", "given_id IS NULL"),
+        ("click_occurrences", "click_digest", "click_digest IS NOT NULL"),
+    ):
+        database.execute(
+            f"""
+            CREATE TABLE {table} AS
+            -- Grouping hashes is much cheaper than grouping the text of every row.
+            WITH suspects AS (
+                SELECT hash({digest}) FROM staged WHERE {needs_id} GROUP BY ALL HAVING count(*) > 1
+            )
+            SELECT position, row_number() OVER same AS occurrence
+            FROM staged WHERE {needs_id} AND hash({digest}) IN (FROM suspects)
+            WINDOW same AS (PARTITION BY file_number, {digest} ORDER BY position)
+            QUALIFY occurrence > 1
+            """
+        )
     database.execute(
         """
-        CREATE TABLE occurrences AS
-        -- Grouping hashes is much cheaper than grouping the text of every row.
-        WITH suspects AS (
-            SELECT hash(digest) FROM staged WHERE given_id IS NULL GROUP BY ALL HAVING count(*) > 1
-        )
-        SELECT position,
-            row_number() OVER (PARTITION BY file_number, digest ORDER BY position) AS occurrence
-        FROM staged WHERE given_id IS NULL AND hash(digest) IN (FROM suspects)
-        QUALIFY occurrence > 1;
-
-        CREATE VIEW incoming AS
+        CREATE VIEW numbered AS
         SELECT coalesce(given_id, digest || coalesce('-' || occurrence, '')) AS id, staged.*
         FROM staged LEFT JOIN occurrences USING (position);
+
+        CREATE VIEW incoming AS FROM numbered WHERE skipped IS NULL;
         """
     )
 
@@ -158,7 +177,7 @@ def _find_repeats(database: DuckDBPyConnection, table: TableName) -> None:
             UNION ALL
             SELECT {id_column} FROM stored WHERE time BETWEEN $3 AND $4
         ),
-        known AS (SELECT id, -1 AS position FROM near SEMI JOIN incoming USING (id)),
+        known AS (SELECT id, -1 AS position FROM near SEMI JOIN numbered USING (id)),
         -- Within one file, the ids that we make are all different.
         suspects AS (
             SELECT hash(id) FROM incoming WHERE {may_double} GROUP BY ALL HAVING count(*) > 1
@@ -190,6 +209,52 @@ def _find_repeats(database: DuckDBPyConnection, table: TableName) -> None:
         WHERE later.position > first.position AND {any_repeats}
         """
     )
+
+
+def _complete_stored(scratch: Scratch, import_id: int) -> tuple[int, int]:
+    """Make the table `completed`, of stored rows with what their repeats add to them.
+
+    Returns how many they are, and how many stored clicks would now be skipped.
+    """
+    database, filled_in = scratch.database, _FILLED_IN[scratch.table]
+    values = {name: f"coalesce(old.{name}, new.{name})" for name in filled_in}
+    values["hosting"] = "if(new.network_kind = 'relay', new.hosting, old.hosting)"
+    if scratch.table == "requests":
+        live = [number for (number,) in scratch.snapshot.rows("SELECT import_id FROM live_imports")]
+        unclaimed = (
+            f"click_digest IS NOT NULL AND coalesce(click_import_id, 0) NOT IN {[-1, *live]}"
+        )
+        as_evidence = {
+            "click_id": "click_digest || coalesce('-' || occurrence, '')",
+            "click_import_id": str(import_id),
+            "request_type": "new.request_type",
+        }
+        values |= {name: f"if({unclaimed}, {new}, old.{name})" for name, new in as_evidence.items()}
+    [(any_stored,)] = database.execute(
+        "SELECT count(*) > 0 FROM firsts WHERE position < 0"
+    ).fetchall()
+    database.execute(
+        f"""
+        CREATE TABLE met_again AS
+        SELECT id, part, skipped,
+            {", ".join(f"{value} AS {name}" for name, value in values.items())},
+            {" OR ".join(f"{value} IS DISTINCT FROM old.{name}" for name, value in values.items())}
+                AS gains
+        FROM numbered AS new
+        LEFT JOIN click_occurrences USING (position)
+        JOIN stored AS old ON id = old.{TABLES[scratch.table].id_column}
+        WHERE {any_stored} AND (gains OR skipped IS NOT NULL)
+            AND position NOT IN (SELECT position FROM repeats WHERE conflict IS NOT NULL)
+            AND NOT ends_with(coalesce(old.ip, ''), '{ERASED}')
+        QUALIFY row_number() OVER (PARTITION BY id ORDER BY skipped NULLS FIRST, position) = 1;
+
+        CREATE VIEW completed AS FROM met_again WHERE gains;
+        """
+    )
+    [counts] = database.execute(
+        "SELECT count(*) FILTER (gains), count(skipped) FROM met_again"
+    ).fetchall()
+    return counts
 
 
 def _settle_labels(

@@ -24,7 +24,7 @@ class NewRows:
     """The staged rows, with what `merge` found out about the few that are not simply new."""
 
     def __init__(self, scratch: Scratch, staged: Staged, report: ImportReport) -> None:
-        self._scratch, self._batches, self._report = scratch, staged.batches, report
+        self.scratch, self._batches, self.report = scratch, staged.batches, report
         self.layout = scratch.snapshot.arrow(f"FROM layout.{scratch.table}").schema
 
         def by_position(query: str, kind: type) -> np.ndarray:
@@ -34,7 +34,8 @@ class NewRows:
             return values
 
         self._is_repeat = by_position("SELECT position, true FROM repeats", bool)
-        self._occurrence = by_position("SELECT position, occurrence FROM occurrences", np.int32)
+        self._click_occurrence = by_position("FROM click_occurrences", np.int32)
+        self._occurrence = by_position("FROM occurrences", np.int32)
         self._label_plus_one = by_position(
             "SELECT first_position, label + 1 FROM relabelled WHERE part IS NULL AND label >= 0",
             np.int8,
@@ -45,9 +46,9 @@ class NewRows:
     def periods(self) -> list[tuple[str, Period]]:
         """Each month with new rows, cut into equal parts of whole quarters of an hour."""
         periods = []
-        for month in self._report.months:
-            period = self._scratch.snapshot.period(month)
-            starts = self._scratch.database.execute(
+        for month in self.report.months:
+            period = self.scratch.snapshot.period(month)
+            starts = self.scratch.database.execute(
                 """
                 WITH running AS (
                     SELECT start, sum(new_rows) OVER (ORDER BY start) - new_rows AS rows_before,
@@ -63,6 +64,10 @@ class NewRows:
             periods += [(month, Period(*ends)) for ends in itertools.pairwise(edges)]
         return periods
 
+    def whole(self) -> pa.Table:
+        parts = [self.of(*period).cast(self.layout) for period in self.periods()]
+        return pa.concat_tables(parts or [self.layout.empty_table()])
+
     def of(self, month: str, period: Period) -> pa.Table:
         """One period in the table's `layout`, but with text still coded. Safe in threads."""
         rows = pa.concat_tables(
@@ -77,15 +82,19 @@ class NewRows:
 
         relabelled = pa.array(self._label_plus_one[positions] - 1)
         label = pc.coalesce(only(pc.greater_equal(relabelled, 0), relabelled), rows["label"])
-        if month in self._report.unreviewed_months:
+        if month in self.report.unreviewed_months:
             label = only(pc.equal(label, 1), label)
+        import_id = pa.repeat(pa.scalar(self.report.import_id, pa.int32()), len(rows))
         added = {
-            TABLES[self._scratch.table].id_column: first_of(
+            # These two are a request's. A click's own id takes the place of the first.
+            "click_id": _numbered(rows["click_digest"], self._click_occurrence[positions]),
+            "click_import_id": only(rows["click_digest"].is_valid(), import_id),
+            TABLES[self.scratch.table].id_column: first_of(
                 rows["given_id"], lambda: _numbered(rows["digest"], self._occurrence[positions])
             ),
             "label": label,
             "crawler": recode(rows["user_agent"], name_crawlers),
-            "import_id": pa.repeat(pa.scalar(self._report.import_id, pa.int32()), len(rows)),
+            "import_id": import_id,
         }
         columns = dict(zip(rows.column_names, rows.columns, strict=True)) | added
         return pa.table({field.name: _typed(columns[field.name], field) for field in self.layout})
@@ -96,6 +105,7 @@ class NewRows:
         times = rows["time"].to_numpy()
         wanted = (times >= np.datetime64(period.start)) & (times < np.datetime64(period.end))
         wanted &= ~self._is_repeat[rows["position"].to_numpy()]
+        wanted &= np.asarray(rows["skipped"].is_null())
         return rows if wanted.all() else rows.filter(wanted)
 
 
@@ -109,6 +119,6 @@ def _typed(column: Column, field: pa.Field) -> Column:
 
 
 def _numbered(digests: pa.ChunkedArray, occurrences: np.ndarray) -> pa.ChunkedArray:
-    """As the view `incoming` has them."""
+    """As the view `numbered` has them."""
     suffixes = pa.array(occurrences, mask=occurrences == 0).cast(pa.string())
     return pc.coalesce(pc.binary_join_element_wise(digests, suffixes, "-"), digests)

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +23,11 @@ class Scratch:
     folder: Path
     database: duckdb.DuckDBPyConnection
     """Its view `stored` holds the table's rows, with `part`, the index of each row's file."""
+    is_dry_run: bool
+
+    def beside(self, table: TableName) -> AbstractContextManager["Scratch"]:
+        """Room for the same job's rows of another table."""
+        return _scratch_in(self.folder, self.workspace, table, is_dry_run=self.is_dry_run)
 
 
 @contextmanager
@@ -33,7 +38,7 @@ def open_scratch(workspace: Workspace, table: TableName) -> Iterator[Scratch]:
         shutil.rmtree(folder, ignore_errors=True)  # left by an import that was killed
         folder.mkdir(exist_ok=True)
         try:
-            with _scratch_in(folder, workspace, table, with_stored=True) as scratch:
+            with _scratch_in(folder, workspace, table, is_dry_run=False) as scratch:
                 yield scratch
         finally:
             shutil.rmtree(folder, ignore_errors=True)
@@ -44,28 +49,28 @@ def open_dry_run(workspace: Workspace, table: TableName) -> Iterator[Scratch]:
     """For rows that will not be stored. It waits for nobody, and its view `stored` is empty."""
     with (
         scratch_folder(workspace.path) as folder,
-        _scratch_in(folder, workspace, table, with_stored=False) as scratch,
+        _scratch_in(folder, workspace, table, is_dry_run=True) as scratch,
     ):
         yield scratch
 
 
 @contextmanager
 def _scratch_in(
-    folder: Path, workspace: Workspace, table: TableName, *, with_stored: bool
+    folder: Path, workspace: Workspace, table: TableName, *, is_dry_run: bool
 ) -> Iterator[Scratch]:
     with duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
             "memory_limit": _MEMORY_LIMIT,
-            "temp_directory": str(folder / "spill"),
+            "temp_directory": str(folder / f"spill-{table}"),
         }
     ) as database:
         database.execute("SET enable_progress_bar = false")
         snapshot = workspace.read()
-        if with_stored and (parts := snapshot.parts(table)):
+        if not is_dry_run and (parts := snapshot.parts(table)):
             files = [str(workspace.path / part.path) for part in parts]
             stored = database.read_parquet(files, hive_partitioning=False)
             stored.select("*, file_index AS part").create_view("stored")
         else:
             database.register("stored", snapshot.arrow(f"SELECT *, 0 AS part FROM layout.{table}"))
-        yield Scratch(workspace, snapshot, table, folder, database)
+        yield Scratch(workspace, snapshot, table, folder, database, is_dry_run)

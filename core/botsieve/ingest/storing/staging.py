@@ -16,6 +16,7 @@ import pyarrow.dataset
 
 from botsieve.columns.tables import TABLES
 from botsieve.errors import BotsieveError
+from botsieve.ingest.fields.column_names import fields_of
 from botsieve.ingest.fields.events import Events, read_events
 from botsieve.ingest.fields.identities import Identities
 from botsieve.ingest.fields.secret_values import Secrets
@@ -26,7 +27,7 @@ from botsieve.ingest.report import FileReport
 from botsieve.ingest.settings import ImportSettings
 from botsieve.ingest.storing.scratch import Scratch
 from botsieve.ingest.storing.threads import in_threads
-from botsieve.ingest.vectors import coded
+from botsieve.ingest.vectors import coded, plain, tally
 from botsieve.progress import Progress, portion
 from botsieve.workspace.keys import workspace_key
 
@@ -61,6 +62,12 @@ class Staged:
     lost_values: Counter[str] = field(default_factory=Counter)
     replaced_characters: int = 0
     remarks: list[str] = field(default_factory=list)
+    evidence: "Staged | None" = None
+    """Where clicks were read from a server's log: all its lines, as requests."""
+
+    @property
+    def rows(self) -> int:
+        return sum(file.rows for file in self.files)
 
     def remark(self, text: str) -> None:
         if text not in self.remarks:
@@ -68,7 +75,6 @@ class Staged:
 
 
 def stage_files(files: Sequence[TableFile], scratch: Scratch, progress: Progress) -> Staged:
-    """Make the scratch database's views `staged` and `unread`."""
     staged, read = Staged(scratch.folder), _reader(scratch)
     sizes = np.cumsum([0, *(file.source.path.stat().st_size + 1 for file in files)])
     with ThreadPoolExecutor(1) as thread:
@@ -80,14 +86,18 @@ def stage_files(files: Sequence[TableFile], scratch: Scratch, progress: Progress
     for title, count in staged.lost_values.items():
         staged.remark(f"Rows loaded without their {title}, which could not be used: {count:,}.")
     if not staged.batches:  # the view still needs its columns
-        _write(staged, read(files[0], Batch(pa.table({}), np.empty(0, np.int64), 1.0)), "")
+        _write(staged, read(files[0], Batch(pa.table({}), np.empty(0, np.int64), 1.0)), "", 0)
+    return staged
+
+
+def register(staged: Staged, scratch: Scratch) -> None:
+    """Make the scratch database's views `staged` and `unread`."""
     views = {
         "staged": pyarrow.dataset.dataset([batch.path for batch in staged.batches], format="ipc"),
         "unread": pyarrow.dataset.dataset(staged.rejected_files, _REJECTED, "ipc"),
     }
     for name, rows in views.items():
         scratch.database.register(name, rows)
-    return staged
 
 
 def _reader(scratch: Scratch) -> Callable[[TableFile, Batch], Events]:
@@ -96,15 +106,18 @@ def _reader(scratch: Scratch) -> Callable[[TableFile, Batch], Events]:
     networks = Networks(scratch.snapshot.site.placeholder_ranges, settings.network_files)
     key = cache(partial(workspace_key, scratch.workspace.path))
     secrets = Secrets(settings.secret_parameters, lambda value: key().pseudonym(value))
-    identities = Identities(scratch.snapshot, TABLES[scratch.table])
+    identities = {name: Identities(scratch.snapshot, table) for name, table in TABLES.items()}
+
+    def finish(events: Events, table: str) -> Events:
+        events = identities[table].protect(replace(events, kept=networks.fill_in(events.kept)))
+        uncoded = {"given_id", "digest", "click_digest", *fields_of(table).seldom_repeating}
+        return replace(events, kept=_compact(events.kept, uncoded))
 
     def read(file: TableFile, batch: Batch) -> Events:
         events = read_events(file, batch, scratch.table, settings, secrets)
-        events = identities.protect(replace(events, kept=networks.fill_in(events.kept)))
-        return replace(
-            events,
-            kept=_compact(events.kept, {"given_id", "digest", *file.fields.seldom_repeating}),
-        )
+        if lines := events.evidence:
+            lines = finish(identities["requests"].without_expired(lines), "requests")
+        return replace(finish(events, scratch.table), evidence=lines)
 
     return read
 
@@ -128,11 +141,13 @@ def _stage_file(
     progress: Progress,
 ) -> None:
     source, name = file.source, file.source.path.name
-    rows, kept_before, with_seconds_before = 0, staged.kept, staged.with_seconds
+    rows, lines, kept_before, with_seconds_before = 0, 0, staged.kept, staged.with_seconds
     progress(0, f"Reading {name}")
     for events in in_threads(read, _checked_batches(file)):
-        _write(staged, events, name)
-        rows += len(events.kept) + len(events.rejected) + events.skipped.total()
+        rows += _write(staged, events, name, len(staged.files))
+        if events.evidence:
+            staged.evidence = staged.evidence or Staged(staged.folder / "evidence")
+            lines += _write(staged.evidence, events.evidence, name, len(staged.files))
         unused = [column for column in events.unused_columns if not column.startswith("column ")]
         # A server's log always has more fields than we need; a table's may be misnamed.
         if unused and source.format in _TABLE_FORMATS:
@@ -147,6 +162,8 @@ def _stage_file(
             checksum=checksum.result(),
         )
     )
+    if staged.evidence and lines:
+        staged.evidence.files.append(staged.files[-1].model_copy(update={"rows": lines}))
     if mapping := file.options.mapping:
         pairs = (f"{field}={column}" for field, column in mapping.items())
         staged.remark(f"Columns mapped: {', '.join(pairs)}.")
@@ -188,12 +205,14 @@ def _checked_batches(file: TableFile) -> Iterator[Batch]:
         yield batch
 
 
-def _write(staged: Staged, events: Events, name: str) -> None:
+def _write(staged: Staged, events: Events, name: str, file_number: int) -> int:
+    """Returns the number of rows that were read."""
+    staged.folder.mkdir(exist_ok=True)
     origin = f"{name} ({events.batch.sheet})" if events.batch.sheet else name
     count, times = len(events.kept), events.kept["time"]
     kept = (
         events.kept.append_column("position", [staged.kept + np.arange(count)])
-        .append_column("file_number", pa.repeat(pa.scalar(len(staged.files), pa.int32()), count))
+        .append_column("file_number", pa.repeat(pa.scalar(file_number, pa.int32()), count))
         .append_column("file", coded(pa.array([origin])).take(np.zeros(count, np.int32)))
     )
     path = _save(kept, staged.folder / f"events-{len(staged.batches)}")
@@ -207,11 +226,12 @@ def _write(staged: Staged, events: Events, name: str) -> None:
         ]
         path = staged.folder / f"rejected-{len(staged.rejected_files)}"
         staged.rejected_files.append(_save(pa.Table.from_pylist(rejected, _REJECTED), path))
-    staged.skips += events.skipped
+    staged.skips += events.skipped + tally(plain(events.kept["skipped"]))
     staged.lost_values += events.lost_values
     staged.replaced_characters += events.replaced_characters
     if events.batch.remark:
         staged.remark(f"In {name}, {events.batch.remark}.")
+    return count + len(events.rejected) + events.skipped.total()
 
 
 def _save(rows: pa.Table, path: Path) -> Path:

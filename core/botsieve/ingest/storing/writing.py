@@ -19,9 +19,13 @@ _NO_DICTIONARY = {"click_id", "request_id", "time", "ip", "url", "lat", "lon"}
 
 
 def store(
-    scratch: Scratch, new_rows: NewRows, report: ImportReport, progress: Progress
+    new_rows: NewRows, progress: Progress, *, as_evidence: bool = False
 ) -> tuple[list[Part], list[Part]]:
-    """The parts to add, each tagged with its import's id, and the parts that they replace."""
+    """The parts to add, each tagged with its import's id, and the parts that they replace.
+
+    An import's rejected rows and changed labels are those of its own table, and not its evidence's.
+    """
+    scratch, report = new_rows.scratch, new_rows.report
 
     def write(month_and_period: tuple[str, Period]) -> Part:
         month, period = month_and_period
@@ -33,15 +37,15 @@ def store(
     for part in in_threads(write, periods):
         added.append(part)
         progress(len(added) / len(periods), f"Storing the {scratch.table}")
-    if report.rejected:
+    if report.rejected and not as_evidence:
         added.append(_keep_record(scratch, report, "rejected_rows", "FROM rejected"))
-    replaced: list[Part] = []
-    if report.labels_taken:
-        changes = "FROM relabelled WHERE part IS NOT NULL"
-        added.append(_keep_record(scratch, report, "label_changes", changes))
-        relabelled, replaced = relabel(scratch)
-        added += relabelled
-    return added, replaced
+    changes = ["completed"]
+    if report.labels_taken and not as_evidence:
+        changes.append("relabelled")
+        of_stored = "FROM relabelled WHERE part IS NOT NULL"
+        added.append(_keep_record(scratch, report, "label_changes", of_stored))
+    rewritten, replaced = rewrite(scratch, *changes)
+    return added + rewritten, replaced
 
 
 def _write_part(scratch: Scratch, month: str, rows: pa.Table, tag: str) -> Part:
@@ -63,21 +67,29 @@ def _write_part(scratch: Scratch, month: str, rows: pa.Table, tag: str) -> Part:
     return Part(path, scratch.table, month, len(rows), times[0].as_py(), times[-1].as_py(), tag)
 
 
-def relabel(scratch: Scratch) -> tuple[list[Part], list[Part]]:
-    """Rewrite the parts that the table `relabelled` touches. Returns the new and the old."""
-    parts = scratch.snapshot.parts(scratch.table)
-    touched = scratch.database.sql("SELECT DISTINCT part FROM relabelled WHERE part IS NOT NULL")
+def rewrite(scratch: Scratch, *changes: str) -> tuple[list[Part], list[Part]]:
+    """Write the stored parts anew that these tables touch. Returns the new and the old.
+
+    Each table has a stored row's `id` and `part`, and new values for some of its columns.
+    """
+    parts, stored = scratch.snapshot.parts(scratch.table), scratch.snapshot.columns(scratch.table)
+    indices = " UNION ALL ".join(f"SELECT part FROM {table}" for table in changes)
+    touched = scratch.database.sql(f"SELECT DISTINCT part FROM ({indices}) WHERE part IS NOT NULL")
     old = [parts[index] for (index,) in touched.fetchall()]
+    values = ", ".join(
+        f"if({table}.id IS NULL, old.{name}, {table}.{name}) AS {name}"
+        for table in changes
+        for name in scratch.database.table(table).columns
+        if name in stored
+    )
+    id_column = TABLES[scratch.table].id_column
+    joins = " ".join(f"LEFT JOIN {table} ON {table}.id = old.{id_column}" for table in changes)
     new = []
     for part in old:
         file = str(scratch.workspace.path / part.path)
         scratch.database.read_parquet(file, hive_partitioning=False).create_view("old")
         rows = scratch.database.sql(
-            f"""
-            SELECT old.* REPLACE (if(id IS NULL, old.label, relabelled.label) AS label)
-            FROM old LEFT JOIN relabelled ON id = {TABLES[scratch.table].id_column}
-            ORDER BY old.time
-            """
+            f"SELECT old.* REPLACE ({values}) FROM old {joins} ORDER BY old.time"
         )
         new.append(scratch.workspace.stage(scratch.table, part.month, rows, part.tag))
     return new, old

@@ -25,13 +25,15 @@ def score_click_files(
 ) -> ScoredFiles:
     """Each click's `click_id`, `time`, `ip`, `score` and `verdict`, in order of time.
 
-    The windows take in the stored clicks, and a click that is stored already counts once.
+    The windows take in the stored clicks and requests. A row that is stored already counts once.
     """
     model = chosen_model(workspace, "clicks", model_id)
     reading = read_files(workspace, "clicks", paths, options or ImportOptions())
     require_rows(reading)
     stored, given = workspace.read(), reading.rows.select(["click_id", "time", "ip"])
     overlay = OverlaySnapshot(stored, "clicks", "click_id, time", reading.rows)
+    if reading.evidence is not None:
+        overlay = OverlaySnapshot(overlay, "requests", "request_id, time", reading.evidence)
     scores = stored.arrow(
         """
         SELECT *, if(score >= $threshold, 'spam', 'ham') AS verdict
