@@ -8,7 +8,6 @@ from ingest.logs import cells, combined, csv
 PAGE = "https://example.com/list"
 METHODS = "HEAD, OPTIONS and other methods that fetch no page"
 ERRORS, BACKGROUND = "errors (status 400 to 599)", "background calls"
-REDIRECTS = "permanent redirects that name no store"
 LINES = [
     # request, status, referrer, request_type, why it is no click
     ("GET /store/7", 200, PAGE, "page", None),
@@ -24,7 +23,7 @@ LINES = [
     ("GET /product/picture-frame", 200, PAGE, "page", None),
     ("GET /site/contact", 200, PAGE, "page", None),
     ("GET /docs/api/intro.html", 200, PAGE, "api", None),
-    ("GET /about", 301, PAGE, "page", REDIRECTS),
+    ("GET /about", 301, PAGE, "page", None),
     ("HEAD /store/7", 200, "-", "page", METHODS),
     ("OPTIONS *", 200, "-", "page", METHODS),
     ("DEBUG /store/7", 200, "-", "page", METHODS),
@@ -42,6 +41,7 @@ LINES = [
     ("POST /wp-cron.php?doing_wp_cron=1", 200, "-", "background", BACKGROUND),
     ("GET /site.webmanifest", 200, "-", "background", BACKGROUND),
     ("GET /api/products/7", 200, PAGE, "background", BACKGROUND),
+    ("POST /m/pick?__amp_source_origin=https%3A%2F%2Fa.se", 200, PAGE, "background", BACKGROUND),
     ("POST /seen", 204, PAGE, "background", BACKGROUND),
 ]
 

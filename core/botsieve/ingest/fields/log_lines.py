@@ -43,7 +43,8 @@ def request_types(urls: Urls, lines: Mapping[str, Column], purpose: Column) -> C
     """
     by_url = plain(urls.request_types())
     called = pc.and_(urls.path_fits(_CALLED_BY_A_PAGE), lines["referrer"].is_valid())
-    unseen = pc.or_(called, _among(lines["status"], 101, 204))
+    by_amp_page = urls.parameter(["__amp_source_origin"]).is_valid()
+    unseen = reduce(pc.or_, [called, by_amp_page, _among(lines["status"], 101, 204)])
     leaves = pc.or_(urls.path_fits(_WAY_OUT), _among(lines["status"], 302, 303, 307))
     background = pc.or_(urls.path_fits(_BACKGROUND), pc.and_not(unseen, leaves))
     prefetch = pc.or_(
@@ -70,7 +71,6 @@ def judge_lines(urls: Urls, lines: Mapping[str, Column], settings: ImportSetting
     method, status, kind = plain(lines["method"]), lines["status"], plain(lines["request_type"])
     # What the user has named as a click is one, whatever it looks like.
     named = pc.and_(fitting, bool(settings.url_patterns))
-    to_store = reduce(pc.or_, [named, urls.path_fits(_WAY_OUT), urls.names_store()])
     skipped = _first_that_applies(
         {
             "images, scripts and other assets": pc.and_not(_among(kind, *ASSET_TYPES), named),
@@ -82,10 +82,6 @@ def judge_lines(urls: Urls, lines: Mapping[str, Column], settings: ImportSetting
             "errors (status 400 to 599)": pc.and_(pc.greater(status, 399), pc.less(status, 600)),
             "prefetches": _among(kind, "prefetch"),
             "background calls": pc.and_not(_among(kind, "background"), named),
-            # The visitor asks again at the new address, and that is the click.
-            "permanent redirects that name no store": pc.and_not(
-                _among(status, 301, 308), to_store
-            ),
             "pages that fit no URL pattern": pc.and_not(
                 bool(settings.url_patterns) and settings.only_matching_urls, fitting
             ),

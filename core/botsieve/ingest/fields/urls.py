@@ -66,11 +66,6 @@ class Urls:
         found = pc.match_substring_regex(pc.ascii_lower(self._paths.dictionary), pattern)
         return found.take(self._paths.indices).fill_null(False)
 
-    def names_store(self) -> Column:
-        """Whether the URL says so itself, as /store/12 and ?offer=7 do."""
-        words = f"{_TARGET_WORDS['store']}|{_TARGET_WORDS['offer']}"
-        return pc.or_(self.path_fits(f"/({words})/[^/]"), self.parameter(_keys(words)).is_valid())
-
     def actions(self, names: Mapping[str, str]) -> Column:
         """The name of the first pattern that fits, or else the path with its ids folded."""
         return first_of(_first_fit(self._local, names), lambda: self._by_row(self._folded))
