@@ -1,6 +1,6 @@
-"""The crawler model on real people, on crawlers planted among them, and on an access log.
+"""The crawler model on real people, and on crawlers planted among them.
 
-    python -m benchmarks.crawlers [--trails FILE...] [--access-log FILE] [--leave-out]
+    python -m benchmarks.crawlers [--trails FILE...] [--leave-out]
 
 Trails are request tables whose users are all taken to be people. Nothing is trained on them.
 """
@@ -18,11 +18,9 @@ from benchmarks.strangers import CRAWLERS, stranger_log
 from botsieve.ingest.load import import_requests
 from botsieve.models.cards import Model
 from botsieve.models.examples import Examples
-from botsieve.models.quality.metrics import measure
 from botsieve.models.registry import STARTERS, read_model
 from botsieve.models.users.scoring import score_requests, score_users
 from botsieve.models.users.starter import BUSY_REQUESTS, LOGS, fit_starter, simulated_examples
-from botsieve.models.users.training import train_users, week_labels
 from botsieve.simulate.draws import log_uniform
 from botsieve.simulate.requests.city import KM_PER_DEGREE, City, random_city
 from botsieve.simulate.requests.crawlers import crawl
@@ -41,7 +39,6 @@ FRESH_STRANGERS = 2_000_000
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trails", type=Path, nargs="*", default=[])
-    parser.add_argument("--access-log", type=Path)
     parser.add_argument("--leave-out", action="store_true", help="retrain without each shape")
     options = parser.parse_args()
     starter = read_model(STARTERS / "users")
@@ -57,8 +54,6 @@ def main() -> None:
         show("Simulated crawlers among them", crawler_report(crawlers, examples))
         sizes = pd.cut(crawlers["requests"], [0, 30, 100, 1000, np.inf])
         show("The same by requests", crawlers["flagged"].groupby(sizes).agg(["size", "mean"]))
-    if options.access_log:
-        show("Later weeks, with declared crawlers as labels", log_report(options.access_log))
 
 
 def show(title: str, table: pd.DataFrame) -> None:
@@ -174,45 +169,6 @@ def crawler_report(crawlers: pd.DataFrame, examples: Examples | None) -> pd.Data
     table = outcome.groupby(crawlers["shape"], sort=False).mean()
     table.loc["all"] = outcome.mean()
     return table
-
-
-def log_report(file: Path) -> pd.DataFrame:
-    """Train on the first three fifths of the weeks, and measure on the rest."""
-    with TemporaryDirectory() as folder:
-        workspace = Workspace(folder)
-        import_requests(workspace, [file])
-        mondays = weeks_with_requests(workspace.read())
-        until = mondays[len(mondays) * 3 // 5]
-        scored = {"starter": declared_weeks(workspace)}
-        train_users(workspace, until=until, labels="declared", activate=True)
-        scored[f"trained until {until}"] = declared_weeks(workspace)
-    report = {}
-    for name, weeks in scored.items():
-        later = weeks[weeks["monday"] >= until]
-        subsets = {
-            "all": later,
-            "new addresses": later[~later.index.isin(weeks.index[weeks["monday"] < until])],
-            "10+ requests": later[later["requests"] >= 10],
-        }
-        for subset, rows in subsets.items():
-            figures = measure(rows["label"], rows["score"], rows["flagged"])
-            shown = ("rows", "positives", "auc", "recall_at_90_precision", "precision", "recall")
-            report[name, subset] = {figure: getattr(figures, figure) for figure in shown}
-    return pd.DataFrame.from_dict(report, orient="index")
-
-
-def declared_weeks(workspace: Workspace) -> pd.DataFrame:
-    """The active model's scores beside the stand-in labels, indexed by user."""
-    score_users(workspace)
-    snapshot, weeks = workspace.read(), []
-    for monday in weeks_with_requests(snapshot):
-        scores = snapshot.frame(
-            "SELECT user_id, score, flagged, requests FROM user_scores WHERE period_start = $day",
-            day=monday,
-        ).set_index("user_id")
-        labels = week_labels(snapshot, week_period(monday, snapshot.site.time_zone), "declared")
-        weeks.append(scores.join(labels, how="inner").assign(monday=monday))
-    return pd.concat(weeks)
 
 
 if __name__ == "__main__":

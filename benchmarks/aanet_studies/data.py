@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from benchmarks.aanet_studies.hard_log import hard_log
+from botsieve.behaviour.signals import FEATURES
 from botsieve.errors import BotsieveError
 from botsieve.ingest.load import import_requests
 from botsieve.models.aanet.curriculum import read_weeks, weeks_before
@@ -18,7 +19,7 @@ from botsieve.models.aanet.presets import Shape
 from botsieve.models.aanet.sequences import Rows, Sequences
 from botsieve.models.aanet.settings import AanetSettings
 from botsieve.models.aanet.vocabulary import Vocabulary, learn_vocabulary
-from botsieve.models.users.training import Labels, week_labels
+from botsieve.models.users.training import Labels, stated_labels
 from botsieve.users.features import week_features
 from botsieve.users.measures.visits import Vocabulary as TreeVocabulary
 from botsieve.workspace import Period, Snapshot, Workspace
@@ -58,11 +59,12 @@ class Data:
 
     @cached_property
     def features(self) -> pd.DataFrame:
-        """The tree model's, in the order of the sequences."""
+        """The tree model's, in the order of the sequences. The signals would give the labels
+        away, since they read the user agent."""
         with self.snapshot.cursor() as cursor:
             words = TreeVocabulary.commonest(cursor, self.weeks[:-_TEST_WEEKS])
             weeks = [week_features(cursor, week, words) for week in self.weeks]
-        return pd.concat(weeks, ignore_index=True)
+        return pd.concat(weeks, ignore_index=True).drop(columns=FEATURES, errors="ignore")
 
 
 def load(folder: Path, log: Path | None, shape: Shape) -> Data:
@@ -105,5 +107,5 @@ def load(folder: Path, log: Path | None, shape: Shape) -> Data:
 
 
 def _labels(snapshot: Snapshot, weeks: list[Period], origin: Labels) -> pd.DataFrame:
-    by_week = {week.start: week_labels(snapshot, week, origin) for week in weeks}
+    by_week = {week.start: stated_labels(snapshot, week, origin) for week in weeks}
     return pd.concat(by_week, names=["time", "source"]).rename("label").reset_index()

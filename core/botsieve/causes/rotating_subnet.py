@@ -31,7 +31,8 @@ def _find(traffic: Traffic, _: RotationLimits) -> pa.Table:
         WITH doubtful AS MATERIALIZED (
             SELECT click_id, ip, score, {_SUBNET} AS subnet
             FROM clicks JOIN (FROM scores WHERE score >= $lowest) USING (click_id, time)
-            WHERE time >= $start AND time < $end
+            -- Where a log shows the visit, the score has weighed the neighbours already.
+            WHERE time >= $start AND time < $end AND method IS NULL AND referrer IS NULL
         ),
         suspects AS MATERIALIZED (
             SELECT subnet, count(DISTINCT ip) FILTER (score >= $threshold) AS addresses,

@@ -1,4 +1,4 @@
-"""A click's features: the thesis's 312 window counts and three flags, and our own.
+"""A click's features: the thesis's 312 window counts and three flags, our own, and the signals.
 
 The whole matrix for a month would take gigabytes, so it is made in blocks and never stored.
 """
@@ -61,7 +61,7 @@ def features_of(
     """
     values = np.empty((0, 0), np.float32)
     for stretch in _pieces(rows, block_rows * _BLOCKS_PER_HISTORY_PASS):
-        own = _flags(log, stretch) | _own_features(log, stretch)
+        own = _flags(log, stretch) | _own_features(log, stretch) | log.signals(stretch)
         names = [*WINDOW_FEATURES, *own]
         for start in range(0, len(stretch), block_rows):
             part = slice(start, start + block_rows)

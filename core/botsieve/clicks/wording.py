@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Callable
 
+from botsieve.behaviour.signals import TOPIC_OF, describe_signal
+
 _WINDOW = re.compile(r"(ip|asn|host|range)_(clicks|same|share|distinct)_?(\w*)_(\d+[smh]|14d)")
 _ORIGINS = {"ip": "address", "asn": "network", "host": "operator", "range": "address range"}
 _TARGETS = {
@@ -87,6 +89,8 @@ for _origin in "range", "asn":
 
 def topic_of(feature: str) -> str:
     """Hundreds of near-twins read as a dozen topics."""
+    if feature in TOPIC_OF:
+        return TOPIC_OF[feature]
     if known := _MARKS.get(feature) or _OWN.get(feature):
         return known[0]
     origin, measure, target, span = _parts(feature)
@@ -101,6 +105,8 @@ def topic_of(feature: str) -> str:
 
 def describe(feature: str, value: float, typical: float | None) -> str:
     """Such as "412 clicks on this store from this address in 10 hours; typical is 2"."""
+    if feature in TOPIC_OF:
+        return describe_signal(feature, value)
     if math.isnan(value):
         return _nothing_known(feature)
     if feature in _MARKS:

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from botsieve.behaviour.visitors import telling_imports
 from botsieve.clicks.features import with_context
 from botsieve.clicks.log import ClickSource
 from botsieve.cluster.logs import Log
@@ -30,7 +31,11 @@ def predict_on(
 
 def shares(cluster: Cluster, log: Log, period: Period) -> list[tuple[Log, Period]]:
     """As few as keep the workers busy, since each reads a fortnight besides its own days."""
-    return [(log.during(with_context(s)), s) for s in log.stretches(period, cluster.width)]
+    whole = log.during(with_context(period))
+    is_telling = bool(telling_imports(whole.open(), period))
+    # Signals are weighed against the whole month, which each worker must then see.
+    stretches = log.stretches(period, cluster.width)
+    return [(whole if is_telling else log.during(with_context(s)), s) for s in stretches]
 
 
 def _predict(log: Log, stretch: Period, card: ModelCard, suspects: "pd.Series[str]") -> Prediction:

@@ -9,13 +9,15 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
 import duckdb
+import pandas as pd
 import pyarrow as pa
 
+from botsieve.behaviour.users import signals_of_users
 from botsieve.cluster.logs import Borrowed, Log
 from botsieve.cluster.workers import Cluster
 from botsieve.models.cards import Model, ModelCard
@@ -86,12 +88,20 @@ def dealt(cluster: Cluster, log: Log, monday: date, zone: str) -> Iterator[list[
         # These are the users whom `Norms.of` would pick from the whole week, so it keeps them all.
         with duckdb.connect() as database:
             norms = Norms.of(database.register("requests", pa.concat_tables(samples)), week)
+        if norms.signals is not None:  # crowds show only in the whole week
+            [signals] = cluster.run(_signals, [(log, week)])
+            norms = replace(norms, signals=signals)
         yield [Hand(log.root, files[hand], monday, zone, norms, in_all) for hand in sorted(files)]
 
 
 def _count(log: Log, week: Period) -> int:
     with log.open().cursor() as cursor:
         return batches.request_count(cursor, week)
+
+
+def _signals(log: Log, week: Period) -> pd.DataFrame | None:
+    with log.open().cursor() as cursor:
+        return signals_of_users(cursor, week)
 
 
 def _deal(

@@ -1,6 +1,7 @@
 """A model is a predictor and a card that says where it came from and how to read it."""
 
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
@@ -12,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
+from botsieve.behaviour.signals import SIGNALS
 from botsieve.models.quality.metrics import Figures, Floats
 from botsieve.workspace.period import now
 
@@ -116,8 +118,21 @@ class Model:
         read = getattr(self.predictor, "as_read", np.asarray)(values)
         return pd.DataFrame(read, columns=self.card.features, index=features.index)
 
+    def inputs(self, features: pd.DataFrame) -> pd.DataFrame:
+        """The columns that the model reads. A log that shows no visits has no signals."""
+        absent = [name for name in self.card.features if name in SIGNALS and name not in features]
+        known = features[[name for name in self.card.features if name not in absent]]
+        return known.reindex(columns=self.card.features) if absent else known
+
+    def stored_inputs(self, rows: Sequence[Matrix]) -> pd.DataFrame:
+        """From each row's kept values. A starter's may be older than its last signals."""
+        values = np.full((len(rows), len(self.card.features)), np.nan, np.float32)
+        for into, row in zip(values, rows, strict=True):
+            into[: len(row)] = row
+        return pd.DataFrame(values, columns=self.card.features)
+
     def _values(self, features: pd.DataFrame) -> Matrix:
-        return features[self.card.features].to_numpy(np.float32)
+        return self.inputs(features).to_numpy(np.float32)
 
 
 def probability(log_odds: Floats) -> Floats:

@@ -6,8 +6,10 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import get_args
 
+from botsieve.behaviour.signals import FEATURES
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import CARD_FORMAT, Model, ModelCard, Subject
+from botsieve.models.learners.with_signals import with_signals
 from botsieve.workspace import Workspace
 from botsieve.workspace.storage.disk import flush
 
@@ -98,7 +100,7 @@ def previous_card(workspace: Workspace, subject: Subject) -> ModelCard | None:
 
 @cache
 def starter_card(subject: Subject) -> ModelCard:
-    return _parse_card((STARTERS / subject / "card.json").read_bytes())
+    return _read_card(STARTERS / subject)
 
 
 def load_model(workspace: Workspace, model_id: str) -> Model:
@@ -123,8 +125,18 @@ def write_model(model: Model, folder: Path) -> None:
 def read_model(folder: str | Path) -> Model:
     """A model from its folder, in a workspace's `models/` or in `STARTERS`."""
     folder = Path(folder)
+    card = _read_card(folder)
+    predictor = pkgutil.resolve_name(_PREDICTORS[card.algorithm]).load(folder)
+    return Model(card, with_signals(predictor, card))
+
+
+def _read_card(folder: Path) -> ModelCard:
+    """A starter reads every signal that there is, since its trees need not know them."""
     card = _parse_card((folder / "card.json").read_bytes())
-    return Model(card, pkgutil.resolve_name(_PREDICTORS[card.algorithm]).load(folder))
+    added = dict.fromkeys(FEATURES if card.starter else ())
+    return card.model_copy(
+        update={"features": [*card.features, *added], "typical": card.typical | added}
+    )
 
 
 def _activated(workspace: Workspace, subject: Subject) -> list[str]:

@@ -1,4 +1,4 @@
-"""The features of every user in one week. None reads the user agent or the address itself."""
+"""The features of every user in one week. Only the signals read the user agent."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -55,6 +55,8 @@ def batch_features(batch: pa.Table, norms: Norms, vocabulary: Vocabulary) -> pd.
             parameter_statistics(database, vocabulary.parameters, norms).reindex(visits.index),
             action_shares(database, vocabulary.actions).reindex(visits.index),
         ]
+    if norms.signals is not None:
+        families.append(norms.signals.drop(columns="label").reindex(visits.index))
     return pd.concat(families, axis="columns")
 
 

@@ -4,7 +4,10 @@ from datetime import datetime
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from botsieve.behaviour.facts import VISITOR
+from botsieve.behaviour.visitors import visitors_of_clicks
 from botsieve.clicks.features import features_of, with_context
 from botsieve.clicks.log import load_log
 from botsieve.errors import BotsieveError
@@ -16,7 +19,16 @@ from botsieve.workspace import Period, Snapshot
 MOST_OF_A_CLASS = 120_000
 
 _LABELS = {
-    "declared": "SELECT click_id, time, ip, crawler IS NOT NULL AS label FROM clicks",
+    # One who names no crawler is not thereby a person. The visit tells, or else the network.
+    "declared": f"""
+        SELECT click_id, time, ip, CASE
+            WHEN crawler IS NOT NULL THEN true
+            WHEN visitor IS NOT NULL THEN is_bot
+            WHEN hosting IS NOT true THEN false
+        END AS label
+        FROM clicks LEFT JOIN visitors
+            ON visitor = {VISITOR} AND time >= month_start AND time < month_end
+        """,
     # A person's decision outranks an imported label. Standing and automatic ones are no labels.
     # In a closed month, a scored click that nothing flagged and nobody removed is ham.
     "stored": """
@@ -58,7 +70,7 @@ def click_examples(
     for month, clicks in chosen.groupby("month"):
         progress(done / len(chosen), f"Describing the clicks of {month}")
         context = with_context(snapshot.period(str(month)))
-        log = load_log(snapshot, Period(context.start, min(context.end, sees_until or context.end)))
+        log = load_log(snapshot, context, until=sees_until)
         for rows, features in features_of(log, log.rows_of(clicks["click_id"]), fleeting=True):
             if not values.size:
                 values = np.empty((len(chosen), features.shape[1]), np.float32)
@@ -74,6 +86,7 @@ def labelled_hours(snapshot: Snapshot, period: Period, labels: LabelOrigin) -> l
         SELECT DISTINCT date_trunc('hour', time) FROM ({_LABELS[labels]})
         WHERE time >= $start AND time < $end AND label IS NOT NULL
         """,
+        visitors=_plain_visitors(snapshot, period, labels),
         **period.bounds,
     )
     return [hour for (hour,) in hours]
@@ -102,5 +115,21 @@ def _choose(
         ORDER BY time, click_id
         """,
         most=most,
+        visitors=_plain_visitors(snapshot, period, labels),
         **period.bounds,
     )
+
+
+def _plain_visitors(snapshot: Snapshot, period: Period, labels: LabelOrigin) -> pa.Table:
+    """For stand-in labels: each month's visitors, and whether their visits show a bot."""
+    instant = pa.timestamp("us")
+    columns = {"visitor": pa.uint64(), "is_bot": pa.bool_()}
+    schema = pa.schema(columns | {"month_start": instant, "month_end": instant})
+    tables = [schema.empty_table()]
+    for month in map(snapshot.period, snapshot.months("clicks") if labels == "declared" else ()):
+        overlaps = month.start < period.end and month.end > period.start
+        if overlaps and (known := visitors_of_clicks(snapshot, month, None, period.end)):
+            rows = known.labels.rename("is_bot").reindex(known.facts.index).reset_index()
+            rows = rows.assign(month_start=month.start, month_end=month.end)
+            tables.append(pa.Table.from_pandas(rows, schema))
+    return pa.concat_tables(tables)

@@ -74,7 +74,7 @@ def predict(
         kept = (
             np.flatnonzero(flagged) if all_values else np.union1d(*map(_few, (flagged, doubtful)))
         )
-        values = features.iloc[kept][model.card.features].to_numpy("<f4")
+        values = model.inputs(features.iloc[kept]).to_numpy("<f4")
         packed = pa.array([line.tobytes() for line in values], pa.binary())
         parts.append(
             Prediction(
@@ -92,5 +92,4 @@ def _few(chosen: NDArray[np.bool_]) -> Rows:
 
 
 def unpacked(features: "pd.Series[bytes]", model: Model) -> pd.DataFrame:
-    values = np.frombuffer(b"".join(features), "<f4").reshape(len(features), -1)
-    return pd.DataFrame(values, columns=model.card.features)
+    return model.stored_inputs([np.frombuffer(packed, "<f4") for packed in features])

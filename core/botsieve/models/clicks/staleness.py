@@ -7,6 +7,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field
 
+from botsieve.behaviour import visitors
 from botsieve.causes import spikes
 from botsieve.clicks.features import MARGIN, with_context
 from botsieve.clicks.habits import HISTORY
@@ -40,7 +41,9 @@ class ScoringInputs(BaseModel, frozen=True, serialize_by_alias=True):
         return cls(
             basis=_inputs(snapshot, month, card.model_id, card.threshold),
             last_import=snapshot.value("SELECT max(import_id) FROM live_imports"),
-            scorer=_digest(card.model_id, snapshot.site.model_dump_json()),
+            scorer=_digest(
+                card.model_id, snapshot.site.model_dump_json(), *_visits(snapshot, month)
+            ),
             days={day: (clicks, imports) for day, clicks, imports in days},
         )
 
@@ -89,7 +92,16 @@ def _inputs(snapshot: Snapshot, month: str, *model: object) -> str:
         "FROM settings WHERE list_contains($sections, section) ORDER BY section",
         sections=_SETTINGS_THAT_COUNT,
     )
-    return _digest(*model, files, final, settings)
+    return _digest(*model, files, final, settings, *_visits(snapshot, month))
+
+
+def _visits(snapshot: Snapshot, month: str) -> list[str]:
+    """The files that the month's signals come from. Each is weighed against the whole month."""
+    period = snapshot.period(month)
+    if not snapshot.scan("clicks", period, visitors.ANY_TELLING_CLICK):
+        return []
+    reach = period.widened(visitors.MARGIN, visitors.MARGIN)
+    return [part.path for table in ("clicks", "requests") for part in snapshot.parts(table, reach)]
 
 
 def _digest(*inputs: object) -> str:

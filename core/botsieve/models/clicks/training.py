@@ -27,7 +27,7 @@ def train_clicks(
     activate: bool | None = False,
     progress: Progress = silent,
 ) -> ModelCard:
-    """Learn from the clicks before `until`, and keep the model. No feature reads the user agent.
+    """Learn from the clicks before `until`, and keep the model.
 
     `features` is "all" for the default model and "paper" for the thesis's, unless it is given.
     """

@@ -6,11 +6,13 @@ from typing import Any
 import pandas as pd
 
 from botsieve.errors import BotsieveError
+from botsieve.models.cards import Predictor
 from botsieve.models.examples import Examples
 from botsieve.models.learners.fitting import Recipe
 from botsieve.models.learners.network_history import NetworkHistory, TreesWithHistory
 from botsieve.models.learners.thesis_baselines import fit_bagging, fit_logistic, fit_network
 from botsieve.models.learners.trees import Trees, fit_trees
+from botsieve.models.learners.with_signals import WithSignals, signal_count, sum_of_signals
 from botsieve.progress import Progress, silent
 
 _TREES = 140
@@ -28,7 +30,8 @@ def fit_default(
     progress: Progress = silent,
     *,
     parameters: Mapping[str, Any] = DEFAULT_PARAMETERS,
-) -> tuple[TreesWithHistory, list[float]]:
+) -> tuple[Predictor, list[float]]:
+    signals = signal_count(examples.names)
     history, as_known = NetworkHistory.learn(examples)
     trees, curve = fit_trees(
         as_known.balanced(),
@@ -37,8 +40,10 @@ def fit_default(
         trees=_TREES,
         parameters=parameters,
         quick_bins=True,
+        start=(lambda rows: sum_of_signals(rows.values, signals)) if signals else None,
     )
-    return TreesWithHistory(trees, history), curve
+    fitted = TreesWithHistory(trees, history)
+    return WithSignals(fitted, signals) if signals else fitted, curve
 
 
 def _fit_xgboost(

@@ -1,6 +1,6 @@
 """Boosted trees, kept in XGBoost's own file format."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -43,10 +43,12 @@ def fit_trees(
     parameters: Mapping[str, Any],
     monotone: Mapping[str, int] | None = None,
     quick_bins: bool = False,
+    start: Callable[[Examples], Floats] | None = None,
 ) -> tuple[Trees, list[float]]:
     """The trees, and the loss on `watched` after each one.
 
     `monotone` gives +1 for a feature that may only raise the score, and -1 for the opposite.
+    `start` gives log-odds for the trees to correct, which whoever uses them must add again.
     """
     settings = {"objective": "binary:logistic", "seed": 0, "max_bin": 256, **parameters}
     if monotone:
@@ -60,6 +62,11 @@ def fit_trees(
     watching = None
     if watched:
         watching = xgboost.DMatrix(watched.values, watched.label, weight=watched.weight)
+    if start:
+        settings["base_score"] = 0.5
+        training.set_base_margin(start(examples))
+        if watching and watched:
+            watching.set_base_margin(start(watched))
     booster = xgboost.Booster(settings, [training] + ([watching] if watching else []))
     losses = []
     for tree in range(trees):

@@ -34,7 +34,7 @@ def importance(workspace: Workspace, model_id: str, month: str) -> Importance:
         raise BotsieveError("This model reads sequences. The Trail page shows what weighs in each.")
     kind = SUBJECTS[model.card.subject]
     rows = kind.sample(snapshot, model.card, snapshot.period(month), _SAMPLE)
-    rows = rows.iloc[model.score(rows).argsort()[::-1]][model.card.features]
+    rows = model.inputs(rows.iloc[model.score(rows).argsort()[::-1]])
     highest, others = rows[: _EXPLAINED // 2], rows[_EXPLAINED // 2 :]
     values = pd.concat([highest, others.sample(min(len(others), len(highest)), random_state=0)])
     added, _ = model.shap_values(values)

@@ -68,7 +68,7 @@ def top_reasons(
     topics = added.columns.map(topic_of).to_numpy()
     weightiest = added.T.groupby(topics).sum().idxmax().to_numpy()
     leaders = np.where(topics == weightiest[:, None], added, -np.inf).argmax(axis=1)
-    values = features[added.columns].to_numpy()[np.arange(len(added)), leaders]
+    values = model.inputs(features).to_numpy()[np.arange(len(added)), leaders]
     sentences = [
         describe(feature, value, typical.get(feature))
         for feature, value in zip(added.columns[leaders], values, strict=True)
@@ -77,6 +77,4 @@ def top_reasons(
 
 
 def _stored_features(scores: pa.Table, model: Model) -> pd.DataFrame:
-    names = model.card.features
-    values = scores["features"].combine_chunks().flatten().to_numpy(zero_copy_only=False)
-    return pd.DataFrame(values.reshape(len(scores), len(names)), columns=names)
+    return model.stored_inputs(list(scores["features"].to_numpy()))

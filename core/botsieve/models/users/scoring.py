@@ -175,7 +175,7 @@ def _scored(model: Model, features: pd.DataFrame, users: pd.DataFrame) -> pa.Tab
         top_reason=top_reasons(model, worded, typical_user(features[~flagged])),
         model_id=card.model_id,
     )
-    values = features[card.features].to_numpy(np.float32).ravel()
+    values = model.inputs(features).to_numpy(np.float32).ravel()
     stored = pa.FixedSizeListArray.from_arrays(values, len(card.features))
     rows = pa.Table.from_pandas(scores.reset_index(), _SCORES)
     return rows.replace_schema_metadata().append_column("features", stored)

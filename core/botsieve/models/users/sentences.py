@@ -2,6 +2,7 @@
 
 import math
 
+from botsieve.behaviour.signals import TOPIC_OF, describe_signal
 from botsieve.models.aanet.views import VIEWS, describe_view
 from botsieve.users.features import VIEWED
 
@@ -137,6 +138,8 @@ def topic_of(feature: str) -> str:
     """The heading under which a feature counts."""
     if feature in VIEWS:
         return VIEWS[feature]
+    if feature in TOPIC_OF:
+        return TOPIC_OF[feature]
     return _VIEWED_TOPIC if _is_viewed(feature) else _WORDING[feature.partition(":")[0]][0]
 
 
@@ -144,6 +147,8 @@ def describe(feature: str, value: float, typical: float | None) -> str:
     """A sentence such as "The spots fit a grid to 96%; typical is 4%"."""
     if feature in VIEWS:
         return describe_view(feature, value)
+    if feature in TOPIC_OF:
+        return describe_signal(feature, value)
     if math.isnan(value):
         return f"{topic_of(feature)}: too little in the log to measure"
     name, _, word = feature.partition(":")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import xgboost
 
+from botsieve.behaviour.users import signals_of_users
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import ModelCard
 from botsieve.models.examples import Examples
@@ -89,9 +90,19 @@ def train_users(
     return store_model(workspace, fitted, activate=activate)
 
 
-def week_labels(snapshot: Snapshot, week: Period, labels: Labels) -> "pd.Series[bool]":
-    """Whether each labelled user of a week is a crawler. By a decision, a CAPTCHA or an import."""
+def stated_labels(snapshot: Snapshot, week: Period, labels: Labels) -> "pd.Series[bool]":
+    """By a decision, a CAPTCHA or an import, or by the user agent alone."""
     return snapshot.frame(_LABELS[labels], **week.bounds).set_index("user_id")["label"].astype(bool)
+
+
+def week_labels(snapshot: Snapshot, week: Period, labels: Labels) -> "pd.Series[bool]":
+    """Whether each labelled user of a week is a crawler."""
+    known = stated_labels(snapshot, week, labels)
+    with snapshot.cursor() as cursor:
+        signals = signals_of_users(cursor, week) if labels == "declared" else None
+    if signals is not None:  # one who names no crawler is not thereby a person
+        known = signals["label"].reindex(known.index).mask(known, True).dropna()
+    return known.astype(bool)
 
 
 def labelled_weeks(

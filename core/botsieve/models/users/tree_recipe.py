@@ -1,5 +1,6 @@
 """What the starter's trees and a site's own trees have in common."""
 
+from botsieve.behaviour import signals
 from botsieve.users.features import VIEWED
 
 # What must hold on any site. It keeps the trees from learning one simulator's, or one month's,
@@ -32,4 +33,5 @@ MONOTONE = {
     **{track + name: -1 for track in ("", VIEWED) for name in _HUMAN_LIKE},
     **dict.fromkeys(("quiet_hours_share", "robots_share", "head_share", "frozen_parameter"), 1),
     **dict.fromkeys(("daily_rest_h", "referred_share"), -1),
+    **dict.fromkeys(signals.FEATURES, 1),
 }

@@ -1,12 +1,13 @@
 """What a user asks for: visit statistics, and how much each URL parameter varies."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import duckdb
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
+from botsieve.behaviour.users import signals_of_users
 from botsieve.ingest.fields.urls import ASSET_TYPES
 from botsieve.users.batches import some_users
 from botsieve.workspace import Period
@@ -79,6 +80,8 @@ class Norms:
     """To send no referrer or fetch no images means nothing where hardly anybody does."""
     variety: Mapping[str, float]
     """How much the value of each common parameter key varies for the median user."""
+    signals: pd.DataFrame | None = field(default=None, compare=False)
+    """What each user's visits show, which is weighed against all of the week's visitors."""
 
     @classmethod
     def of(cls, cursor: DuckDBPyConnection, week: Period) -> "Norms":
@@ -101,7 +104,7 @@ class Norms:
                 """
             ).fetchall()
         is_common = habits.fillna(False).mean() >= _COMMON_SHARE
-        return cls(tuple(habits.columns[~is_common]), dict(variety))
+        return cls(tuple(habits.columns[~is_common]), dict(variety), signals_of_users(cursor, week))
 
 
 def visit_statistics(cursor: DuckDBPyConnection, norms: Norms) -> pd.DataFrame:

@@ -1,0 +1,46 @@
+import pytest
+
+from behaviour.sites import SEARCH, chrome, fleet, home, line, people, queue_of, visit
+
+
+@pytest.mark.parametrize(
+    ("agents", "referrer", "case"),
+    [
+        (lambda n: chrome(131), "-", "fleet:browser Chrome 131"),
+        (lambda n: chrome(131), SEARCH, "fleet:browser Chrome 131"),
+        (lambda n: chrome(40 + n % 90), "-", "fleet:visitors who load nothing"),
+        (lambda n: chrome(135 + n % 5), "-", "fleet:visitors who load nothing"),
+    ],
+    ids=["one browser", "one browser from a search", "made-up browsers", "the site's own mix"],
+)
+def test_a_fleet_is_one_case_with_no_person_in_it(workspace, agents, referrer, case):
+    queue = queue_of(workspace, people() + fleet(200, agents, referrer=referrer))
+    assert queue["case_id"].value_counts().to_dict() == {case: 200}
+    assert set(queue["ip"]) == {home(200 + n) for n in range(200)}
+
+
+def test_a_few_who_load_nothing_are_no_fleet(workspace):
+    assert queue_of(workspace, people() + fleet(6, lambda n: chrome(135 + n % 5))).empty
+
+
+def test_a_mailings_readers_are_no_fleet(workspace):
+    """They come by no link and all at once, but most of their browsers load the page."""
+    readers = [
+        each
+        for n in range(300)
+        for each in visit(home(200 + n), 9000 + n, ["/offer"], referrer="-", assets=n % 8 > 0)
+    ]
+    assert queue_of(workspace, people() + readers).empty
+
+
+def test_a_mailing_that_links_straight_to_a_store_is_no_fleet(workspace):
+    readers = [line(home(200 + n), 9000 + n, "/go/store/7", status=302) for n in range(300)]
+    assert queue_of(workspace, people() + readers).empty
+
+
+def test_guessers_behind_the_cdn_are_a_fleet_and_the_cdn_is_no_case(workspace):
+    guesses = [
+        line(f"162.158.88.{n % 10}", 3 * n, "/xmlrpc.php", method="POST") for n in range(300)
+    ]
+    queue = queue_of(workspace, people() + guesses)
+    assert queue["case_id"].value_counts().to_dict() == {"fleet:password guessers": 300}
