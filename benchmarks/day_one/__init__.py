@@ -1,0 +1,1 @@
+"""Real logs with no labels, each measured from import to queue as it ships."""
