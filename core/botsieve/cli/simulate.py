@@ -23,6 +23,12 @@ def simulate(
             "Default: as in the sample, or none above a million clicks."
         ),
     ] = None,
+    mailing_share: Annotated[
+        float, typer.Option(help="Add stores' mailings to new visitors, as a share of the clicks.")
+    ] = 0.0,
+    fleet_share: Annotated[
+        float, typer.Option(help="Add fleets of home addresses, as a share of the clicks.")
+    ] = 0.0,
     format: Annotated[Literal["parquet", "csv"], typer.Option(help="The file format.")] = "parquet",
     truth: Annotated[
         bool, typer.Option("--truth", help="Also write who really made each click.")
@@ -40,6 +46,8 @@ def simulate(
         clicks_per_month=clicks_per_month,
         unreviewed_months=unreviewed_months,
         app_users=app_users,
+        mailing_share=mailing_share,
+        fleet_share=fleet_share,
     )
     with progress_bar() as progress:
         paths = write_world(world, folder, truth=truth, format=format, progress=progress)

@@ -43,7 +43,18 @@ _DECLARED = [
     )
 ]
 
-AGENTS = (*_DESKTOP, *_PHONE, *_DECLARED)
+_STALE = [
+    f"Mozilla/5.0 (Windows NT 6.1; Win64; x64) {_BLINK} Chrome/{version} Safari/537.36"
+    for version in ("49.0.2623.112", "58.0.3029.110", "74.0.3729.169", "87.0.4280.88")
+]
+# As a generator of random agents makes them: any system with any version and build.
+_MADE_UP = [
+    f"Mozilla/5.0 ({system}) {_BLINK} Chrome/{major}.0.{800 + major * 37 % 99}.0 Safari/537.36"
+    for system in ("Windows NT 5.1", "Windows 98", _WINDOWS, _MAC, "X11; Linux i686")
+    for major in range(13, 133)
+]
+
+AGENTS = (*_DESKTOP, *_PHONE, *_STALE, *_MADE_UP, *_DECLARED)
 
 
 def desktop_agents(rng: Generator, count: int) -> Ints:
@@ -60,6 +71,16 @@ def borrowed_agents(rng: Generator, count: int) -> Ints:
     """Draw the browsers that a bot poses as: one for good, or a list that it rotates."""
     disguises = rng.integers(len(_DESKTOP) + len(_PHONE), size=rng.choice([1, 1, 1, 4, 20]))
     return rng.choice(disguises, count)
+
+
+def stale_agent(rng: Generator) -> int:
+    """Draw a browser that was current years ago, and that none of the site's people use."""
+    return AGENTS.index(_STALE[0]) + int(rng.integers(len(_STALE)))
+
+
+def made_up_agents(rng: Generator, count: int) -> Ints:
+    """Draw browsers that were never released."""
+    return AGENTS.index(_MADE_UP[0]) + rng.integers(len(_MADE_UP), size=count)
 
 
 def declared_agent(rng: Generator) -> int:

@@ -34,6 +34,7 @@ class Kind(IntEnum):
     BARGAIN_HUNTER = auto()
     SALE = auto()
     NEWSLETTER = auto()
+    MAILING = auto()
     BLACK_FRIDAY = auto()
     DOUBLE_CLICK = auto()
 
@@ -45,6 +46,7 @@ class Kind(IntEnum):
     CARRIER_BOT = auto()
     SWARM = auto()
     RIVAL = auto()
+    FLEET = auto()
 
 
 FIRST_SPAM_KIND = Kind.SCRAPER

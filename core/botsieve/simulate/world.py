@@ -27,6 +27,10 @@ class World:
         new_attacks_from: The first month with swarms and rivals, counted from 1.
         unreviewed_months: How many of the last months the staff have not labelled yet.
         app_users: How many of the visitors also use the site's app, which logs their requests.
+        mailing_share: Further clicks, as a share of `clicks_per_month`, by the readers of stores'
+            mailings. They are people, wholly new to the site, and compare nothing.
+        fleet_share: Further spam, as a share of `clicks_per_month`, by fleets of home addresses.
+            Fleets come with the other new attacks.
     """
 
     seed: int = 0
@@ -37,6 +41,8 @@ class World:
     new_attacks_from: int = 3
     unreviewed_months: int = 0
     app_users: int = 0
+    mailing_share: float = 0.0
+    fleet_share: float = 0.0
 
     def __post_init__(self) -> None:
         requirements = {
@@ -47,6 +53,8 @@ class World:
                 self.clicks_per_month >= MIN_CLICKS_PER_MONTH
             ),
             "The spam share must be from 0 to 0.5.": 0 <= self.spam_share <= 0.5,
+            "The mailings' share must be from 0 to 0.5.": 0 <= self.mailing_share <= 0.5,
+            "The fleets' share must be from 0 to 0.5.": 0 <= self.fleet_share <= 0.5,
             "The first month with new attacks is counted from 1.": self.new_attacks_from >= 1,
             "The number of app users must be 0 or more.": self.app_users >= 0,
             f"The number of unreviewed months must be from 0 to {self.months}.": (

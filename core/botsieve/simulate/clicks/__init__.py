@@ -9,6 +9,7 @@ import pandas as pd
 from botsieve.simulate.agents import AGENTS
 from botsieve.simulate.clicks.attackers import attacks_in
 from botsieve.simulate.clicks.demand import demands_in
+from botsieve.simulate.clicks.mailings import mailings_in
 from botsieve.simulate.clicks.scene import Scene, build_scene
 from botsieve.simulate.clicks.shoppers import shopper_clicks
 from botsieve.simulate.clicks.staff import label_attack, mislabel_people
@@ -43,8 +44,8 @@ def _chunks(scene: Scene) -> Iterator[Events]:
         if month.reviewed:
             for attack in attacks:
                 label_attack(staff, attack, next(removals))
-        # Clicks wait here for their day: the month's spam, and visits that ran past midnight.
-        pending = np.concatenate([pending, *attacks])
+        # Clicks wait here for their day: spam, mailings, and visits that ran past midnight.
+        pending = np.concatenate([pending, *attacks, *mailings_in(scene, month)])
         demands = demands_in(scene, month)
         days: list[Events] = []
         for day, end_s in _day_ends(month):

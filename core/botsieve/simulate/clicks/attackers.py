@@ -40,6 +40,8 @@ _TRADES = {
     Kind.SWARM: _Trade(fraud.swarm, 0.23, 0.08, new=True),
     Kind.RIVAL: _Trade(fraud.rival, 0.11, 0.0, signed_in=0.1, new=True),
 }
+_FLEETS = _Trade(fraud.fleet, 0.0, 0.05, new=True)
+"""They come on top of the month's spam, at the world's `fleet_share`."""
 
 
 def attacks_in(scene: Scene, month: Month) -> Iterator[Events]:
@@ -50,8 +52,11 @@ def attacks_in(scene: Scene, month: Month) -> Iterator[Events]:
     trades = {kind: trade for kind, trade in _TRADES.items() if has_new or not trade.new}
     shares = rng.dirichlet([120 * trade.share for trade in trades.values()])
     total = world.clicks_per_month * world.spam_share * rng.lognormal(0, 0.06)
-    for (kind, trade), share in zip(trades.items(), shares, strict=True):
-        for slot, clicks in enumerate(_sizes(rng, kind, total * share).tolist()):
+    work = [*zip(trades, trades.values(), total * shares, strict=True)]
+    if has_new:
+        work.append((Kind.FLEET, _FLEETS, world.clicks_per_month * world.fleet_share))
+    for kind, trade, volume in work:
+        for slot, clicks in enumerate(_sizes(rng, kind, trade, volume).tolist()):
             identity = (kind.name, slot, _first_month(world, kind, slot, month.number))
             luck = world.rng("luck", kind.name, slot, month.number)
             events = trade.act(bots.Attack(scene, month, clicks, world.rng(*identity), luck))
@@ -62,7 +67,7 @@ def attacks_in(scene: Scene, month: Month) -> Iterator[Events]:
             yield events[events["time_s"] < month.end_s]
 
 
-def _sizes(rng: Generator, kind: Kind, clicks: float) -> Ints:
+def _sizes(rng: Generator, kind: Kind, trade: _Trade, clicks: float) -> Ints:
     """Split a trade's clicks among its attackers, largest first: a few large and many small."""
     if not clicks:
         return np.empty(0, int)
@@ -70,8 +75,8 @@ def _sizes(rng: Generator, kind: Kind, clicks: float) -> Ints:
         # A hand tires, so a larger site has more rivals rather than busier ones.
         count, spread = clicks / _CLICKS_PER_RIVAL, 0.5
     else:
-        count = _TRADES[kind].crowding * np.sqrt(clicks)
-        spread = 0.9 if kind is Kind.SWARM else 1.6
+        count = trade.crowding * np.sqrt(clicks)
+        spread = 0.9 if kind in (Kind.SWARM, Kind.FLEET) else 1.6
     weights = np.sort(rng.lognormal(0, spread, max(1, round(count))))[::-1]
     return np.asarray(np.maximum(np.round(clicks * weights / weights.sum()), _FEWEST_CLICKS), int)
 

@@ -1,8 +1,8 @@
-"""The attacks of later months. Both drain one store's budget while passing as people."""
+"""The attacks of later months, which come from home lines and pass as people."""
 
 import numpy as np
 
-from botsieve.simulate.agents import desktop_agents, phone_agents
+from botsieve.simulate.agents import desktop_agents, made_up_agents, phone_agents, stale_agent
 from botsieve.simulate.clicks.bots import Attack
 from botsieve.simulate.draws import Floats, Ints, Lottery, elapsed, log_uniform, runs
 from botsieve.simulate.events import Events, make_events
@@ -58,6 +58,26 @@ def rival(attack: Attack) -> Events:
         np.where(on_phone, people.gateway[person], desk),
         market.draw_offers(luck, contested, attack.clicks),
         np.where(on_phone, people.phone_agent[person], people.desktop_agent[person]),
+    )
+
+
+def fleet(attack: Attack) -> Events:
+    """Scrape the whole site, with one or two clicks from each of many home addresses."""
+    habits, luck, month, scene = attack.habits, attack.luck, attack.month, attack.scene
+    member = runs(1 + (luck.random(attack.clicks) < habits.uniform(0, 0.5)))[0][: attack.clicks]
+    size = int(member[-1]) + 1
+    at_home, abroad = (scene.internet.draw(luck, use, size) for use in (Use.HOME, Use.ABROAD))
+    address = np.where(luck.random(size) < habits.choice([0, 0.5, 1]), abroad, at_home)
+    one_browser = habits.random() < 0.5
+    agent = np.full(size, stale_agent(habits)) if one_browser else made_up_agents(luck, size)
+    rhythm = month.bustle if habits.random() < 0.3 else 1
+    hours = rhythm * month.draw_stretch(luck, log_uniform(habits, 1, 30))
+    weights = scene.market.popularity ** habits.uniform(0, 1)
+    return make_events(
+        month.draw_times(luck, hours, attack.clicks),
+        address[member],
+        Lottery(weights).draw(luck, attack.clicks),
+        agent[member],
     )
 
 

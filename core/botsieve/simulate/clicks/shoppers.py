@@ -32,7 +32,7 @@ def shopper_clicks(scene: Scene, month: Month, day: int, demands: list[Demand]) 
         if demand.kind is Kind.SHOPPER:
             returning = rng.random(count) < scene.people.longing[people]
             offers = np.where(returning, scene.people.wish[people], offers)
-        visits = _arrive(scene, month, rng, people, month.draw_times(rng, hourly, count), offers)
+        visits = arrive(scene, month, rng, people, month.draw_times(rng, hourly, count), offers)
         if demand.kind is not Kind.SHOPPER:
             visits["kind"] = demand.kind
         parts.append(_browse(scene, rng, visits, people, browsing))
@@ -43,7 +43,7 @@ def shopper_clicks(scene: Scene, month: Month, day: int, demands: list[Demand]) 
     return np.concatenate([clicks, again])
 
 
-def _arrive(
+def arrive(
     scene: Scene, month: Month, rng: Generator, people: Ints, time_s: Floats, offers: Ints
 ) -> Events:
     """Return each visit's first click, made on the device and line that suit the hour."""

@@ -16,6 +16,7 @@ _EVEN_CHANCE_AT = {
     Kind.CARRIER_BOT: 15,
     Kind.SWARM: 400,
     Kind.RIVAL: 250,
+    Kind.FLEET: 2_000,
 }
 _OVERLOOKED = 0.015
 _BUSY_DAY_CLICKS = 25
