@@ -32,8 +32,8 @@ def attribute(scene: Scene, surge: Surge, taken: Flags) -> Floats:
     )
     suspect = standing(*_suspect_standings(scene, surge))
     for _ in range(_MOST_ROUNDS):
-        chances = _chances(scene, surge, window, suspect, taken, chances)
-        sure = hours[chances > 0.8]
+        chances = _chances(scene, surge, window, suspect, taken, chances * surge.accuses(visits))
+        sure = hours[(chances > 0.8) & surge.accuses(visits)]
         inside = int(((sure >= window.start) & (sure < window.end)).sum())
         if len(sure) - inside < max(4, inside / 10):
             break
@@ -71,8 +71,7 @@ def _chances(
         np.clip(surplus, _LEAST_ROOM * excess, _MOST_ROOM * excess),
         np.maximum(first_guess[rows], 0.01),
     )
-    # What one country, network or browser did is no evidence against the others.
-    return chances if surge.lens.by in (None, "category") else chances * surge.in_slice(visits)
+    return chances
 
 
 def _suspect_standings(scene: Scene, surge: Surge) -> list[Standing]:

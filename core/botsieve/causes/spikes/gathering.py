@@ -92,9 +92,11 @@ def _visits(clicks: Columns) -> Columns:
     chosen = by_key[
         _settle_ties(first, key, by_key, clicks["product"], clicks["address"], clicks["agent"])
     ]
-    key = key[first]
+    key, minute = key[first], clicks.pop("minute")[by_key]
     visits = {
-        **dict(zip(("clicks", "elsewhere", "all_clicks", "days"), counts, strict=True)),
+        "first_minute": np.minimum.reduceat(minute, first),
+        "last_minute": np.maximum.reduceat(minute, first),
+        **dict(zip(("clicks", "elsewhere", "all_clicks", "days", "sittings"), counts, strict=True)),
         "hour": (key & KEY_HOURS - 1).astype(np.int16),
         "store": (key >> _HOUR_BITS).astype(np.uint16),
         "visitor": key >> VISITOR_SHIFT,
@@ -130,6 +132,7 @@ def _follow_visitors(key: Ints, product: Ints) -> tuple[Ints, tuple[Ints, ...], 
 
     clicks, elsewhere = np.empty(count, np.int32), np.empty(count, np.int32)
     all_clicks, days = np.empty(count, np.int32), np.empty(count, np.int16)
+    sittings = np.empty(count, np.int16)
     varied, standing = np.empty(count, np.bool_), np.empty(count, np.int8)
     clicks_on, visits_on = np.zeros(KEY_HOURS, np.int64), np.zeros(KEY_HOURS, np.int64)
     start = 0
@@ -142,8 +145,9 @@ def _follow_visitors(key: Ints, product: Ints) -> tuple[Ints, tuple[Ints, ...], 
         since = start
         while since < end:
             until = _run_end(key, first, since, end, _HOUR_BITS)
-            differs = False
-            for row in range(first[since], first[until]):
+            differs, pauses = False, 0
+            for row in range(first[since] + 1, first[until]):
+                pauses += key[row] - key[row - 1] > 1
                 differs |= product[row] != product[first[since]]
             here = first[until] - first[since]
             first_day = key[first[since]] % KEY_HOURS // 24
@@ -154,14 +158,14 @@ def _follow_visitors(key: Ints, product: Ints) -> tuple[Ints, tuple[Ints, ...], 
                 day = key[first[visit]] % KEY_HOURS // 24
                 clicks[visit] = first[visit + 1] - first[visit]
                 elsewhere[visit], all_clicks[visit] = meanwhile, here
-                days[visit], varied[visit] = until - since, differs
+                days[visit], sittings[visit], varied[visit] = until - since, pauses + 1, differs
                 standing[visit] = _standing(other_visits, visits_on[day] - 1)
             since = until
         for visit in range(start, end):
             day = key[first[visit]] % KEY_HOURS // 24
             clicks_on[day] = visits_on[day] = 0
         start = end
-    return first[:count], (clicks, elsewhere, all_clicks, days), varied, standing
+    return first[:count], (clicks, elsewhere, all_clicks, days, sittings), varied, standing
 
 
 @njit(cache=True, nogil=True)

@@ -35,6 +35,10 @@ class Surge:
         by = self.lens.by
         return np.asarray(visits[by].to_numpy() == self.value) if by else np.ones(len(visits), bool)
 
+    def accuses(self, visits: pd.DataFrame) -> Flags:
+        """What one country, network or browser did is no evidence against the others."""
+        return self.in_slice(visits) | (self.lens.by == "category")
+
     def covers(self, visits: pd.DataFrame) -> Flags:
         """Which of the store's visits lie in the window and the slice."""
         return between(visits, self.window.start, self.window.end) & self.in_slice(visits)

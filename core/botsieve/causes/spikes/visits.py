@@ -55,6 +55,9 @@ class VisitLog:
         start, end = ((time - self.period.start) // _HOUR for time in (period.start, period.end))
         return range(start, end)
 
+    def time_of(self, hour: int) -> datetime:
+        return self.period.start + int(hour) * _HOUR
+
     def day_of(self, hour: int) -> str:
         """As in "3 November"."""
         time = self._wall_clock(hour)
@@ -68,9 +71,10 @@ class VisitLog:
         """One row a visit, by store and hour.
 
         `visitor`, `address`, `network`, `country`, `agent`, `category` and `product` are numbers
-        that stand for them. `clicks` are the visit's own. `days` and `all_clicks` count the
-        visitor's dealings with the store in the whole period, `varied` says whether those went to
-        more than one product, and `elsewhere` counts the clicks on other stores while they lasted.
+        that stand for them. `clicks` are the visit's own, from the day's `first_minute` to its
+        `last_minute`. `days`, `all_clicks` and `sittings`, which an idle hour parts, count the visitor's dealings with the
+        store in the whole period. `varied` says whether those went to more than one product, and
+        `elsewhere` counts the clicks on other stores while they lasted.
         """
         clicks = int(self.stores["clicks"].sum())
         return pd.DataFrame(gather(self._read(), clicks), copy=False)
@@ -93,20 +97,25 @@ class VisitLog:
         return clicks
 
     def _wall_clock(self, hour: int) -> datetime:
-        return local_time(self.period.start + int(hour) * _HOUR, self.snapshot.site.time_zone)
+        return local_time(self.time_of(hour), self.snapshot.site.time_zone)
 
     @property
     def _visitor(self) -> str:
         return f"({visitor(self.agents)} >> {VISITOR_SHIFT + 1})::BIGINT"
 
     @property
+    def _minute(self) -> str:
+        return "((epoch_us(time) - epoch_us($origin::TIMESTAMP)) // 60000000)"
+
+    @property
     def _hour(self) -> str:
-        return "((epoch_us(time) - epoch_us($origin::TIMESTAMP)) // 3600000000)"
+        return f"({self._minute} // 60)"
 
     def _read(self) -> Iterator[Columns]:
         """A rare collision of hashes only blurs two values' counts."""
         sql = f"""
             SELECT ({self._visitor} * {KEY_STORES} + store) * {KEY_HOURS} + {self._hour} AS key,
+                ({self._minute} % 1440)::SMALLINT AS minute,
                 (hash(ip) >> 32)::UINTEGER AS address,
                 (hash(category_id, coalesce(product_id, offer_id)) >> 32)::UINTEGER AS product,
                 (hash(category_id) >> 48)::USMALLINT AS category,
