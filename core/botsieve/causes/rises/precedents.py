@@ -14,7 +14,7 @@ _SIZE_RATIO = 5
 
 _OUTCOME = """
     WITH theirs AS (
-        SELECT click_id, label FROM clicks
+        SELECT click_id, ip, label FROM clicks
         WHERE time >= $start AND time < $end AND store_id = $store
     ),
     verdicts AS (
@@ -26,10 +26,11 @@ _OUTCOME = """
         FROM closed_clicks SEMI JOIN live_closings USING (closing_id)
         WHERE time >= $start AND time < $end AND store_id = $store
     )
-    SELECT count(*),
-        count(*) FILTER (coalesce(verdict = 'spam', label = 1)),
-        count(*) FILTER (verdict = 'ham'),
-        count(*) FILTER (coalesce(verdict = 'ham', label = 0, unquestioned))
+    -- Addresses, so that a scraper on the same store does not speak for the rise.
+    SELECT count(DISTINCT ip) FILTER (coalesce(verdict = 'spam', label = 1)),
+        count(DISTINCT ip) FILTER (verdict = 'ham'),
+        count(DISTINCT ip)
+            FILTER (NOT coalesce(verdict = 'ham', label = 0, unquestioned, false))
     FROM theirs LEFT JOIN verdicts USING (click_id) LEFT JOIN closed USING (click_id)
 """
 
@@ -76,11 +77,11 @@ def _marks(rise: Rise) -> list[str]:
 
 
 def _reviewed(snapshot: Snapshot, rise: Rise) -> int:
-    [(clicks, spam, cleared, ham)] = snapshot.rows(
+    [(spam, cleared, not_ham)] = snapshot.rows(
         _OUTCOME, store=rise.store_id, start=rise.start, end=rise.end
     )
-    if spam >= rise.clicks / 2:
+    if spam >= rise.addresses / 2:
         return _JUDGED
-    if cleared >= rise.clicks / 2:
+    if cleared >= rise.addresses / 2:
         return -_JUDGED
-    return -_BILLED if ham > clicks - rise.clicks / 4 else 0
+    return -_BILLED if not_ham < rise.addresses / 4 else 0

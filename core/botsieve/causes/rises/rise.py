@@ -23,6 +23,7 @@ class Rise(BaseModel, frozen=True):
     end: datetime
     clicks: int
     """About how many it added."""
+    addresses: int
     dies_away: bool
     tells: dict[str, bool]
     """How its visitors differ from the site's people, and for each way whether starkly."""

@@ -14,12 +14,12 @@ from botsieve.causes.rises.precedents import Precedents
 from botsieve.causes.rises.rise import Rise, stored_rises
 from botsieve.causes.spikes.attribution import attribute
 from botsieve.causes.spikes.findings import Finding
-from botsieve.causes.spikes.gathering import THREADS
+from botsieve.causes.spikes.gathering import THREADS, Flags
 from botsieve.causes.spikes.judging import is_attack
 from botsieve.causes.spikes.scan import FEWEST_HITS
 from botsieve.causes.spikes.scene import Scene, rest_of_site
 from botsieve.causes.spikes.surges import Surge, find_surges
-from botsieve.causes.spikes.tells import Crowd, Tell, dies_away, tells_of
+from botsieve.causes.spikes.tells import ORIGINS, Crowd, Tell, dies_away, tells_of
 from botsieve.causes.spikes.visits import VisitLog, between, store_rows
 
 _SITE_SAMPLE = 120_000
@@ -105,25 +105,39 @@ def _on_store(
         if not is_attack(scene, surge):
             continue
         chances = attribute(scene, surge, taken)
+        if visits["address"][chances >= 0.5].nunique() >= FEWEST_HITS / 2:
+            crowd = Crowd.of(scene, chances)
+            tells = tells_of(crowd)
+            rise = _rise(log, surge, crowd, tells)
+            if rise.unlike_people:
+                chances = chances * _accused(visits, surge, tells)
+            taken |= chances >= 0.5
+            plain = chances[chances >= 0.5].sum() > chances.sum() / 2
+            yield _Seen(rise, surge, visits[chances >= certainty], tells, plain)
         judged = np.maximum(judged, chances)
-        likely = chances >= 0.5
-        if visits["address"][likely].nunique() < FEWEST_HITS / 2:
-            continue
-        taken |= likely
-        crowd = Crowd.of(scene, chances)
-        tells = tells_of(crowd)
-        start, end = crowd.quantiles(crowd.times_h, 0.02, 0.98).astype(int)
-        rise = Rise(
-            store_id=str(log.stores["store_id"][surge.store]),
-            store_name=str(log.stores["name"][surge.store]),
-            start=log.time_of(start),
-            end=log.time_of(end + 1),
-            clicks=round(chances @ visits["clicks"].to_numpy()),
-            dies_away=dies_away(crowd, tells),
-            tells={tell.name: tell.stark for tell in tells},
-        )
-        blamed = visits[(chances >= certainty) & surge.accuses(visits)]
-        yield _Seen(rise, surge, blamed, tells, plain=chances[likely].sum() > chances.sum() / 2)
+
+
+def _rise(log: VisitLog, surge: Surge, crowd: Crowd, tells: list[Tell]) -> Rise:
+    start, end = crowd.quantiles(crowd.times_h, 0.02, 0.98).astype(int)
+    return Rise(
+        store_id=str(log.stores["store_id"][surge.store]),
+        store_name=str(log.stores["name"][surge.store]),
+        start=log.time_of(start),
+        end=log.time_of(end + 1),
+        clicks=round(crowd.chances @ crowd.visits["clicks"].to_numpy()),
+        addresses=crowd.visits["address"][crowd.chances >= 0.5].nunique(),
+        dies_away=dies_away(crowd, tells),
+        tells={tell.name: tell.stark for tell in tells},
+    )
+
+
+def _accused(visits: pd.DataFrame, surge: Surge, tells: list[Tell]) -> Flags:
+    """Those whom the surge accuses, and those from the crowd's other odd places."""
+    accused = surge.accuses(visits)
+    for tell in tells:
+        if tell.name in ORIGINS:
+            accused = accused | tell.shown_by.reindex(visits.index, fill_value=False).to_numpy()
+    return accused
 
 
 def _outside_campaigns(log: VisitLog, store_id: str, visits: pd.DataFrame) -> pd.DataFrame:

@@ -15,6 +15,14 @@ from botsieve.causes.spikes.gathering import Flags, Floats
 from botsieve.causes.spikes.scene import Scene
 from botsieve.causes.spikes.visits import between
 
+ORIGINS = {
+    "country": ("country", "came from countries that"),
+    "network": ("network", "came from networks that"),
+    "hosting": ("hosting", "came from data centres, which"),
+    "browser": ("agent", "used browsers that"),
+}
+"""The tells of where a crowd is from, each with its column and its words."""
+
 _CHANCE = 1e-3
 _LEEWAY = 3
 """One audience may have so many times the site's share of a country, a network or a browser."""
@@ -105,19 +113,22 @@ def tells_of(crowd: Crowd) -> list[Tell]:
 
 
 def dies_away(crowd: Crowd, tells: list[Tell]) -> bool:
-    """Whether the last third of the rise has under half the visits of the first, as a mailing has.
+    """Whether the rise falls from third to third of its time, by half at least, as a mailing does.
 
     Any crowd that sleeps thins out towards the night, so it must also fall behind the site.
     """
 
-    def thins_out(times: Floats) -> bool:
+    def thirds(times: Floats) -> Floats:
         start, end = crowd.quantiles(times, 0.02, 0.96)
-        first, _, last = np.histogram(times, 3, (start, end), weights=np.tile(crowd.chances, 2))[0]
-        return bool(last < first / 2)
+        return np.histogram(times, 3, (start, end), weights=np.tile(crowd.chances, 2))[0]
 
-    site, sleepless = crowd.scene.site, any(tell.name == "night" for tell in tells)
-    by_site = np.interp(crowd.times_h, np.arange(len(site) + 1), np.r_[0, site.cumsum()])
-    return thins_out(crowd.times_h) and (sleepless or thins_out(by_site))
+    first, middle, last = thirds(crowd.times_h)
+    falls = last < first / 2
+    if not any(tell.name == "night" for tell in tells):
+        visits_so_far = np.r_[0, crowd.scene.site.cumsum()]
+        by_site = np.interp(crowd.times_h, np.arange(len(visits_so_far)), visits_so_far)
+        first, middle, last = thirds(by_site)
+    return bool(falls and last < first / 2 and last < max(middle, first / 6))
 
 
 def _at_night(crowd: Crowd) -> Iterator[Tell]:
@@ -163,23 +174,20 @@ def _in_shifts(crowd: Crowd) -> Iterator[Tell]:
 
 def _origins(crowd: Crowd) -> Iterator[Tell]:
     """Countries, networks and browsers of which the crowd has far more than any people have."""
-    for name, column, what in (
-        ("country", "country", "came from countries"),
-        ("network", "network", "came from networks"),
-        ("hosting", "hosting", "came from data centres,"),
-        ("browser", "agent", "used browsers"),
-    ):
+    for name, (column, what) in ORIGINS.items():
         group, ours, theirs = _shares(crowd, column)
         usual = theirs.max(axis=0)
         floor = 1 / max(map(len, crowd.people))
         odd = (ours * crowd.size >= 5) & crowd.exceeds(ours, _LEEWAY * (usual + floor))
         if name == "browser":  # no audience is all on one
-            odd |= (ours >= 0.9) & (usual <= 0.5)
+            odd |= (ours >= 0.9) & (usual <= 0.4)
+        if name == "hosting":  # it says nothing that a crowd is not from one
+            odd[group[~crowd.visits["hosting"].to_numpy()]] = False
         odd |= _spread_thin(crowd, ours, theirs, ~odd)
         usual = theirs[:, odd].sum(axis=1).max()
         if (beyond := ours[odd].sum() - usual) >= 0.2:
-            words = f"{{share}} {what} that have {{usual}} of the site's visitors."
-            yield crowd.tell(name, beyond >= 0.5, words.replace(", that", ", which"), odd[group], usual)
+            words = f"{{share}} {what} have {{usual}} of the site's visitors."
+            yield crowd.tell(name, beyond >= 0.5, words, odd[group], usual)
 
 
 def _spread_thin(crowd: Crowd, ours: Floats, theirs: Floats, left: Flags) -> Flags:
@@ -218,16 +226,16 @@ def _habits(crowd: Crowd) -> Iterator[Tell]:
         return np.asarray(visits["all_clicks"] + visits["elsewhere"] >= 5)
 
     varied = np.bool_(any(people["varied"].any() for people in crowd.people))
-    for name, habit, what in (
-        ("returning", returning, "came back to this store for more"),
-        ("heavy", heavy, "made five clicks or more"),
+    for name, habit, starkly, what in (
+        ("returning", returning, 0.3, "came back to this store for more"),
+        ("heavy", heavy, 0.55, "made five clicks or more"),
     ):
         shown = habit(crowd.visits)
         share = crowd.weights @ shown
         usual = max(np.average(habit(people), weights=_once(people)) for people in crowd.people)
         if share - usual >= 0.15 and crowd.exceeds(share, 1.5 * usual):
             words = f"{{share}} {what}, against {{usual}} of the site's visitors."
-            yield crowd.tell(name, share - usual >= 0.55, words, shown, usual)
+            yield crowd.tell(name, share - usual >= starkly, words, shown, usual)
 
 
 def _shares(crowd: Crowd, column: str, country: int | None = None) -> tuple[Flags, Floats, Floats]:
