@@ -113,22 +113,23 @@ def tells_of(crowd: Crowd) -> list[Tell]:
 
 
 def dies_away(crowd: Crowd, tells: list[Tell]) -> bool:
-    """Whether the rise falls from third to third of its time, by half at least, as a mailing does.
+    """Whether its last third has under half the visits of its first, and it never revives.
 
     Any crowd that sleeps thins out towards the night, so it must also fall behind the site.
     """
 
-    def thirds(times: Floats) -> Floats:
+    def sixths(times: Floats) -> Floats:
         start, end = crowd.quantiles(times, 0.02, 0.96)
-        return np.histogram(times, 3, (start, end), weights=np.tile(crowd.chances, 2))[0]
+        return np.histogram(times, 6, (start, end), weights=np.tile(crowd.chances, 2))[0]
 
-    first, middle, last = thirds(crowd.times_h)
-    falls = last < first / 2
+    by_clock = pace = sixths(crowd.times_h)
     if not any(tell.name == "night" for tell in tells):
         visits_so_far = np.r_[0, crowd.scene.site.cumsum()]
-        by_site = np.interp(crowd.times_h, np.arange(len(visits_so_far)), visits_so_far)
-        first, middle, last = thirds(by_site)
-    return bool(falls and last < first / 2 and last < max(middle, first / 6))
+        pace = sixths(np.interp(crowd.times_h, np.arange(len(visits_so_far)), visits_so_far))
+    since_peak = pace[pace.argmax() :]
+    revival = (since_peak - 2 * np.minimum.accumulate(since_peak)).max()
+    falls = all(each[-2:].sum() < each[:2].sum() / 2 for each in (by_clock, pace))
+    return bool(falls and revival < 0.05 * pace.sum())
 
 
 def _at_night(crowd: Crowd) -> Iterator[Tell]:
