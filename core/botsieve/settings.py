@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from botsieve.causes.rises.campaigns import CampaignSettings
 from botsieve.causes.settings import RuleSettings, SpikeSettings
 from botsieve.errors import BotsieveError
 from botsieve.ingest.settings import ImportSettings
@@ -25,6 +26,7 @@ def sections() -> dict[str, type[Section]]:
         ImportSettings,
         RuleSettings,
         SpikeSettings,
+        CampaignSettings,
         ReviewSettings,
         BillingSettings,
         MapSettings,

@@ -9,6 +9,7 @@ from botsieve.review.prices import BillingSettings, money
 from botsieve.views.overview import by_day, concentration
 from botsieve.views.splits import by_group, by_hour
 from pages.clicks.extract import show_extract
+from pages.clicks.rises import point_to_rises
 from pages.menu import script_of
 from pages.widgets.scoring import offer_if_stale
 from pages.widgets.session import current_workspace, pick_month
@@ -73,6 +74,8 @@ with st.container(horizontal=True):
     st.metric("Undecided", f"{found.undecided_clicks:,}", border=True)
     if found.undecided_amount is not None:
         st.metric("Money at stake", money(found.undecided_amount, currency), border=True)
+
+point_to_rises(month)
 
 st.subheader("Clicks by day", anchor=False)
 st.plotly_chart(by_day(found.days))

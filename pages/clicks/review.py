@@ -7,6 +7,7 @@ from botsieve.review.closed_months import is_closed
 from botsieve.review.history import history
 from pages.clicks.bulk import review_in_bulk
 from pages.clicks.case import review_cases
+from pages.clicks.rises import point_to_rises
 from pages.clicks.spot_checks import review_spot_checks
 from pages.widgets.deciding import show_history, show_notice
 from pages.widgets.scoring import offer_if_stale
@@ -41,6 +42,7 @@ if queue["amount"].sum() and (unpriced := queue["unpriced"].sum()):
 
 if view == "Cases":
     review_cases(month, queue)
+    point_to_rises(month)
 elif view == "Bulk":
     review_in_bulk(month, queue)
 elif view == "Spot check":

@@ -4,6 +4,7 @@ import streamlit as st
 
 from botsieve.insight.store_traffic import StoreTraffic, store_traffic, stores
 from botsieve.views.store import days_against_band
+from pages.clicks.rises import campaign_days, list_rises, show_store_rises
 from pages.clicks.store_day import show_day
 from pages.widgets.scoring import offer_if_stale
 from pages.widgets.session import current_workspace, pick_month
@@ -56,6 +57,10 @@ offer_if_stale(month)
 traffic = cached_traffic(revision, month, store_id)
 days = {str(day): day for day in traffic.days["day"]}
 day = days.get(st.query_params.get("day", ""), traffic.oddest_day)
+with picks:
+    campaign_days(store_id, day)
+list_rises(month)
+show_store_rises(month, store_id)
 
 with st.container(horizontal=True):
     st.metric("Clicks", f"{traffic.days['clicks'].sum():,}", border=True)
@@ -70,6 +75,6 @@ st.plotly_chart(
 )
 st.caption(
     "The band follows the rest of the site, at this store's usual share of it. Unflagged clicks "
-    "above it are as a rule a sale or a newsletter. Click a day to see who was behind it."
+    "above it are as a rule a sale or a mailing. Click a day to see who was behind it."
 )
 show_day(month, store_id, traffic, day)

@@ -69,7 +69,9 @@ class Market:
         visit = np.arange(len(address)).repeat(1 + self.rng.poisson(further, len(address)))
         times = span[self._draw(weights, len(address))][visit] + self.rng.random(len(visit)) * 0.1
         categories = aim.get("category", self.rng.integers(6, size=len(visit)))
-        return self._add("people", times, address[visit], store, categories, aim.get("products", 30))
+        return self._add(
+            "people", times, address[visit], store, categories, aim.get("products", 30)
+        )
 
     def swarm(
         self, addresses, hours, store, category=None, each=1, known=0.0, awake=False, traits=None

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from botsieve.billing.checks import Check
 from botsieve.billing.checks.missing_logs import check_logs
+from botsieve.billing.checks.rises import check_rises
 from botsieve.billing.checks.spam_rates import check_spam_rates
 from botsieve.billing.ledger import Books
 from botsieve.billing.statements import Totals, add_up, store_totals
@@ -60,6 +61,7 @@ def month_checklist(books: Books) -> Checklist:
         _scores(books, totals),
         _prices(totals),
         *check_spam_rates(books, books.month, totals),
+        *check_rises(books.snapshot, books.month),
         *_stranded_adjustments(books),
     )
     inputs = inputs_digest(books.snapshot, books.month)

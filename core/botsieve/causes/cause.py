@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, TypeVar
 
 import pyarrow as pa
 from pydantic import ConfigDict
 
 from botsieve.workspace import Period, Section, Snapshot
 
+T = TypeVar("T")
 SpamKind = Literal["crawler", "click bot", "human spam", "repeat click"]
 
 FLAG_COLUMNS = ["click_id", "cause", "finding_id", "evidence"]
@@ -103,17 +104,18 @@ class Traffic:
     threshold: float = 0.5
     scores: pa.Table | None = None
     """After scoring: the `click_id`, `time` and `score` of each of the month's clicks."""
-    _found: dict[object, pa.Table] = field(default_factory=dict, init=False, repr=False)
+    _found: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def period(self) -> Period:
         return self.snapshot.period(self.month)
 
-    def once(self, search: "Callable[[Traffic], pa.Table]") -> pa.Table:
+    def once(self, search: "Callable[[Traffic], T]") -> T:
         """The result of a search that several causes share."""
         if search not in self._found:
             self._found[search] = search(self)
-        return self._found[search]
+        found: T = self._found[search]
+        return found
 
 
 @dataclass(frozen=True, kw_only=True)

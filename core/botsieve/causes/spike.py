@@ -1,4 +1,4 @@
-"""A swarm: a surge on one store that its usual visitors do not account for."""
+"""A swarm: a rise on one store whose visitors do what the site's people do not."""
 
 import pyarrow as pa
 from pydantic import Field
@@ -12,15 +12,16 @@ class SwarmLimits(Limits):
     swarms: bool = Field(
         default=True,
         title="Flag swarms",
-        description="Surges on one store that its usual visitors do not account for.",
+        description="Rises on one store whose visitors do what the site's people do not. "
+        "The other rises are shown on the Stores page.",
     )
     certainty: float = Field(
         default=0.6,
         ge=0.5,
         le=0.99,
         title="Certainty of a swarm's click",
-        description="A click is flagged if it is at least this likely to be the swarm's. Raise it "
-        "to flag fewer people, and less of each swarm.",
+        description="How much more a click must resemble the swarm than the store's usual visitors, "
+        "from 0.5 to 0.99. Raise it to flag fewer people, and less of each swarm.",
     )
 
 

@@ -20,9 +20,7 @@ LastDay = Annotated[
 
 
 @commands.command()
-def rises(
-    context: typer.Context, month: Annotated[str, typer.Option(metavar="YYYY-MM")]
-) -> None:
+def rises(context: typer.Context, month: Annotated[str, typer.Option(metavar="YYYY-MM")]) -> None:
     """List a scored month's unexplained rises, to ask the stores about."""
     from botsieve.causes.rises.unexplained import unexplained_rises
     from botsieve.errors import BotsieveError

@@ -11,7 +11,7 @@ from botsieve.cluster.logs import Log
 from botsieve.cluster.workers import Cluster
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import ModelCard
-from botsieve.models.clicks.flagging import flags_of, found_before_scoring
+from botsieve.models.clicks.flagging import flags_of, found_before_scoring, traffic_of
 from botsieve.models.clicks.predicting import predict
 from botsieve.models.registry import model_of
 from botsieve.review.lists import deny_list
@@ -80,7 +80,7 @@ def with_decided(snapshot: Snapshot, clicks: pa.Table, month: Period) -> pa.Tabl
 def _search(log: Log, month: str, card: ModelCard) -> tuple[pd.DataFrame, "pd.Series[str]"]:
     """What rules and spikes find; and those clicks' ids, with the ones on the deny list."""
     snapshot = log.open()
-    found = found_before_scoring(snapshot, month, card)
+    found = found_before_scoring(traffic_of(snapshot, month, card))
     columns = "click_id, time, ip, asn, user_id"
     denied = deny_list(snapshot).clicks(snapshot, snapshot.period(month), columns)
     return found, pd.concat([found["click_id"], denied["click_id"].astype("str")])

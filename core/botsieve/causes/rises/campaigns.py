@@ -3,7 +3,14 @@
 from datetime import date, timedelta
 from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 
 from botsieve.errors import BotsieveError
 from botsieve.workspace import Period, Section, Workspace
@@ -44,6 +51,12 @@ class CampaignSettings(Section):
         description="Each has a `store_id`, a `first_day` and a `last_day`. A rise on those days "
         "and the next two is flagged only if it comes from data centres or odd browsers.",
     )
+
+    def during(self, period: Period, zone: str) -> list[Campaign]:
+        reaches = ((campaign, campaign.reach(zone)) for campaign in self.days)
+        return [
+            each for each, span in reaches if span.start < period.end and span.end > period.start
+        ]
 
     def of_store(self, store_id: str) -> list[Campaign]:
         return [campaign for campaign in self.days if campaign.store_id == store_id]

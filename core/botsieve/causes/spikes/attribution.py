@@ -1,4 +1,4 @@
-"""Name the visits that account for an attack."""
+"""Name the visits that account for a rise."""
 
 from dataclasses import replace
 
@@ -21,9 +21,9 @@ _LEAST_ROOM, _MOST_ROOM = 2, 12
 
 
 def attribute(scene: Scene, surge: Surge, taken: Flags) -> Floats:
-    """Each of the store's visits' chance of belonging to the attack, apart from those `taken`.
+    """Each of the store's visits' chance of belonging to the rise, apart from those `taken`.
 
-    A lens may have seen only the attack's peak, so the stretch grows while the attack fills it.
+    A lens may have seen only the rise's peak, so the stretch grows while the rise fills it.
     """
     visits, window = scene.visits, surge.window
     hours = visits["hour"].to_numpy()

@@ -1,4 +1,4 @@
-"""Tell an attack from a sale by who came with a surge, and when."""
+"""Set aside the surges that a sale explains, by who came with them and when."""
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,8 @@ _PROMOTED_LIFT = 1.4
 _PROMOTED_SHARE = 0.3
 
 
-def is_attack(scene: Scene, surge: Surge) -> bool:
+def is_rise(scene: Scene, surge: Surge) -> bool:
+    """Whether it is a crowd that no sale accounts for: a swarm, or a mailing's readers."""
     inside = scene.visits[surge.covers(scene.visits)]
     return (
         _is_a_crowd(inside[surge.lens.hit(inside)], surge)

@@ -15,7 +15,7 @@ from botsieve.causes.rises.rise import Rise, stored_rises
 from botsieve.causes.spikes.attribution import attribute
 from botsieve.causes.spikes.findings import Finding
 from botsieve.causes.spikes.gathering import THREADS, Flags
-from botsieve.causes.spikes.judging import is_attack
+from botsieve.causes.spikes.judging import is_rise
 from botsieve.causes.spikes.scan import FEWEST_HITS
 from botsieve.causes.spikes.scene import Scene, rest_of_site
 from botsieve.causes.spikes.surges import Surge, find_surges
@@ -102,7 +102,7 @@ def _on_store(
         hits = surge.covers(visits) & surge.lens.hit(visits)
         if judged[hits].sum() > (window.hits - window.expected) / 2:
             continue
-        if not is_attack(scene, surge):
+        if not is_rise(scene, surge):
             continue
         chances = attribute(scene, surge, taken)
         if visits["address"][chances >= 0.5].nunique() >= FEWEST_HITS / 2:

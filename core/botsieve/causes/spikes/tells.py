@@ -168,7 +168,9 @@ def _in_shifts(crowd: Crowd) -> Iterator[Tell]:
     came = np.bincount(crowd.visits["hour"] % 24, crowd.weights, 24)
     idle = came < due / 5
     if due[idle].sum() >= 0.3 and crowd.size >= 40:
-        words = "{share} kept to the same hours each day, which have {usual} of the site's visitors."
+        words = (
+            "{share} kept to the same hours each day, which have {usual} of the site's visitors."
+        )
         shown = ~idle[crowd.visits["hour"] % 24]
         yield crowd.tell("shifts", False, words, shown, due[~idle].sum())
 
@@ -246,8 +248,13 @@ def _shares(crowd: Crowd, column: str, country: int | None = None) -> tuple[Flag
     parted = np.split(codes, np.cumsum([len(group) for group in groups])[:-1])
     weights = [crowd.weights, *map(_once, crowd.people)]
     if country is not None:
-        weights = [each * (group["country"] == country) for each, group in zip(weights, groups, strict=True)]
-    counts = np.array([np.bincount(*pair, len(values)) for pair in zip(parted, weights, strict=True)])
+        weights = [
+            each * (group["country"] == country)
+            for each, group in zip(weights, groups, strict=True)
+        ]
+    counts = np.array(
+        [np.bincount(*pair, len(values)) for pair in zip(parted, weights, strict=True)]
+    )
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
     return parted[0], shares[0], shares[1:]
 

@@ -20,9 +20,8 @@ def traffic_of(
     return Traffic(snapshot, month, card.labels != "declared", card.threshold, scores)
 
 
-def found_before_scoring(snapshot: Snapshot, month: str, card: ModelCard) -> pd.DataFrame:
+def found_before_scoring(traffic: Traffic) -> pd.DataFrame:
     """What rules and spikes find in the month, whatever the model's scores."""
-    traffic = traffic_of(snapshot, month, card)
     causes = [cause for cause in CAUSES.values() if not cause.after_scoring]
     with ThreadPoolExecutor(1) as thread:
         by_rules = thread.submit(_found, traffic, [each for each in causes if each.is_rule])

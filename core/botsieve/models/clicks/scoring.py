@@ -9,10 +9,18 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from botsieve.causes.cause import Traffic
+from botsieve.causes.rises.rise import rises_tag
+from botsieve.causes.spikes import rises_in
 from botsieve.clicks.features import MARGIN
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import Model, ModelCard
-from botsieve.models.clicks.flagging import flags_of, found_after_scoring, found_before_scoring
+from botsieve.models.clicks.flagging import (
+    flags_of,
+    found_after_scoring,
+    found_before_scoring,
+    traffic_of,
+)
 from botsieve.models.clicks.predicting import Predict, Prediction, predict
 from botsieve.models.clicks.staleness import ScoringInputs, stale_months
 from botsieve.models.registry import active_card, load_model
@@ -44,8 +52,7 @@ class Scored:
 class _Search(NamedTuple):
     """For what rules and spikes find in a month. It runs beside the scoring."""
 
-    snapshot: Snapshot
-    month: str
+    traffic: Traffic
     found: Future[pd.DataFrame]
 
 
@@ -69,15 +76,15 @@ def score_clicks(
         with ThreadPoolExecutor(1) as thread:
 
             def begun(month: str) -> _Search:
-                snapshot = workspace.read()
-                found = thread.submit(found_before_scoring, snapshot, month, model.card)
-                return _Search(snapshot, month, found)
+                traffic = traffic_of(workspace.read(), month, model.card)
+                return _Search(traffic, thread.submit(found_before_scoring, traffic))
 
             # The search leaves a core idle much of the time, so the next month's is begun early.
             for search, _ in pairwise(chain(map(begun, due), [None])):
                 assert search
                 step = portion(progress, len(done) / len(due), (len(done) + 1) / len(due))
-                done[search.month] = _score(workspace, model, search, bool(month), predictor, step)
+                counts = _score(workspace, model, search, bool(month), predictor, step)
+                done[search.traffic.month] = counts
     return Scored(model.card, done)
 
 
@@ -89,7 +96,7 @@ def _score(
     predictor: Predict,
     progress: Progress,
 ) -> tuple[int, int]:
-    snapshot, month, card = search.snapshot, search.month, model.card
+    snapshot, month, card = search.traffic.snapshot, search.traffic.month, model.card
     progress(0, f"Looking for spikes in {month}")
     inputs, period = ScoringInputs.today(snapshot, card, month), snapshot.period(month)
     outdated = inputs.outdated(None if afresh else ScoringInputs.stored(snapshot, month), period)
@@ -116,8 +123,9 @@ def _score(
     needed = rescored.values.filter(pc.is_in(rescored.values["click_id"], flags["click_id"]))
     values = _spliced(snapshot, "click_values", period, outdated, needed)
     made = {"click_scores": scores, "click_flags": flags, "click_values": values}
-    tag = inputs.model_dump_json()
-    parts = [workspace.stage(table, month, rows, tag) for table, rows in made.items()]
+    tags = dict.fromkeys(made, inputs.model_dump_json())
+    tags["click_flags"] = rises_tag(rises_in(search.traffic))
+    parts = [workspace.stage(table, month, rows, tags[table]) for table, rows in made.items()]
     flagged = len(flags["click_id"].unique())
     with workspace.write("score clicks") as change:
         older = [part for table in _TABLES for part in change.parts(table) if part.month == month]

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from botsieve.behaviour import visitors
 from botsieve.causes import spikes
+from botsieve.causes.rises.campaigns import CampaignSettings
 from botsieve.clicks.features import MARGIN, with_context
 from botsieve.clicks.habits import HISTORY
 from botsieve.models.cards import ModelCard
@@ -92,7 +93,8 @@ def _inputs(snapshot: Snapshot, month: str, *model: object) -> str:
         "FROM settings WHERE list_contains($sections, section) ORDER BY section",
         sections=_SETTINGS_THAT_COUNT,
     )
-    return _digest(*model, files, final, settings, *_visits(snapshot, month))
+    campaigns = snapshot.settings(CampaignSettings).during(period, snapshot.site.time_zone)
+    return _digest(*model, files, final, settings, *_visits(snapshot, month), *map(str, campaigns))
 
 
 def _visits(snapshot: Snapshot, month: str) -> list[str]:
