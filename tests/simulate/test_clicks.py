@@ -12,6 +12,7 @@ from botsieve.simulate.events import Kind
 from botsieve.simulate.world import World
 
 TINY = World(clicks_per_month=2_000, months=2)
+SMALL = World(seed=2, clicks_per_month=15_000)
 NOVEMBER = 11
 
 
@@ -38,6 +39,16 @@ def outside_scandinavia(clicks):
 @pytest.fixture(scope="module")
 def clicks():
     return simulate(World(seed=3, clicks_per_month=200_000))
+
+
+@pytest.fixture(scope="module")
+def small():
+    return simulate(SMALL)
+
+
+@pytest.fixture(scope="module")
+def added():
+    return simulate(replace(SMALL, mailing_share=0.05, fleet_share=0.03))
 
 
 @pytest.fixture(scope="module")
@@ -143,8 +154,8 @@ def test_columns_agree(clicks, key, value):
     assert clicks.groupby(key)[value].nunique().max() == 1
 
 
-def test_every_actor_is_there(clicks):
-    assert set(clicks["true_kind"]) == {kind.name.lower() for kind in Kind}
+def test_every_actor_is_there(clicks, added):
+    assert {*clicks["true_kind"], *added["true_kind"]} == {kind.name.lower() for kind in Kind}
 
 
 def test_swarms_and_rivals_come_late_and_matter(spam):
@@ -214,3 +225,28 @@ def test_an_unreviewed_month_has_the_same_clicks_and_no_labels():
     assert set(month(unreviewed[unreviewed["spam_removed_id"] > 0])) == {9}
     reviewed.loc[month(reviewed) == 10, "spam_removed_id"] = 0
     pd.testing.assert_frame_equal(reviewed, unreviewed)
+
+
+def test_mailings_and_fleets_leave_the_other_clicks_alone(small, added):
+    rest = added[~added["true_kind"].isin(["mailing", "fleet"])].reset_index(drop=True)
+    same = small.columns.drop(["click_id", "spam_removed_id"])
+    pd.testing.assert_frame_equal(rest[same], small[same])
+
+
+def test_a_mailings_readers_are_people_who_are_new_and_keep_to_one_store(small, added):
+    readers = of_kind(added, "mailing")
+    assert len(readers) == pytest.approx(3 * 0.05 * SMALL.clicks_per_month, rel=0.15)
+    assert not readers["true_spam"].any()
+    assert readers["from_ip_int"].isin(small["from_ip_int"]).mean() < 0.05
+    assert readers.groupby("from_ip_int")["ftgid"].nunique().mean() < 1.05
+    assert at_night(readers) < 0.08
+
+
+def test_a_fleet_clicks_once_or_twice_an_address_all_over_the_site(small, added):
+    fleet = of_kind(added, "fleet")
+    assert set(month(fleet)) == {NOVEMBER}
+    assert fleet["true_spam"].all()
+    assert 1 <= len(fleet) / fleet["from_ip_int"].nunique() <= 1.6
+    assert fleet["ftgid"].nunique() > small["ftgid"].nunique() / 2
+    assert not fleet["user_agent"].isin(small["user_agent"]).any()
+    assert not any(map(is_crawler, fleet["user_agent"].unique()))
