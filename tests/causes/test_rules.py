@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -46,6 +47,37 @@ def test_a_data_centre_visitor_is_flagged_on_its_busy_local_days(flagged):
     assert flagged(rows, data_centre_clicks=3) == [0, 1, 2]
     assert flagged(rows, data_centre_clicks=4) == []
     assert flagged(rows, data_centre_clicks=1) == [0, 1, 2, 3]
+
+
+def on_a_vpn(gaps_s, others_at="14:00"):
+    """One visitor's clicks so many seconds apart, and then five light visitors of its network."""
+    times = pd.Timestamp("2025-11-03 05:00") + pd.to_timedelta(np.cumsum(gaps_s), unit="s")
+    busy = (f"{time:%H:%M:%S} 192.0.2.1 s1" for time in times)
+    light = (f"{others_at} 198.51.100.{n} s1" for n in range(5))
+    return clicks(*busy, *light, hosting=True, asn=64500)
+
+
+BROWSING_S = [4, 30, 9, 200, 55, 600] * 11
+
+
+def test_a_keen_shopper_is_spared_on_a_network_that_people_use(flagged):
+    rows = on_a_vpn(BROWSING_S)
+    assert flagged(rows) == []
+    assert len(flagged(rows, data_centre_clicks=1)) == len(rows)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        on_a_vpn([20, 22, 25] * 22),
+        on_a_vpn([7 * gap for gap in BROWSING_S[:6]] * 9 + BROWSING_S[:12]),
+        on_a_vpn(BROWSING_S, others_at="02:00"),
+        on_a_vpn(BROWSING_S).assign(asn=[64500] * 67 + [64501] * 4),
+    ],
+    ids=["an even pace", "all day long", "the others do not sleep", "few others"],
+)
+def test_a_machine_is_not_spared_and_nor_is_a_network_without_people(flagged, rows):
+    assert flagged(rows) == list(range(66))
 
 
 def test_repeats_are_flagged_from_the_first_one_too_many(flagged):

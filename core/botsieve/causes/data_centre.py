@@ -59,13 +59,13 @@ def _find(traffic: Traffic, limits: DataCentreLimits) -> pa.Table:
             WHERE time >= $start AND time < $end AND hosting IS NOT TRUE AND {undeclared}
             GROUP BY quarter
         ),
-        site AS (SELECT weighted_avg((hour(local(quarter)) < 6)::INT, clicks) AS night FROM elsewhere),
+        site_night AS (SELECT weighted_avg((hour(local(quarter)) < 6)::INT, clicks) FROM elsewhere),
         -- A VPN, or a carrier that the look-up mistakes: many light visitors, who sleep at night.
         peopled AS (
             SELECT asn FROM hosted WHERE that_day < least($fewest, $light) AND undeclared
             GROUP BY asn
             HAVING count(DISTINCT who) >= $people
-                AND avg((hour < 6)::INT) <= coalesce((FROM site), 0) + $night_leeway
+                AND avg((hour < 6)::INT) <= coalesce((FROM site_night), 0) + $night_leeway
         ),
         busy AS (
             SELECT *, epoch(time - lag(time) OVER (PARTITION BY who, day ORDER BY time)) AS gap_s

@@ -20,8 +20,8 @@ class SwarmLimits(Limits):
         ge=0.5,
         le=0.99,
         title="Certainty of a swarm's click",
-        description="How much more a click must resemble the swarm than the store's usual visitors, "
-        "from 0.5 to 0.99. Raise it to flag fewer people, and less of each swarm.",
+        description="How much more a click must resemble the swarm than the store's usual "
+        "visitors, from 0.5 to 0.99. Raise it to flag fewer people, and less of each swarm.",
     )
 
 

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from botsieve.causes.cause import FLAG_COLUMNS
@@ -7,6 +8,7 @@ from builders import clicks, slow_but_first, store
 from causes.markets import MONTH, Market, outcome
 
 DAY = 24
+STALE = {"user_agent": (["Stale"], [1])}
 SINGLE_CLICKS = {"further": 0, "visits_a_day": 1600}
 
 SWARMS = {
@@ -50,7 +52,28 @@ def test_a_time_an_address_and_a_store_are_enough_for_one_finding_with_its_evide
     assert outcome(rows)[0] >= 0.95
     [(cause, _, evidence)] = rows[FLAG_COLUMNS[1:]].dropna().drop_duplicates().to_numpy()
     assert cause == "spike"
-    assert evidence.startswith("From 4 November 13:00 to 4 November 16:00, s1 had 3")
+    assert evidence == (
+        "From 4 November 13:00 to 4 November 16:00, these visitors came to s1 on top of its usual "
+        "ones, and compared no stores. They came at an even pace, and stopped dead while the "
+        "site's visitors went on."
+    )
+
+
+def test_the_sentence_is_true_of_the_months_flagged_clicks(workspace):
+    market = Market(2, days=36).swarm(900, (27 * DAY, 33 * DAY), 1, traits=STALE)
+    rows = market.flagged(workspace).dropna(subset="cause")
+    [evidence] = rows["evidence"].unique()
+    first = rows["time"].min() + pd.Timedelta(hours=1)
+    stale = (rows.drop_duplicates("ip")["user_agent"] == "Stale").mean()
+    assert evidence.startswith(f"From 28 November {first:%H}:00 to 1 December 00:00, ")
+    assert f"{stale:.0%} used browsers that have under 1% of the site's visitors." in evidence
+
+
+def test_a_higher_certainty_flags_less_of_a_swarm(workspace):
+    rows = SWARMS["a week of history"]().flagged(workspace)
+    change_settings(workspace, "spikes", {"certainty": 0.95})
+    surer = spike_flags(workspace.read(), MONTH)["click_id"]
+    assert set() < set(surer) < set(rows.dropna(subset="cause")["click_id"])
 
 
 @pytest.mark.parametrize(

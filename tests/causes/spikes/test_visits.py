@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from botsieve.causes.spikes.gathering import Standing
@@ -32,6 +33,7 @@ def test_visits_agree_with_a_count_by_hand_and_lead_back_to_their_clicks(workspa
     log = VisitLog.of(workspace.read(), period, agents=True)
     visits = log.visits()
     rows = rows.merge(log.clicks_of(visits.assign(finding=visits.index), period))
+    rows["minute"] = (rows["time"] - period.start).dt.seconds // 60
 
     assert len(rows) == len(market.clicks())
     assert len(visits) == rows.groupby(["who", "store_id", "day"]).ngroups
@@ -44,6 +46,9 @@ def test_visits_agree_with_a_count_by_hand_and_lead_back_to_their_clicks(workspa
             "clicks": (here["day"] == click.day).sum(),
             "all_clicks": len(here),
             "days": here["day"].nunique(),
+            "sittings": 1 + (here["time"].dt.floor("h").diff() > pd.Timedelta(hours=1)).sum(),
+            "first_minute": here.loc[here["day"] == click.day, "minute"].min(),
+            "last_minute": here.loc[here["day"] == click.day, "minute"].max(),
             "varied": here["product_id"].nunique() > 1,
             "elsewhere": own["day"].between(here["day"].min(), here["day"].max()).sum() - len(here),
             "standing": standing_by_hand(click, rows),

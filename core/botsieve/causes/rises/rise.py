@@ -12,7 +12,7 @@ _SIDES = {
     "who": ("country", "network", "hosting", "browser", "narrow"),
     "how": ("returning", "heavy"),
 }
-"""Tells of one side go together: a list of phone users has its own browsers and its own networks."""
+"""Tells of one side go together: a list of phone users has its own browsers and networks."""
 _OF_MACHINES = {"hosting", "browser"}
 
 

@@ -72,9 +72,9 @@ class VisitLog:
 
         `visitor`, `address`, `network`, `country`, `agent`, `category` and `product` are numbers
         that stand for them. `clicks` are the visit's own, from the day's `first_minute` to its
-        `last_minute`. `days`, `all_clicks` and `sittings`, which an idle hour parts, count the visitor's dealings with the
-        store in the whole period. `varied` says whether those went to more than one product, and
-        `elsewhere` counts the clicks on other stores while they lasted.
+        `last_minute`. `days`, `all_clicks` and `sittings`, which an idle hour parts, count the
+        visitor's dealings with the store in the whole period. `varied` says whether those went to
+        more than one product, and `elsewhere` counts the clicks on other stores while they lasted.
         """
         clicks = int(self.stores["clicks"].sum())
         return pd.DataFrame(gather(self._read(), clicks), copy=False)
