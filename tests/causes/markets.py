@@ -89,7 +89,10 @@ class Market:
 
     def rival(self, a_day, store, lease_days=99, straying=0.0):
         day = np.arange(self.days).repeat(a_day)
-        address = self._unseen(self.days)[day // lease_days]
+        leases = self._unseen(self.days)
+        for values in self.traits.values():
+            values[leases] = values[leases[0]]
+        address = leases[day // lease_days]
         elsewhere = self.rng.random(len(day)) < straying
         stores = np.where(elsewhere, self._draw(self.sizes, len(day)), store)
         hours = day * 24 + self.rng.uniform(9, 17, len(day))

@@ -83,6 +83,7 @@ def with_december_swarm(market):
     return market.swarm(400, (32 * 24, 34 * 24), 1).clicks()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("label", [0, None])
 def test_the_search_learns_from_last_month_though_it_was_never_scored(workspace, label):
     market = Market(days=36).swarm(400, (5 * 24, 7 * 24), 1).swarm(400, (19 * 24, 21 * 24), 1)
@@ -91,6 +92,7 @@ def test_the_search_learns_from_last_month_though_it_was_never_scored(workspace,
     assert spike_flags(workspace.read(), "2025-12").empty == (label == 0)
 
 
+@pytest.mark.slow
 def test_the_search_learns_from_the_rises_kept_with_older_months(workspace):
     earlier = [
         rise(clicks=300).model_copy(update={"start": start, "end": start + timedelta(hours=20)})

@@ -67,6 +67,7 @@ SWARMS = {
     "from three small networks": lambda m: _by_day(m, {"asn": ([140, 150, 900], np.ones(3))}),
     "from data centres": lambda m: _by_day(m, {"hosting": ([True], [1])}),
     "like people in every way": lambda m: _by_day(m, None),
+    "ten hours of one day": lambda m: m.swarm(400, (_TEN, _TEN + 10), 1, 2),
 }
 
 

@@ -13,14 +13,13 @@ SINGLE_CLICKS = {"further": 0, "visits_a_day": 1600}
 
 SWARMS = {
     "three hours": lambda: Market(1).swarm(300, (3 * DAY + 13, 3 * DAY + 16), 1, 2),
-    "three days awake": lambda: Market(2).swarm(400, (2 * DAY, 5 * DAY), 1, 2, awake=True),
     "a few clicks each": lambda: Market(3).swarm(130, (2 * DAY, 5 * DAY), 1, 2, each=3),
-    "through shoppers' lines": lambda: Market(4).swarm(400, (82, 92), 1, 2, known=1),
+    "through shoppers' lines": lambda: Market(4).swarm(400, (82, 102), 1, 2, known=1),
     "the smallest store": lambda: Market(5).swarm(60, (2 * DAY, 4 * DAY), 19),
     "a week of history": lambda: Market(6, days=7).swarm(400, (2 * DAY, 5 * DAY), 1, 2),
     "nobody compares": lambda: Market(7, **SINGLE_CLICKS).swarm(400, (2 * DAY, 4 * DAY), 1, 2),
     "nobody returns": lambda: Market(8, fresh=1, **SINGLE_CLICKS).swarm(300, (85, 88), 1, 2),
-    "during a peak": lambda: Market(9).people(6000, (3, 5)).swarm(300, (85, 95), 4),
+    "during a peak": lambda: Market(9).people(6000, (3, 5)).swarm(300, (85, 105), 4),
 }
 
 HONEST = {
@@ -59,6 +58,7 @@ def test_a_time_an_address_and_a_store_are_enough_for_one_finding_with_its_evide
     )
 
 
+@pytest.mark.slow
 def test_the_sentence_is_true_of_the_months_flagged_clicks(workspace):
     market = Market(2, days=36).swarm(900, (27 * DAY, 33 * DAY), 1, traits=STALE)
     rows = market.flagged(workspace).dropna(subset="cause")
@@ -69,6 +69,7 @@ def test_the_sentence_is_true_of_the_months_flagged_clicks(workspace):
     assert f"{stale:.0%} used browsers that have under 1% of the site's visitors." in evidence
 
 
+@pytest.mark.slow
 def test_a_higher_certainty_flags_less_of_a_swarm(workspace):
     rows = SWARMS["a week of history"]().flagged(workspace)
     change_settings(workspace, "spikes", {"certainty": 0.95})

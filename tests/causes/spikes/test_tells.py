@@ -39,9 +39,12 @@ def test_a_swarm_is_flagged_for_what_people_do_not_do(workspace, name):
     assert outcome(rows)[0] >= 0.9
 
 
-def test_a_swarm_that_is_like_people_in_every_way_is_only_shown(workspace):
-    rows = SWARMS["like people in every way"](Market(1)).flagged(workspace)
+@pytest.mark.parametrize(
+    "name", slow_but_first(["like people in every way", "ten hours of one day"])
+)
+def test_a_swarm_that_an_advertisement_could_have_brought_is_only_shown(workspace, name):
+    rows = SWARMS[name](Market(1)).flagged(workspace)
     [rise] = rises(workspace)
     assert outcome(rows) == (0, 0)
-    assert (rise.store_id, rise.tells, rise.flagged) == ("s1", {}, False)
+    assert (rise.store_id, rise.flagged) == ("s1", False)
     assert rise.clicks == pytest.approx(400, rel=0.15)

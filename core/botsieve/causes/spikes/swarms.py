@@ -14,7 +14,7 @@ from botsieve.causes.rises.precedents import Precedents
 from botsieve.causes.rises.rise import Rise, stored_rises
 from botsieve.causes.spikes.attribution import attribute
 from botsieve.causes.spikes.findings import Finding
-from botsieve.causes.spikes.gathering import THREADS, Flags
+from botsieve.causes.spikes.gathering import THREADS, Flags, Floats
 from botsieve.causes.spikes.judging import is_rise
 from botsieve.causes.spikes.scan import FEWEST_HITS
 from botsieve.causes.spikes.scene import Scene, rest_of_site
@@ -23,6 +23,7 @@ from botsieve.causes.spikes.tells import ORIGINS, Crowd, Tell, dies_away, tells_
 from botsieve.causes.spikes.visits import VisitLog, between, store_rows
 
 _SITE_SAMPLE = 120_000
+_DEVIATIONS = 4
 
 
 @dataclass(frozen=True)
@@ -112,9 +113,19 @@ def _on_store(
             if rise.unlike_people:
                 chances = chances * _accused(visits, surge, tells)
             taken |= chances >= 0.5
-            plain = chances[chances >= 0.5].sum() > chances.sum() / 2
+            plain = _stands_out(visits, chances)
             yield _Seen(rise, surge, visits[chances >= certainty], tells, plain)
         judged = np.maximum(judged, chances)
+
+
+def _stands_out(visits: pd.DataFrame, chances: Floats) -> bool:
+    """Whether most of its visits can be named, and the store's own count would show them."""
+    likely = chances >= 0.5
+    if chances[likely].sum() <= chances.sum() / 2:
+        return False
+    start, end = np.quantile(visits["hour"][likely], [0.02, 0.98]).astype(int)
+    ordinary = (1 - chances[between(visits, start, end + 1)]).sum()
+    return bool(chances.sum() > _DEVIATIONS * np.sqrt(ordinary))
 
 
 def _rise(log: VisitLog, surge: Surge, crowd: Crowd, tells: list[Tell]) -> Rise:

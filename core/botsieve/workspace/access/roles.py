@@ -38,7 +38,7 @@ ACTIONS = {
     "decide": Action("analyst"),
     "undo": Action("analyst"),
     "change standing decision": Action("analyst"),
-    "change campaign days": "analyst",
+    "change campaign days": Action("analyst"),
     "add to list": Action("analyst"),
     "remove from list": Action("analyst"),
     "compare models": Action("analyst", "Comparing models"),
