@@ -67,5 +67,5 @@ def test_a_definition_holds_together(cause):
 
 def test_no_two_causes_share_a_kind_of_case():
     kinds = [cause.cases.kind for cause in CAUSES.values() if isinstance(cause.cases, OwnCases)]
-    kinds += ["address", "visitor", "subnet", "network", "user", "finding", "scattered"]
+    kinds += ["address", "visitor", "subnet", "network", "user", "browser", "finding", "scattered"]
     assert len(kinds) == len(set(kinds))

@@ -86,7 +86,7 @@ def test_a_finding_with_one_source_is_named_by_the_source(grouped):
 def test_the_long_tail_is_one_case_for_each_rule_or_busy_network(grouped):
     assert grouped(
         visits(20, hosts("10.0.0.{}", 20), "repeat_click"),
-        visits(15, "10.9.0.1", "repeat_click", user_agent=hosts("Phone {}", 15)),
+        visits(15, "198.51.100.1", "repeat_click", user_agent=hosts("Phone {}", 15)),
         visits(6, hosts("10.1.{}.1", 3), "data_centre"),
         visits(12, hosts("10.2.{}.1", 12), asn=64501),
         visits(12, "192.0.2.1", "repeat_click"),

@@ -38,7 +38,7 @@ def clicks_at(workspace: Workspace, month: str, threshold: float) -> tuple[Stake
             WHERE time >= $start AND time < $end
             """
         )
-    clicks = with_status(snapshot, with_cases(snapshot, flagged))
+    clicks = with_status(snapshot, with_cases(snapshot, period, flagged))
     return Stake.of(clicks), clicks["case_id"].nunique()
 
 

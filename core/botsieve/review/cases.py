@@ -20,6 +20,7 @@ from botsieve.causes.cause import (
     SpamKind,
 )
 from botsieve.causes.registry import CAUSES, named
+from botsieve.ingest.lookups.proxies import PROXIES
 from botsieve.review.frames import exact_frame
 from botsieve.review.prices import money
 from botsieve.review.queue import CLEARED_BEFORE, QueueInputs, queue_in, suspects
@@ -130,6 +131,7 @@ def _facts(inputs: QueueInputs, key: _Key) -> pd.DataFrame:
             max(time) AS last_time,
             string_agg(DISTINCT causes, ' ') AS causes,
             min(coalesce(store_name, store_id)) AS store,  -- of a finding, which has only one
+            min(user_agent) AS user_agent,  -- of a browser's case, likewise
             if(count(DISTINCT host) = 1, min(host), NULL) AS host
         FROM marked GROUP BY case_id
         ORDER BY 4 DESC, clicks DESC, case_id
@@ -141,7 +143,7 @@ def _facts(inputs: QueueInputs, key: _Key) -> pd.DataFrame:
     titles = [_title(case, ids) for case in found.to_pylist()]
     causes = [[cause.name for cause in named(text.split())] for text in table["causes"]]
     return table.assign(title=pd.Series(titles, dtype="str"), causes=pd.Series(causes)).drop(
-        columns="store"
+        columns=["store", "user_agent"]
     )
 
 
@@ -196,6 +198,10 @@ def _owner(kind: str) -> Cause | None:
 
 def _title(case: dict[str, Any], ids: set[str]) -> str:
     kind, _, source = case["case_id"].partition(":")
+    if kind in ("browser", "scattered") and ":" in source:
+        source, proxy = source.split(":")
+        own = _title(case | {"case_id": f"{kind}:{source}"}, ids)
+        return f"{own} through {PROXIES[proxy]}"
     category = source.partition("category:")[2]
     for cause in named([source] if kind == "scattered" else case["causes"].split()):
         match kind, cause.cases:
@@ -212,6 +218,15 @@ def _title(case: dict[str, Any], ids: set[str]) -> str:
             return f"Others at {source}"
         case "visitor":
             return f"One visitor at {source}"
+        case "browser":
+            return _browser_name(case["user_agent"])
         case "network":
             return f"Network {case['host']}" if case["host"] else f"AS{source}"
     return f"{kind.capitalize()} {source}"
+
+
+def _browser_name(agent: str | None) -> str:
+    import ua_parser  # slow to load
+
+    parsed = ua_parser.parse_user_agent(agent or "")
+    return f"{parsed.family} {parsed.major or ''}".strip() if parsed else (agent or "No agent")[:40]

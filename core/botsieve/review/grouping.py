@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 from botsieve.causes import model
 from botsieve.causes.cause import ByAttack, ByCategory, BySource, OwnCases, Strength
 from botsieve.causes.registry import CAUSES, named
+from botsieve.ingest.lookups.proxies import PROXIES, address_kinds
 from botsieve.review.lists import Network, network_of
-from botsieve.workspace import Snapshot
+from botsieve.workspace import Period, Snapshot
 
 _FEW = 3
 """Fewer clicks than this say nothing about a source."""
@@ -43,18 +44,27 @@ _ONE_ROW_A_CLICK = """
 
 # Each step names the case of some clicks, and leaves the others to the next.
 _STEPS = """
-    WITH own_cases AS (
+    WITH proxies AS (SELECT ip, kind AS proxy FROM kinds WHERE kind IN $proxy_kinds),
+    own_cases AS (
         SELECT click_id, arg_max(case_id, (precedence, case_id)) AS case_id,
             arg_max(source_id, (precedence, case_id)) AS source_id
         FROM claims GROUP BY click_id
     ),
     named AS (
-        SELECT click_id, ip, user_id, asn, store_id, finding_id, subnet, case_id,
-            strong, faint, stray_case,
+        SELECT click_id, ip, user_id, asn, store_id, finding_id, strong, faint,
+            -- A proxy's address is no source, so its clicks go by their user or their browser.
+            if(proxy IS NULL, subnet, NULL) AS subnet,
+            coalesce(
+                case_id,
+                if(proxy IS NULL, NULL, 'user:' || user_id),
+                'browser:' || left(md5(coalesce(user_agent, '')), 12) || ':' || proxy
+            ) AS case_id,
+            concat_ws(':', stray_case, proxy) AS stray_case,
             hash(ip, user_agent, user_id) AS visitor,
             count(*) OVER (PARTITION BY ip) AS at_address
         FROM flagged JOIN mixes USING (causes)
-        LEFT JOIN subnets USING (ip) LEFT JOIN own_cases USING (click_id)
+        LEFT JOIN subnets USING (ip) LEFT JOIN proxies USING (ip)
+        LEFT JOIN own_cases USING (click_id)
     ),
     -- A user on several addresses, unless the name is one of many that a bot there takes on.
     roaming_users AS (
@@ -152,8 +162,8 @@ _STEPS = """
 """
 
 
-def with_cases(snapshot: Snapshot, flags: pa.Table) -> pa.Table:
-    """Rows of `click_flags` as one row a click, with its `causes`, `case_id` and `source_id`.
+def with_cases(snapshot: Snapshot, period: Period, flags: pa.Table) -> pa.Table:
+    """A month's `click_flags` as one row a click, with its `causes`, `case_id` and `source_id`.
 
     Reads `click_id`, which comes first, `cause`, `finding_id`, `evidence`, `ip`, `user_id`,
     `user_agent`, `asn` and `store_id`.
@@ -169,6 +179,8 @@ def with_cases(snapshot: Snapshot, flags: pa.Table) -> pa.Table:
         claims=claims.drop_null(),
         mixes=_mixes(flagged["causes"].unique().to_pylist()),
         subnets=pa.table({"ip": addresses, "subnet": pa.array(subnets, pa.string())}),
+        kinds=address_kinds(snapshot, period, flagged),
+        proxy_kinds=list(PROXIES),
         few=_FEW,
         many=_MANY,
         rotating=_ROTATING,

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from botsieve.causes import deny_list as denied
 from botsieve.causes.declared_crawler import CrawlerLimits
+from botsieve.ingest.settings import ImportSettings
 from botsieve.review.cleared_before import cleared_before
 from botsieve.review.frames import among, exact_frame
 from botsieve.review.grouping import with_cases
@@ -92,7 +93,7 @@ def _inputs(snapshot: Snapshot, month: str) -> QueueInputs:
     rates = tuple(snapshot.rows("FROM rates"))
     closings = tuple(snapshot.rows("SELECT closing_id FROM live_closings"))
     lists = allow_list(snapshot), deny_list(snapshot)
-    settings = snapshot.site, snapshot.settings(CrawlerLimits)
+    settings = snapshot.site, snapshot.settings(CrawlerLimits), snapshot.settings(ImportSettings)
     return QueueInputs(snapshot, period, parts, *lists, rates, closings, settings)
 
 
@@ -117,7 +118,7 @@ def suspects(inputs: QueueInputs) -> pa.Table:
     )
     if inputs.allowed.entries:
         flags = flags.filter(pa.array(inputs.allowed.match(exact_frame(flags)) == 0))
-    return _priced(inputs.snapshot, with_cases(inputs.snapshot, flags))
+    return _priced(inputs.snapshot, with_cases(inputs.snapshot, inputs.period, flags))
 
 
 def _priced(snapshot: Snapshot, clicks: pa.Table) -> pa.Table:
