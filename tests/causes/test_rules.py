@@ -32,7 +32,7 @@ def test_a_declared_crawler_is_flagged_unless_the_rule_is_off(flagged):
     rows = at("10:00", "10:01", crawler=["Googlebot", None])
     assert flagged(rows) == [0]
     assert flagged(rows, agents=False) == [0]
-    assert flagged(rows, declared_crawler=False) == []
+    assert flagged(rows, declared_crawler=False, impostor=False) == []
 
 
 def test_the_rule_goes_by_todays_list_and_takes_in_the_sites_own_programs(flagged):

@@ -32,6 +32,12 @@ class CrawlerLimits(Limits):
     )
 
 
+def claims_of(traffic: Traffic) -> pa.Table:
+    from botsieve.ingest.lookups.crawler_networks import checked_claims  # slow to load
+
+    return checked_claims(traffic.snapshot, traffic.period)
+
+
 def _find(traffic: Traffic, limits: CrawlerLimits) -> pa.Table:
     snapshot, month = traffic.snapshot, traffic.period.bounds
     # The stored names are the list's at the time of the import, so they only narrow the search.
@@ -52,18 +58,20 @@ def _find(traffic: Traffic, limits: CrawlerLimits) -> pa.Table:
     return snapshot.arrow(
         """
         WITH named AS (
-            SELECT click_id, category,
+            SELECT click_id, category, if(genuine, operator, NULL) AS vouched_by,
                 if(declared.user_agent IS NULL, clicks.crawler, declared.crawler) AS name
-            FROM clicks LEFT JOIN declared USING (user_agent)
+            FROM clicks LEFT JOIN claims USING (crawler, ip) LEFT JOIN declared USING (user_agent)
             WHERE time >= $start AND time < $end
         )
         SELECT click_id, 'crawler-' || left(md5(name), 12) AS finding_id,
             format(
-                'The visitor names itself as {} {}.',
-                if(category = 'own', 'the site''s own program', 'the crawler'), name
+                'The visitor names itself as {} {}{}.',
+                if(category = 'own', 'the site''s own program', 'the crawler'), name,
+                coalesce(', and comes from ' || vouched_by || '''s network', '')
             ) AS evidence
         FROM named WHERE name IS NOT NULL
         """,
+        claims=traffic.once(claims_of),
         declared=declared_crawlers(agents["user_agent"].combine_chunks(), limits.own_agents),
         **month,
     )
