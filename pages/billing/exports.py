@@ -16,6 +16,7 @@ from pages.widgets.billing import (
     show_totals,
 )
 from pages.widgets.session import current_workspace
+from pages.widgets.text import plain
 
 workspace = current_workspace()
 snapshot = with_waiting_adjustments(workspace.read())
@@ -83,6 +84,8 @@ left, right = st.columns(2)
 for place, group in enumerate(groups):
     with (left if place < len(groups) / 2 else right).container(border=True):
         st.subheader(group, anchor=False)
-        for export in EXPORTS.values():
-            if export.group == group:
-                offer(export)
+        offered = [export for export in EXPORTS.values() if export.group == group]
+        for export in offered:
+            offer(export)
+        for note in filter(None, dict.fromkeys(export.note(books) for export in offered)):
+            st.caption(f":material/info: {plain(note)}")

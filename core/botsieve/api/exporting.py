@@ -48,7 +48,7 @@ def download_export(
     format: str | None = None,
     version: int | None = None,
 ) -> FileResponse:
-    """The file that `botsieve export` writes."""
+    """The file that `botsieve export` writes. The header `Botsieve-Note` says what it left out."""
     if name not in EXPORTS:
         raise HTTPException(404, f"There is no export {name!r}. Use one of: {', '.join(EXPORTS)}.")
     formats = _formats(name)
@@ -58,7 +58,9 @@ def download_export(
     options: dict[str, Any] = {option: request.query_params.get(option) for option in all_options()}
     export(workspace, name, file, month, version=version, **options)
     books = open_books(workspace, month, version)
-    return FileResponse(file, filename=file_name(books, name, file.suffix, options))
+    headers = {"Botsieve-Note": note} if (note := EXPORTS[name].note(books)) else None
+    filename = file_name(books, name, file.suffix, options)
+    return FileResponse(file, filename=filename, headers=headers)
 
 
 def _formats(name: str) -> list[str]:

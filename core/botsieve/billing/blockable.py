@@ -7,12 +7,20 @@ from botsieve.billing.standings import within
 from botsieve.review.lists import allow_list, network_of
 from botsieve.review.prices import BillingSettings
 
+_CONFIRMED = "decision_id IN (SELECT decision_id FROM decisions WHERE verdict = 'spam')"
+
+
+def confirmed_addresses(books: Books) -> pa.ChunkedArray:
+    query = f"SELECT DISTINCT ip FROM ({books.statuses}) WHERE {_CONFIRMED}"
+    return books.snapshot.arrow(query)["ip"]
+
 
 def blockable(books: Books) -> pa.Table:
     """Each address with confirmed spam that may be blocked, in the columns of `closed_blocks`.
 
     An address is shared if many visitors made billable, unflagged clicks from it. Where the log
-    tells no visitors apart, each day with such clicks counts as one.
+    tells no visitors apart, each day with such clicks counts as one. The block lists then
+    take out what is `never_blocked`, so that this holds for months that were closed long ago.
     """
     snapshot = books.snapshot
     if frozen := books.frozen("closed_blocks"):
@@ -30,7 +38,7 @@ def blockable(books: Books) -> pa.Table:
         SELECT ip, max(time) AS time, count(*) AS clicks, sum(amount) AS amount,
             max(asn) AS asn, list(DISTINCT user_id) FILTER (user_id IS NOT NULL) AS users
         FROM standings ANTI JOIN shared USING (ip)
-        WHERE decision_id IN (SELECT decision_id FROM decisions WHERE verdict = 'spam')
+        WHERE {_CONFIRMED}
         GROUP BY ip ORDER BY ip
         """,
         visitors=snapshot.settings(BillingSettings).shared_address_visitors,

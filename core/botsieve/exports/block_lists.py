@@ -2,18 +2,54 @@
 
 import ipaddress
 from bisect import bisect_right
+from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
-from botsieve.billing.blockable import blockable
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from botsieve.billing.blockable import blockable, confirmed_addresses
 from botsieve.billing.ledger import Books
+from botsieve.billing.never_blocked import REASONS, never_blocked
 from botsieve.exports.contents import Document
-from botsieve.review.lists import Network, require_addresses
+from botsieve.review.lists import Network, network_of, require_addresses
+from botsieve.workspace import Snapshot
+
+_NAMES_SHOWN = 3
 
 
-def blocked_networks(books: Books) -> list[Network]:
-    """The costliest first. Neighbours are merged only into ranges that hold no other address."""
+@dataclass(frozen=True)
+class BlockList:
+    networks: list[Network]
+    """The costliest first."""
+    left_out: list[str]
+    """One phrase for each reason, such as "2 addresses of monitors (jetmon)"."""
+
+
+def block_list(books: Books) -> BlockList:
     require_addresses(books.snapshot, "No block list can be made")
-    rows = [(ipaddress.ip_network(row["ip"]), row) for row in blockable(books).to_pylist()]
+    return _block_list(books, books.snapshot)
+
+
+@lru_cache(maxsize=2)
+def _block_list(books: Books, snapshot: Snapshot) -> BlockList:
+    """What is never blocked goes by today's settings, in a closed month too."""
+    confirmed, candidates = confirmed_addresses(books), blockable(books)
+    spared = never_blocked(snapshot, snapshot.period(books.month), confirmed)
+    left_out = _phrases(snapshot, spared)
+    others = set(confirmed.to_pylist()).difference(
+        spared["ip"].to_pylist(), candidates["ip"].to_pylist()
+    )
+    if count := sum(network_of(ip) is not None for ip in others):
+        left_out.append(f"{_addresses(count)} allowed, shared by many visitors or a placeholder")
+    blocked = candidates.filter(pc.invert(pc.is_in(candidates["ip"], spared["ip"].unique())))
+    return BlockList(_merged(blocked), left_out)
+
+
+def _merged(addresses: pa.Table) -> list[Network]:
+    """Neighbours are merged only into ranges that hold no other address."""
+    rows = [(ipaddress.ip_network(row["ip"]), row) for row in addresses.to_pylist()]
     costs: dict[Network, tuple[Decimal, int]] = {}
     for version in (4, 6):
         singles = [(single, row) for single, row in rows if single.version == version]
@@ -24,6 +60,31 @@ def blocked_networks(books: Books) -> list[Network]:
             amount, clicks = costs.get(network, (Decimal(), 0))
             costs[network] = amount + (row["amount"] or 0), clicks + row["clicks"]
     return sorted(costs, key=lambda network: (-costs[network][0], -costs[network][1], str(network)))
+
+
+def _phrases(snapshot: Snapshot, spared: pa.Table) -> list[str]:
+    tallies = snapshot.rows(
+        """
+        WITH names AS (SELECT reason, crawler, count(*) AS addresses FROM spared GROUP BY ALL)
+        SELECT reason, sum(addresses) AS total,
+            list(crawler ORDER BY addresses DESC, crawler) FILTER (crawler IS NOT NULL)
+        FROM names GROUP BY reason ORDER BY total DESC, reason
+        """,
+        spared=spared,
+    )
+    phrases = []
+    for reason, count, names in tallies:
+        phrase = f"{_addresses(count)} of {REASONS[reason]}"
+        if names:
+            more = f" and {len(names) - _NAMES_SHOWN:,} more" * (len(names) > _NAMES_SHOWN)
+            phrase += f" ({', '.join(names[:_NAMES_SHOWN])}{more})"
+        # A name is a visitor's text, and must not end a comment in a server's configuration.
+        phrases.append("".join(c if c.isascii() and c.isprintable() else "?" for c in phrase))
+    return phrases
+
+
+def _addresses(count: int) -> str:
+    return f"{count:,} {'address' if count == 1 else 'addresses'}"
 
 
 def listed(entries: list[str], heading: str = "", remark: str = "") -> Document:

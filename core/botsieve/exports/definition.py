@@ -54,3 +54,5 @@ class Export:
     """A download passes through the server's memory."""
     hindrance: Callable[[Books], str | None] = lambda books: None
     """Why the console cannot offer it just now."""
+    note: Callable[[Books], str] = lambda books: ""
+    """What it leaves out, in ASCII. The command says it, the page shows it and the API sends it."""

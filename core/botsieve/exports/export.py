@@ -63,7 +63,8 @@ def export(
             WRITERS[output.suffix.lower()](reporting, file, caption)
             contents = counted(made.rows, "row")
     about = books.about * chosen.tells_standing
-    return " ".join(filter(None, [f"Wrote {contents} to {output}.", about, made.remark]))
+    said = [f"Wrote {contents} to {output}.", about, chosen.note(books), made.remark]
+    return " ".join(filter(None, said))
 
 
 def export_bytes(books: Books, what: str, suffix: str, options: Mapping[str, Any]) -> bytes:

@@ -12,9 +12,20 @@ if TYPE_CHECKING:
 
 
 def cidr(books: Books) -> Document:
-    from botsieve.exports.block_lists import blocked_networks, listed
+    from botsieve.exports.block_lists import block_list, listed
 
-    return listed([str(network) for network in blocked_networks(books)])
+    return listed([str(network) for network in block_list(books).networks])
+
+
+def left_out(books: Books) -> str:
+    """The note of every block list."""
+    from botsieve.exports.block_lists import block_list
+    from botsieve.workspace.privacy import PrivacySettings
+
+    if books.snapshot.settings(PrivacySettings).hash_identities:
+        return ""
+    phrases = block_list(books).left_out
+    return f"Left out: {'; '.join(phrases)}." if phrases else ""
 
 
 EXPORT = Export(
@@ -22,6 +33,7 @@ EXPORT = Export(
     title="CIDR block list",
     description="One range a line, for a firewall.",
     make=cidr,
+    note=left_out,
     group="Blocking",
     position=80,
     suffixes=(".txt",),

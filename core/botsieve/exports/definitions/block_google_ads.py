@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from botsieve.exports.contents import Document
 from botsieve.exports.definition import Export
+from botsieve.exports.definitions.block_cidr import left_out
 
 if TYPE_CHECKING:
     from botsieve.billing.ledger import Books
@@ -15,9 +16,9 @@ GOOGLE_ADS_ENTRIES = 500
 
 
 def google_ads(books: Books) -> Document:
-    from botsieve.exports.block_lists import blocked_networks, listed
+    from botsieve.exports.block_lists import block_list, listed
 
-    networks = blocked_networks(books)
+    networks = block_list(books).networks
     kept = [
         str(network.network_address if network.num_addresses == 1 else network)
         for network in networks[:GOOGLE_ADS_ENTRIES]
@@ -32,6 +33,7 @@ EXPORT = Export(
     title="Google Ads block list",
     description="The 500 costliest entries, to paste as IP exclusions.",
     make=google_ads,
+    note=left_out,
     group="Blocking",
     position=100,
     suffixes=(".txt",),

@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING
 
 from botsieve.exports.contents import Document
 from botsieve.exports.definition import Export
+from botsieve.exports.definitions.block_cidr import left_out
 
 if TYPE_CHECKING:
     from botsieve.billing.ledger import Books
 
 
 def nginx(books: Books) -> Document:
-    from botsieve.exports.block_lists import blocked_networks, listed
+    from botsieve.exports.block_lists import block_list, listed
 
-    return listed(
-        [f"deny {network};" for network in blocked_networks(books)], heading=f"# {books.about}\n"
-    )
+    blocked = block_list(books)
+    comments = [books.about, *(f"Left out: {phrase}." for phrase in blocked.left_out)]
+    heading = "".join(f"# {comment}\n" for comment in comments)
+    return listed([f"deny {network};" for network in blocked.networks], heading)
 
 
 EXPORT = Export(
@@ -24,6 +26,7 @@ EXPORT = Export(
     title="nginx block list",
     description="Deny lines to include.",
     make=nginx,
+    note=left_out,
     group="Blocking",
     position=90,
     suffixes=(".conf", ".txt"),
