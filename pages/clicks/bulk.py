@@ -21,7 +21,7 @@ def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
             format_func=lambda name: CAUSES[name].title,
             selection_mode="multi",
         )
-        scores = st.slider("Mean score", 0.0, 1.0, (0.0, 1.0), width=200)
+        scores = st.slider("Score", 0.0, 1.0, (0.0, 1.0), width=200)
     queue = open_cases(queue, causes, scores)
     if queue.empty:
         st.info("No open case matches.", icon=":material/filter_alt_off:")
@@ -57,7 +57,7 @@ def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
             "title": "Case",
             "open_clicks": st.column_config.NumberColumn("Clicks", format="%,d"),
             "amount": st.column_config.NumberColumn(currency(), format="%,.2f"),
-            "score": st.column_config.ProgressColumn("Mean score", format="%.2f", max_value=1),
+            "model_score": st.column_config.ProgressColumn("Score", format="%.2f", max_value=1),
             "addresses": "Addresses",
             "stores": "Stores",
             "causes": "Flagged by",

@@ -5,6 +5,7 @@ import textwrap
 import pandas as pd
 import streamlit as st
 
+from botsieve.causes import model
 from botsieve.causes.registry import CAUSES, titles
 from botsieve.insight.case_facts import CaseFacts, case_facts
 from botsieve.review.cases import invalid_traffic, likely_kind
@@ -104,7 +105,9 @@ def _case(month: str, case: Case) -> None:
 def _heading(month: str, case: Case, facts: CaseFacts) -> None:
     status = case["status"]
     badges = [f":{_COLOURS.get(status, 'gray')}-badge[{STATUSES[status]}]"]
-    badges += [f":gray-badge[{CAUSES[cause].title}]" for cause in case["causes"]]
+    for cause in case["causes"]:
+        score = f": score {case['model_score']:.2f}" if cause == model.CAUSE.name else ""
+        badges.append(f":gray-badge[{CAUSES[cause].title}{score}]")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.subheader(plain(case["title"]), anchor=False, width="content")
         st.markdown(" ".join(badges), width="content")

@@ -3,11 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from botsieve.causes import model
-from botsieve.causes.registry import flagged_by
 from botsieve.errors import BotsieveError
 from botsieve.insight.case_facts import stores_hit
-from botsieve.review.evidence import explanation_of_clicks, main_evidence
+from botsieve.review.evidence import explanation_of_clicks, left_to_the_model, main_evidence
 from botsieve.review.history import history
 from botsieve.views.case import click_timeline, store_bars
 from pages.widgets.deciding import show_history
@@ -53,6 +51,10 @@ def show_reasons(clicks: pd.DataFrame, key: str = "reasons") -> None:
     if sentences := main_evidence(clicks["evidence"], limit=2):
         flags = (f":orange[:material/flag:] :small[{plain(line)}]" for line in sentences)
         st.markdown("  \n".join(flags))
+    explained = left_to_the_model(clicks)
+    if explained.empty:
+        st.caption("The model did not flag this, so its score plays no part.")
+        return
     try:
         with st.spinner("Working out the model's reasons"):
             explanation = explanation_of_clicks(current_workspace(), clicks)
@@ -62,8 +64,6 @@ def show_reasons(clicks: pd.DataFrame, key: str = "reasons") -> None:
     if explanation is None:
         st.caption("Not scored yet, so the model has no opinion.")
         return
-    room = 4 - len(sentences)
-    if sentences and not flagged_by(clicks, model.CAUSE).any():
-        st.caption("The model alone would not have flagged this. What it sees:")
-        room = 0
-    show_explanation(explanation, key=key, sentences=room, compact=True)
+    if len(explained) < len(clicks):
+        st.caption(f"The model flagged {len(explained):,} of these {len(clicks):,} clicks:")
+    show_explanation(explanation, key=key, sentences=4 - len(sentences), compact=True)

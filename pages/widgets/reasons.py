@@ -18,12 +18,12 @@ def show_explanation(
             else ":blue[:material/arrow_downward:]"
         )
         + (f" :small[{plain(reason.sentence)}]" if compact else f" {plain(reason.sentence)}")
-        for reason in explanation.reasons[:sentences]
+        for reason in explanation.telling[:sentences]
     ]
-    st.markdown("  \n".join(lines))
+    st.markdown("  \n".join(lines) or ":small[:gray[Nothing differs much from what is typical.]]")
     steps = waterfall(explanation, topics=4 if compact else 6)
     if compact:
         steps.update_layout(height=215).update_xaxes(title_standoff=8)
     st.plotly_chart(steps, key=key, config={"displayModeBar": False})
-    mean = f", as the mean of {explanation.rows} spread over the selection" * (explanation.rows > 1)
+    mean = f", averaged over {explanation.rows} clicks" * (explanation.rows > 1)
     st.caption(plain(f"SHAP values of model {explanation.model_id}{mean}."))

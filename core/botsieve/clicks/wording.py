@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from datetime import timedelta
 
 from botsieve.behaviour.signals import TOPIC_OF, describe_signal
 
@@ -15,6 +16,8 @@ _TARGETS = {
     "top_category": ("top category", "top categories"),
 }
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
+_DURING = re.compile(r"in (\d+|two) (seconds|minutes|hours|days|weeks)")
+_EITHER_WAY = re.compile("variety|site_share|_addresses_80h|^(ip|asn|host|range)_share_")
 
 
 def _number(value: float) -> str:
@@ -117,6 +120,19 @@ def describe(feature: str, value: float, typical: float | None) -> str:
     else:
         sentence, write = _window_sentence(feature, value)
     return sentence if typical is None else f"{sentence}; typical is {write(typical)}"
+
+
+def within(log_length: timedelta, sentence: str) -> str:
+    """A log of 40 minutes shows nothing "in 80 hours"."""
+    found = _DURING.search(sentence)
+    if found and timedelta(**{found[2]: int(found[1].replace("two", "2"))}) > log_length:
+        return sentence.replace(found[0], "in the whole log")
+    return sentence
+
+
+def direction(feature: str) -> int:
+    """1 where a reader takes more of it for spam, -1 where less, and 0 where either."""
+    return -1 if feature.startswith("home_") else 0 if _EITHER_WAY.search(feature) else 1
 
 
 def _window_sentence(feature: str, value: float) -> tuple[str, Callable[[float], str]]:

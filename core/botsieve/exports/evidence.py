@@ -160,7 +160,8 @@ def _findings(
 def _sentences(finding: dict[str, Any]) -> list[str]:
     """The clicks' own flags, and the model's reasons unless they may describe another store."""
     explanation = json.loads(finding["evidence"] or "{}").get("explanation") or {"reasons": []}
-    reasons = [reason["sentence"] for reason in explanation["reasons"] if reason["log_odds"] > 0]
+    telling = (reason for reason in explanation["reasons"] if reason.get("telling", True))
+    reasons = [reason["sentence"] for reason in telling if reason["log_odds"] > 0]
     if not finding["only_here"]:
         reasons = [
             text for text in reasons if finding["one_case"] and not _ABOUT_A_TARGET.search(text)

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import pandas as pd
 import pyarrow as pa
 
+from botsieve.causes import model
 from botsieve.causes.cause import (
     ByAttack,
     ByCategory,
@@ -64,7 +65,8 @@ def cases(workspace: Workspace, month: str) -> pd.DataFrame:
     `clicks`, `amount` and `unpriced` leave out what was removed before the import; `open_clicks`
     and `open_amount` are the undecided part of them. `status` is `open` while any click is, and
     else that of most clicks: see `queued_clicks`. The others are `case_id`, `kind`, `title`,
-    `causes`, `addresses`, `stores`, `score` (the mean), `first_time` and `last_time`.
+    `causes`, `addresses`, `stores`, `first_time`, `last_time`, `score` (the mean of all its
+    clicks) and `model_score`: the mean of those that the model flagged, which the console shows.
     """
     return _cases(workspace.read(), month).copy(deep=False)
 
@@ -127,6 +129,7 @@ def _facts(inputs: QueueInputs, key: _Key) -> pd.DataFrame:
             count(DISTINCT ip) AS addresses,
             count(DISTINCT store_id) AS stores,
             avg(score) AS score,
+            avg(score) FILTER ($model IN string_split(causes, ' ')) AS model_score,
             min(time) AS first_time,
             max(time) AS last_time,
             string_agg(DISTINCT causes, ' ') AS causes,
@@ -137,6 +140,7 @@ def _facts(inputs: QueueInputs, key: _Key) -> pd.DataFrame:
         ORDER BY 4 DESC, clicks DESC, case_id
         """,
         queued=suspects(inputs),
+        model=model.CAUSE.name,
     )
     table = exact_frame(found)
     ids = set(table["case_id"])
@@ -150,10 +154,10 @@ def _facts(inputs: QueueInputs, key: _Key) -> pd.DataFrame:
 def open_cases(
     queue: pd.DataFrame, causes: Collection[str] = (), scores: tuple[float, float] = (0, 1)
 ) -> pd.DataFrame:
-    """The open ones of `cases` that have any of the causes, and a mean score within the limits."""
+    """The open ones of `cases` that have any of the causes, and a `model_score` in the limits."""
     caused = [not causes or not set(causes).isdisjoint(each) for each in queue["causes"]]
     queue = queue.loc[caused]
-    return queue[(queue["status"] == "open") & queue["score"].fillna(0).between(*scores)]
+    return queue[(queue["status"] == "open") & queue["model_score"].fillna(0).between(*scores)]
 
 
 def progress_of(queue: pd.DataFrame, currency: str) -> MonthProgress:

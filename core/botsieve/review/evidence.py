@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from botsieve.causes import model
+from botsieve.causes.registry import flagged_by
 from botsieve.models.explanation import Explanation
 from botsieve.workspace import Workspace
 
@@ -23,8 +25,15 @@ class _ScoredClicks:
     clicks: pd.DataFrame = field(compare=False)
 
 
+def left_to_the_model(clicks: pd.DataFrame) -> pd.DataFrame:
+    """Those that it flagged, or all where nothing flagged any. A rule speaks for its own."""
+    flagged = clicks["causes"].notna().any()
+    return clicks[flagged_by(clicks, model.CAUSE)] if flagged else clicks
+
+
 def explanation_of_clicks(workspace: Workspace, clicks: pd.DataFrame) -> Explanation | None:
-    """Why the model scored these clicks as it did. None where it has scored none of them."""
+    """Why those that are `left_to_the_model` scored as they did. None where none has a score."""
+    clicks = left_to_the_model(clicks)
     scored = clicks.loc[clicks["score"].notna(), ["click_id", "time", "score", "model_id"]]
     if scored.empty:
         return None

@@ -5,12 +5,12 @@ import pandas as pd
 
 from botsieve.clicks.features import features_of, with_context
 from botsieve.clicks.log import load_log
-from botsieve.clicks.wording import describe, topic_of
+from botsieve.clicks.wording import describe, direction, topic_of, within
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import Model
 from botsieve.models.clicks.predicting import unpacked
 from botsieve.models.clicks.staleness import ScoringInputs
-from botsieve.models.explanation import Explanation, explain
+from botsieve.models.explanation import Explanation, Wording, explain
 from botsieve.models.registry import load_model
 from botsieve.workspace import Period, Snapshot, Workspace
 
@@ -33,7 +33,15 @@ def explain_clicks(workspace: Workspace, clicks: pd.DataFrame) -> Explanation:
     spread = np.linspace(0, len(scored) - 1, min(len(scored), _MOST_EXPLAINED))
     scored = scored.iloc[spread.round().astype(int)]
     model = load_model(workspace, scored["model_id"].iloc[0])
-    return explain(model, _values(workspace, snapshot, model, scored), topic_of, describe)
+    return explain(model, _values(workspace, snapshot, model, scored), _wording(snapshot, model))
+
+
+def _wording(snapshot: Snapshot, model: Model) -> Wording:
+    spans = [span for table in ("clicks", "log_totals") if (span := snapshot.span(table))]
+    length = max(span.end for span in spans) - min(span.start for span in spans)
+    return Wording(
+        topic_of, lambda *value: within(length, describe(*value)), model.card.typical, direction
+    )
 
 
 def _among(snapshot: Snapshot, table: str, clicks: pd.DataFrame) -> pd.DataFrame:

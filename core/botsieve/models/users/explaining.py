@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping
 from datetime import date
+from functools import cache
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from botsieve.errors import BotsieveError
+from botsieve.models.aanet.views import VIEWS
 from botsieve.models.cards import Model
-from botsieve.models.explanation import Explanation, explain
+from botsieve.models.explanation import Explanation, Wording, explain
+from botsieve.models.quality.metrics import Floats
 from botsieve.models.registry import load_model
 from botsieve.models.users.sentences import describe, topic_of
+from botsieve.models.users.tree_recipe import MONOTONE
 from botsieve.workspace import Workspace
 
 # Most visitors make a request or two, and have no pace or trail to compare with.
@@ -43,12 +46,7 @@ def explain_user(workspace: Workspace, user_id: str, period_start: date) -> Expl
     )
     model = load_model(workspace, own["model_id"][0].as_py())
     typical = _stored_features(peers, model).median().dropna().to_dict()
-    return explain(
-        model,
-        _stored_features(own, model),
-        topic_of,
-        lambda feature, value, _: describe(feature, value, typical.get(feature)),
-    )
+    return explain(model, _stored_features(own, model), _wording(typical))
 
 
 def typical_user(unflagged: pd.DataFrame) -> dict[str, float]:
@@ -65,15 +63,19 @@ def top_reasons(
     if features.empty:
         return pd.Series(index=features.index, dtype="str")
     added, _ = model.shap_values(features)
-    topics = added.columns.map(topic_of).to_numpy()
-    weightiest = added.T.groupby(topics).sum().idxmax().to_numpy()
-    leaders = np.where(topics == weightiest[:, None], added, -np.inf).argmax(axis=1)
-    values = model.inputs(features).to_numpy()[np.arange(len(added)), leaders]
-    sentences = [
-        describe(feature, value, typical.get(feature))
-        for feature, value in zip(added.columns[leaders], values, strict=True)
-    ]
-    return pd.Series(sentences, index=features.index, dtype="str")
+    wording, names = _wording(typical), list(added.columns)
+
+    def first(*rows: Floats) -> str | None:
+        reasons = wording.reasons(*(dict(zip(names, row.tolist(), strict=True)) for row in rows))
+        return next((each.sentence for each in reasons if each.telling and each.log_odds > 0), None)
+
+    sentences = map(first, added.to_numpy(), model.as_read(features).to_numpy())
+    return pd.Series(list(sentences), index=features.index, dtype="str")
+
+
+def _wording(typical: Mapping[str, float]) -> Wording:
+    comparable = {feature: value for feature, value in typical.items() if feature not in VIEWS}
+    return Wording(cache(topic_of), describe, comparable, lambda name: MONOTONE.get(name, 0))
 
 
 def _stored_features(scores: pa.Table, model: Model) -> pd.DataFrame:

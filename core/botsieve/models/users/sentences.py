@@ -153,7 +153,7 @@ def describe(feature: str, value: float, typical: float | None) -> str:
         return f"{topic_of(feature)}: too little in the log to measure"
     name, _, word = feature.partition(":")
     template = _WORDING[name.removeprefix(VIEWED) if _is_viewed(name) else name][1]
-    sentence = template.format(_Amount(value), word=word)
+    sentence = template.format(_Amount(value), word=word).replace(" 1 times as ", " just as ")
     if _is_viewed(feature):
         sentence = f"Among the places looked at, {sentence[0].lower()}{sentence[1:]}"
     if typical is None:
