@@ -1,7 +1,5 @@
 """One case beside the queue: what is at stake, the evidence, and the decision."""
 
-import textwrap
-
 import pandas as pd
 import streamlit as st
 
@@ -15,6 +13,7 @@ from botsieve.wording import counted
 from pages.clicks.click_evidence import show_evidence
 from pages.clicks.click_table import click_table, clicks_bar, stake
 from pages.clicks.crawler_names import pick_name
+from pages.clicks.facts import show_facts
 from pages.clicks.picking import Picker
 from pages.clicks.queue import Case, move_on, pick_case
 from pages.menu import script_of
@@ -75,6 +74,7 @@ def _case(month: str, case: Case) -> None:
 
     with st.container(gap=None):
         _heading(month, case, facts)
+        show_facts(clicks)
         with st.container(horizontal=True, vertical_alignment="top", wrap=False):
             st.markdown(_summary(case, facts), width="stretch")
             as_table = st.toggle("Show the clicks", key="show the clicks")
@@ -135,21 +135,15 @@ def _heading(month: str, case: Case, facts: CaseFacts) -> None:
 
 def _summary(case: Case, facts: CaseFacts) -> str:
     """What is at stake and where it came from; then what the decision does not touch."""
-    head, lines = [f"**{stake(facts.clicks)}**"], []
-    for column, unit in (("ip", "addresses"), ("host", "networks"), ("country", "countries")):
+    head = [f"**{stake(facts.clicks)}**"]
+    for column, unit in (("host", "networks"), ("country", "countries")):
         if len(values := facts.distinct(column)) > 1:
             head.append(f"{len(values):,} {unit}")
         elif values and values[0] not in case["title"]:
             head.append(plain(values[0]))
-    if (browsers := len(facts.distinct("user_agent"))) > 1:
-        head.append(f"{browsers:,} browsers")
-    if browser := facts.main_browser:
-        shortened = plain(textwrap.shorten(browser, 80, placeholder=" …"))
-        lines.append(f"{'Mostly ' * (browsers > 1)}{shortened}")
     spared = [f"{count:,} {STATUSES[status].lower()}" for status, count in facts.others.items()]
     if facts.unflagged:
         place = "this address" if case["addresses"] == 1 else "these addresses"
         spared.append(f"{counted(facts.unflagged, 'unflagged click')} from {place}")
-    if spared:
-        lines.append(f"Not included: {'; '.join(spared)}.")
-    return "  \n".join([" · ".join(head), *(f":small[:gray[{line}]]" for line in lines)])
+    left = f"  \n:small[:gray[Not included: {'; '.join(spared)}.]]" * bool(spared)
+    return " · ".join(head) + left

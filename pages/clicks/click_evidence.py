@@ -1,4 +1,4 @@
-"""Why some clicks are suspect, on one screen: reasons, history, timeline, stores and trail."""
+"""Why some clicks are suspect, in three tabs: the comparison, the log's lines, and the reasons."""
 
 import pandas as pd
 import streamlit as st
@@ -8,11 +8,14 @@ from botsieve.insight.case_facts import stores_hit
 from botsieve.review.evidence import explanation_of_clicks, left_to_the_model, main_evidence
 from botsieve.review.history import history
 from botsieve.views.case import click_timeline, store_bars
+from pages.clicks.facts import show_comparison, show_lines, visits_of
 from pages.widgets.deciding import show_history
 from pages.widgets.reasons import show_explanation
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
 from pages.widgets.trail import NO_TOOLBAR, small_trail
+
+_COMPARED, _LINES, _REASONS = "Beside ordinary visitors", "Lines of the log", "Reasons and timeline"
 
 
 def show_evidence(
@@ -21,8 +24,31 @@ def show_evidence(
     *,
     among: pd.DataFrame | None = None,
 ) -> None:
-    """The reasons are for `clicks`. The rest is for the clicks that they are `among`, if given."""
-    workspace, among = current_workspace(), clicks if among is None else among
+    """The timeline, stores, history and trail are of the clicks that they are `among`, if given."""
+    among, visits = clicks if among is None else among, visits_of(clicks)
+    names = [_REASONS, _COMPARED, _LINES] if visits else [_REASONS]
+    if visits and visits.unit == "page":  # the log shows the whole visit, which says the most
+        names = [_COMPARED, _LINES, _REASONS]
+    _flags(clicks)
+    tabs = st.tabs(names, key=f"evidence {names[0]}", on_change="rerun")
+    name, tab = next((name, tab) for name, tab in zip(names, tabs, strict=True) if tab.open)
+    with tab.container(gap="xxsmall"):
+        if visits and name == _COMPARED:
+            show_comparison(month, visits)
+        elif visits and name == _LINES:
+            show_lines(month, visits)
+        else:
+            _reasons_and_timeline(month, clicks, among)
+
+
+def show_reasons(clicks: pd.DataFrame, key: str) -> None:
+    """What the rules and spikes say, and then what the model says."""
+    _flags(clicks)
+    _model_reasons(clicks, key)
+
+
+def _reasons_and_timeline(month: str, clicks: pd.DataFrame, among: pd.DataFrame) -> None:
+    workspace = current_workspace()
     busiest = among[among["ip"] == among["ip"].mode()[0]]
     middle = busiest.iloc[len(busiest) // 2]
     user_id = middle["user_id"] if pd.notna(middle["user_id"]) else None
@@ -42,15 +68,17 @@ def show_evidence(
         show_history(earlier, limit=2)
         small_trail(user_id, middle["ip"], around=middle["time"].to_pydatetime())
     with left:  # last, since it takes longest
-        st.markdown("**Reasons**")
-        show_reasons(clicks)
+        _model_reasons(clicks, "reasons")
 
 
-def show_reasons(clicks: pd.DataFrame, key: str = "reasons") -> None:
-    """What the rules and spikes say, and then what the model says."""
+def _flags(clicks: pd.DataFrame) -> None:
+    place = st.empty()  # always there, so that the tabs below are not drawn anew
     if sentences := main_evidence(clicks["evidence"], limit=2):
         flags = (f":orange[:material/flag:] :small[{plain(line)}]" for line in sentences)
-        st.markdown("  \n".join(flags))
+        place.markdown("  \n".join(flags))
+
+
+def _model_reasons(clicks: pd.DataFrame, key: str) -> None:
     explained = left_to_the_model(clicks)
     if explained.empty:
         st.caption("The model did not flag this, so its score plays no part.")
@@ -66,4 +94,4 @@ def show_reasons(clicks: pd.DataFrame, key: str = "reasons") -> None:
         return
     if len(explained) < len(clicks):
         st.caption(f"The model flagged {len(explained):,} of these {len(clicks):,} clicks:")
-    show_explanation(explanation, key=key, sentences=4 - len(sentences), compact=True)
+    show_explanation(explanation, key=key, compact=True)

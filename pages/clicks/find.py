@@ -8,6 +8,7 @@ from botsieve.review.queue import STATUSES
 from botsieve.review.search import Search, find_clicks
 from pages.clicks.click_evidence import show_evidence
 from pages.clicks.click_table import click_table, clicks_bar, stake
+from pages.clicks.facts import show_facts
 from pages.clicks.picking import Picker
 from pages.widgets.session import current_workspace, pick_month
 
@@ -68,10 +69,11 @@ def ticked() -> pd.DataFrame:
 tally = found["status"].value_counts()
 badges = " ".join(f":gray-badge[{STATUSES[str(name)]}: {n:,}]" for name, n in tally.items())
 st.markdown(f"**{stake(found)}** &nbsp; {badges}")
+show_facts(found)
 click_table(picker, found)
 chosen = ticked()
 st.markdown(
-    f"**Ticked: {stake(chosen)}.** The reasons below are for these."
+    f"**Ticked: {stake(chosen)}.** The evidence below is for these."
     if len(chosen)
     else "Tick the clicks that you want to decide. The box in the header ticks them all."
 )

@@ -1,6 +1,5 @@
 """Unflagged clicks drawn at random, one at a time, and the estimate that they give."""
 
-import pandas as pd
 import streamlit as st
 
 from botsieve.review.search import Search, find_clicks
@@ -9,6 +8,7 @@ from botsieve.wording import counted
 from botsieve.workspace.period import local_time
 from pages.clicks.click_evidence import show_evidence
 from pages.clicks.click_table import clicks_bar, stake
+from pages.clicks.facts import show_facts
 from pages.widgets.deciding import show_notice, undo_button
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
@@ -31,12 +31,12 @@ def review_spot_checks(month: str) -> None:
         when = local_time(click["time"].to_pydatetime(), workspace.read().site.time_zone)
         around = find_clicks(workspace, month, Search(ip=click["ip"]))
         facts = click[["store_name", "product", "host", "country"]].dropna()
-        browser = f" Browser: {plain(click['user_agent'])}" if pd.notna(click["user_agent"]) else ""
         with st.container(gap=None):
             st.subheader(f"{plain(click['ip'])} on {when.day} {when:%B at %H:%M}", anchor=False)
+            show_facts(waiting)
             st.markdown(
                 f"{' · '.join([f'**{stake(waiting)}**', *map(plain, facts)])}  \n:small[:gray["
-                f"This address made {counted(len(around), 'click')} in the month.{browser}]]"
+                f"This address made {counted(len(around), 'click')} in the month.]]"
             )
         clicks_bar(month, waiting, lambda _: "Spot check", default_reason="found in a spot check")
         show_evidence(month, waiting, among=around)

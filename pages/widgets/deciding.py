@@ -148,7 +148,7 @@ def show_history(decisions: pd.DataFrame, limit: int = 5) -> None:
             st.markdown(
                 f"{VERDICTS[entry['verdict']]}{undone} {plain(what)}  \n"
                 f":small[:gray[{plain(who)}, {entry['decided_at']:%Y-%m-%d %H:%M}: {plain(why)}]]",
-                help=plain("\n".join(entry["reasons"])) or None,
+                help=plain("\n".join(filter(None, [entry["facts"], *entry["reasons"]]))) or None,
                 width="stretch",
             )
             if not entry["undone_by"] and current_workspace().may("undo"):

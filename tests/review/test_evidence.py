@@ -27,7 +27,8 @@ def test_clicks_are_decided_with_the_models_explanation(workspace):
     store(workspace, "clicks", rows)
     score_clicks(workspace)
     decide_clicks(workspace, rows, "spam", "A bot")
-    assert kept(workspace) == [kept_evidence(pd.Series([]), explain_clicks(workspace, rows))]
+    why = explain_clicks(workspace, rows)
+    assert kept(workspace) == [kept_evidence(pd.Series([]), why, "2 clicks in 60 seconds")]
 
 
 def test_a_user_decided_by_command_or_route_keeps_the_explanation(workspace, botsieve):

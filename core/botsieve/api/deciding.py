@@ -14,9 +14,10 @@ from botsieve.models.clicks.explaining import explain_clicks
 from botsieve.models.explanation import Explanation, Reason
 from botsieve.models.users.explaining import explain_user
 from botsieve.review.decisions import Outcome, Verdict, decide_clicks, decide_user, undo
+from botsieve.review.evidence import facts_of_clicks
 from botsieve.review.history import all_decisions
 from botsieve.review.queue import queued_clicks
-from botsieve.review.search import clicks_by_id, require_weeks
+from botsieve.review.search import clicks_by_id, described, require_weeks
 from botsieve.review.user_queue import queued_weeks
 
 routes = APIRouter()
@@ -52,6 +53,10 @@ class Explained(BaseModel):
     score: float
     base: float
     reasons: list[Reason]
+
+
+class ExplainedClick(Explained):
+    facts: str | None = Field(description="What the log shows of the click's visitor, in a line.")
 
 
 class Decision(BaseModel):
@@ -101,10 +106,14 @@ def list_flagged_weeks(workspace: Caller, window: Window, month: str) -> Page[An
     return window.of(queued_weeks(workspace.read(), month))
 
 
-@routes.get("/explanations/click", response_model=Explained)
-def explain_a_click(workspace: Caller, click_id: str) -> Explanation:
+@routes.get("/explanations/click")
+def explain_a_click(workspace: Caller, click_id: str) -> ExplainedClick:
     """Why a stored click scored as it did."""
-    return explain_clicks(workspace, clicks_by_id(workspace, [click_id]))
+    click = described(workspace, clicks_by_id(workspace, [click_id]))
+    why, facts = explain_clicks(workspace, click), facts_of_clicks(workspace, click)
+    return ExplainedClick(
+        model_id=why.model_id, score=why.score, base=why.base, reasons=[*why.reasons], facts=facts
+    )
 
 
 @routes.get("/explanations/user", response_model=Explained)

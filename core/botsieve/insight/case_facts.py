@@ -42,12 +42,6 @@ class CaseFacts:
     def distinct(self, column: str) -> list[str]:
         return list(self.clicks[column].dropna().unique())
 
-    @property
-    def main_browser(self) -> str | None:
-        """The user agent of most of the clicks, if there is one."""
-        browsers = self.clicks["user_agent"].value_counts()
-        return str(browsers.index[0]) if (browsers > len(self.clicks) / 2).any() else None
-
 
 def case_facts(workspace: Workspace, month: str, case_id: str) -> CaseFacts:
     queue = queued_clicks(workspace, month)

@@ -11,7 +11,12 @@ import pandas as pd
 from botsieve.causes.cause import SpamKind
 from botsieve.errors import BotsieveError
 from botsieve.models.explanation import Explanation
-from botsieve.review.evidence import explanation_of_clicks, explanation_of_weeks, kept_evidence
+from botsieve.review.evidence import (
+    explanation_of_clicks,
+    explanation_of_weeks,
+    facts_of_clicks,
+    kept_evidence,
+)
 from botsieve.review.frames import among
 from botsieve.review.history import last_decision_id
 from botsieve.review.search import described
@@ -70,18 +75,19 @@ def decide_clicks(
     `last_decision_id` from when they were shown: if any of them has been decided since, this
     raises AlreadyDecided. Clicks that have the verdict already are left as they are.
 
-    The model's explanation is kept with an analyst's decision: the one given, or else one that is
-    worked out here. A model that cannot be loaded does not stop the decision.
+    An analyst's decision keeps the log's facts and the model's explanation: the one given, or else
+    one worked out here. A model that cannot be loaded does not stop the decision.
     """
     _check(verdict, reason, kind)
     if clicks.empty:
         raise BotsieveError("There are no clicks to decide.")
     clicks = clicks.drop_duplicates("click_id")
-    if not {*_KEPT, "source_id", "model_id"} <= set(clicks):
+    if not {*_KEPT, "source_id", "model_id", "user_agent"} <= set(clicks):
         clicks = described(workspace, clicks)
     if explanation is None and method == "analyst":
         with suppress(BotsieveError):
             explanation = explanation_of_clicks(workspace, clicks)
+    facts = facts_of_clicks(workspace, clicks) if method == "analyst" else None
     with workspace.turn("decisions"):
         snapshot = workspace.read()
         _refuse_if_erased(snapshot, clicks.melt("time", ["ip", "user_id"]))
@@ -113,7 +119,7 @@ def decide_clicks(
                 reason=reason,
                 subject=subject,
                 model_id=_commonest(new["model_id"]),
-                evidence=kept_evidence(new["evidence"], explanation),
+                evidence=kept_evidence(new["evidence"], explanation, facts),
                 clicks=len(new),
                 first_time=new["time"].min(),
                 last_time=new["time"].max(),

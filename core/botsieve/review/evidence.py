@@ -1,4 +1,4 @@
-"""The evidence for a decision: the model's explanation, and few enough sentences to keep."""
+"""The evidence for a decision: the log's facts, the model's explanation and a few sentences."""
 
 import hashlib
 import json
@@ -48,6 +48,15 @@ def _explained(scored: _ScoredClicks) -> Explanation:
     return explain_clicks(scored.workspace, scored.clicks)
 
 
+def facts_of_clicks(workspace: Workspace, clicks: pd.DataFrame) -> str | None:
+    """The line that a case leads with."""
+    from botsieve.review.facts.summary import facts_line  # slow to load
+    from botsieve.review.facts.visits import visits_behind
+
+    visits = visits_behind(workspace.read(), clicks)
+    return facts_line(visits) if visits else None
+
+
 def explanation_of_weeks(
     workspace: Workspace, user_id: str, weeks: pd.DataFrame
 ) -> Explanation | None:
@@ -67,10 +76,13 @@ def main_evidence(sentences: "pd.Series[str]", limit: int = 3) -> Sequence[str]:
     return list(dict.fromkeys(lines))[:limit]
 
 
-def kept_evidence(sentences: "pd.Series[str]", explanation: Explanation | None) -> str:
+def kept_evidence(
+    sentences: "pd.Series[str]", explanation: Explanation | None, facts: str | None = None
+) -> str:
     """As the JSON that is stored with a decision."""
     reasons = [*main_evidence(sentences), *(explanation.for_spam() if explanation else ())]
     kept = {
+        "facts": facts,
         "reasons": list(dict.fromkeys(reasons)),
         "explanation": asdict(explanation) if explanation else None,
     }

@@ -35,8 +35,8 @@ def history(
     `sources` are the queue's `source_id`s. The newest decision comes first.
 
     Has `decision_id`, `decided_at` (local time), `decided_by`, `verdict`, `method`, `kind`,
-    `subject`, `reason`, `reasons` (the evidence, a list), `model_id`, `months`, the whole
-    decision's `clicks` and `weeks`, and `undone_by`.
+    `subject`, `reason`, `facts` and `reasons` (the evidence: a line and a list), `model_id`,
+    `months`, the whole decision's `clicks` and `weeks`, and `undone_by`.
     """
     snapshot = workspace.read()
     period = snapshot.period(month)
@@ -64,6 +64,7 @@ def history(
         undone AS (SELECT undoes AS decision_id, decided_by AS undone_by FROM decisions)
         SELECT decision_id, local(decided_at) AS decided_at, decided_by, verdict, method, kind,
             subject, reason, coalesce(evidence ->> '$.reasons[*]', []) AS reasons, model_id,
+            evidence ->> '$.facts' AS facts,
             concat_ws(' to ', first_month, nullif(last_month, first_month)) AS months,
             clicks, coalesce(weeks, 0) AS weeks, undone_by
         FROM dated LEFT JOIN undone USING (decision_id)
