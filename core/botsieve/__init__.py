@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from botsieve.ingest.load import import_requests as import_requests
     from botsieve.ingest.load import read_files as read_files
     from botsieve.ingest.options import ImportOptions as ImportOptions
+    from botsieve.ingest.shapes.commonest import choose_shapes as choose_shapes
+    from botsieve.ingest.shapes.commonest import commonest_shapes as commonest_shapes
+    from botsieve.ingest.shapes.recount import preview_recount as preview_recount
+    from botsieve.ingest.shapes.recount import recount as recount
     from botsieve.models.clicks.explaining import explain_clicks as explain_clicks
     from botsieve.models.clicks.training import train_clicks as train_clicks
     from botsieve.models.registry import STARTERS as STARTERS
@@ -40,6 +44,10 @@ _HOMES = {
     "import_files": "ingest.load",
     "read_files": "ingest.load",
     "ImportOptions": "ingest.options",
+    "commonest_shapes": "ingest.shapes.commonest",
+    "choose_shapes": "ingest.shapes.commonest",
+    "preview_recount": "ingest.shapes.recount",
+    "recount": "ingest.shapes.recount",
     "train_clicks": "models.clicks.training",
     "train_users": "models.users.training",
     "score_month": "scoring",

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from botsieve.ingest.history import past_imports
-from pages.setup import import_form, import_history
+from botsieve.ingest.shapes.commonest import has_logs
+from pages.setup import import_form, import_history, import_shapes
 from pages.widgets.jobs import follow
 from pages.widgets.session import current_workspace, in_sample, leave_sample
 
@@ -21,3 +22,5 @@ if job and job.active:
     st.caption("You can close this tab. The import goes on, and is stored whole or not at all.")
 elif imports := past_imports(current_workspace().read()):
     import_history.show(imports)
+    if has_logs(current_workspace().read()):
+        import_shapes.show()

@@ -1,12 +1,15 @@
 """`botsieve import`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from botsieve.cli.context import open_workspace, progress_bar
 from botsieve.errors import BotsieveError
+
+if TYPE_CHECKING:
+    from botsieve.workspace import Workspace
 
 commands = typer.Typer()
 importing = typer.Typer(help="Import logs, and look after past imports.", no_args_is_help=True)
@@ -76,11 +79,83 @@ def import_files(
     with progress_bar() as progress:
         report = load(workspace, files, options, progress=progress)
     print(report)
+    if report.evidence:
+        print("To choose which URLs are clicks, and what names the store: botsieve import shapes")
     if report.rejected:
         first = rejected_rows(workspace.read(), report.import_id, _REJECTIONS_SHOWN)
         for row in first.itertuples():
             print(_printable(f"  {row.file}, line {row.line}: {row.cause}"))
         print(f"To see every rejected row: botsieve import rejected {report.import_id}")
+
+
+@importing.command("shapes")
+def shapes(
+    context: typer.Context,
+    click: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SHAPE",
+            help="URLs that are clicks, such as '/product/*', '/go/{store}/*' or "
+            "'/away?shop={store}'. Repeat as needed.",
+        ),
+    ] = None,
+    skip: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SHAPE", help="URLs that are no clicks. Repeat as needed."),
+    ] = None,
+    others: Annotated[
+        Literal["click", "skip"] | None,
+        typer.Option(help="What pages of no chosen shape are. Default: as before."),
+    ] = None,
+    afresh: Annotated[bool, typer.Option("--afresh", help="Forget the earlier choices.")] = False,
+    apply: Annotated[
+        bool,
+        typer.Option("--apply", help="Change the stored clicks. Without it, the effect is shown."),
+    ] = False,
+    limit: Annotated[int, typer.Option(min=1, help="How many shapes to list.")] = 20,
+) -> None:
+    """List the logs' commonest URL shapes, or choose which are clicks and what names the store."""
+    from botsieve.ingest.shapes.commonest import choose_shapes, has_logs
+    from botsieve.ingest.shapes.recount import preview_recount, recount
+
+    workspace = open_workspace(context)
+    if not has_logs(workspace.read()):
+        raise BotsieveError(
+            "No lines of a server's log are stored. Start with: botsieve import clicks FILE"
+        )
+    if not (click or skip or others or afresh or apply):
+        _list_shapes(workspace, limit)
+        return
+    chosen = choose_shapes(
+        workspace,
+        click or (),
+        skip or (),
+        others=others == "click" if others else None,
+        afresh=afresh,
+    )
+    if not apply:
+        print(preview_recount(workspace, chosen))
+        print("Nothing has been changed. To do so, add --apply.")
+        return
+    with progress_bar() as progress:
+        effect = recount(workspace, chosen, progress=progress)
+    print(effect)
+    if effect.months:
+        print(f"Score {', '.join(effect.months)} again: botsieve score clicks")
+
+
+def _list_shapes(workspace: "Workspace", limit: int) -> None:
+    from botsieve.ingest.shapes.commonest import commonest_shapes
+
+    survey = commonest_shapes(workspace, limit)
+    width = max([15, *(len(str(common.shape)) for common in survey.shapes)])
+    print(f"Of the newest {survey.lines:,} lines, those that could be clicks:")
+    print(f"{'Requests':>9} {'Clicks':>9}  {'Shape':<{width}}  Example")
+    for common in survey.shapes:
+        shape = f"{common.shape!s:<{width}}  {common.example[:50]}"
+        print(_printable(f"{common.requests:>9,} {common.clicks:>9,}  {shape}"))
+    print(f"{survey.other_requests:>9,} {survey.other_clicks:>9,}  All other pages")
+    print("To choose: botsieve import shapes --click '/go/{store}/*' --skip /feed")
 
 
 @importing.command("list")

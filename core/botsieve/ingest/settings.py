@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import AfterValidator, Field, IPvAnyNetwork
 
+from botsieve.ingest.shapes.shape import Shape
 from botsieve.workspace import Section
 
 URL_TARGETS = ("store", "product", "offer", "category", "top_category")
@@ -30,6 +31,9 @@ def _url_pattern(pattern: str) -> str:
             f"{pattern} needs groups such as (?P<store>[^/]+), named from: {', '.join(URL_TARGETS)}"
         )
     return pattern
+
+
+WrittenShape = Annotated[str, AfterValidator(lambda text: str(Shape.read(text)))]
 
 
 def _parameter_names(title: str, *names: str) -> list[str]:
@@ -60,10 +64,22 @@ class ImportSettings(Section):
         description="Regular expressions whose groups name a click's store, product, offer, "
         "category and top_category. The first that fits is used. With none, the path names them.",
     )
+    click_shapes: list[WrittenShape] = Field(
+        default=[],
+        title="URL shapes that are clicks",
+        description="Such as /product/*, /go/{store}/* or /away?shop={store}. The Import page "
+        "offers those of your logs, and applies them to the stored clicks too.",
+    )
+    skipped_shapes: list[WrittenShape] = Field(
+        default=[],
+        title="URL shapes that are no clicks",
+        description="Such as /feed. Of the shapes that a URL fits, the narrowest holds.",
+    )
     only_matching_urls: bool = Field(
         default=False,
         title="Skip other URLs",
-        description="Count a page request as a click only if it fits one of the URL patterns.",
+        description="Count a page request as a click only if it fits one of the URL patterns, or a "
+        "shape that is a click.",
     )
     action_names: dict[Annotated[str, AfterValidator(_regular_expression)], str] = Field(
         default={},
@@ -114,3 +130,13 @@ class ImportSettings(Section):
     topic_parameters: list[str] = _parameter_names(
         "Place's category", "topic", "category", "poi_category", "place_category"
     )
+
+    @property
+    def shapes(self) -> dict[Shape, bool]:
+        """The chosen shapes, and whether each is a click."""
+        clicks = dict.fromkeys(map(Shape.read, self.click_shapes), True)
+        return clicks | dict.fromkeys(map(Shape.read, self.skipped_shapes), False)
+
+    @property
+    def other_pages_count(self) -> bool:
+        return not (self.only_matching_urls and (self.url_patterns or self.click_shapes))

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from botsieve.ingest.fields.urls import ASSET_TYPES, Urls
 from botsieve.ingest.settings import ImportSettings
+from botsieve.ingest.shapes.shape import Shape
 from botsieve.ingest.vectors import Column, coded, only, plain, recode
 
 _WEBDAV = ("PROPFIND", "PROPPATCH", "MKCOL", "COPY", "MOVE", "LOCK", "UNLOCK")
@@ -34,6 +35,12 @@ _BACKGROUND = "|".join(
 _CALLED_BY_A_PAGE = r"^/+(api|graphql|wp-json|xhr|ajax[^/]*|_next/data)(/|$)|/ajax/|\.json$"
 _WAY_OUT = r"/(go|goto|go-?to-?(shop|store)|out|click|clickout|redir|redirect|r|exit)(/|\.\w+$|$)"
 _PREFETCHING_PROXY = "Mozilla/4.0 (compatible;)"
+
+_CALLS = "background calls"
+_UNTICKED = "pages of a shape that is no click"
+_UNFITTING = "pages that fit no URL pattern"
+UP_TO_THE_USER = (_CALLS, _UNTICKED, _UNFITTING)
+"""The causes that a choice of shapes can overrule."""
 
 
 def request_types(urls: Urls, lines: Mapping[str, Column], purpose: Column) -> Column:
@@ -71,6 +78,10 @@ def judge_lines(urls: Urls, lines: Mapping[str, Column], settings: ImportSetting
     method, status, kind = plain(lines["method"]), lines["status"], plain(lines["request_type"])
     # What the user has named as a click is one, whatever it looks like.
     named = pc.and_(fitting, bool(settings.url_patterns))
+    ticked, unticked, store = _by_shapes(urls, settings.shapes, pc.invert(named))
+    if store.null_count < len(store):
+        targets["store"] = pc.coalesce(store, plain(targets["store"]))
+    chosen = pc.or_(named, ticked)
     skipped = _first_that_applies(
         {
             "images, scripts and other assets": pc.and_not(_among(kind, *ASSET_TYPES), named),
@@ -81,15 +92,26 @@ def judge_lines(urls: Urls, lines: Mapping[str, Column], settings: ImportSetting
             "robots.txt": urls.path_fits(r"^/+robots\.txt$"),
             "errors (status 400 to 599)": pc.and_(pc.greater(status, 399), pc.less(status, 600)),
             "prefetches": _among(kind, "prefetch"),
-            "background calls": pc.and_not(_among(kind, "background"), named),
-            "pages that fit no URL pattern": pc.and_not(
-                bool(settings.url_patterns) and settings.only_matching_urls, fitting
-            ),
+            _CALLS: pc.and_not(_among(kind, "background"), chosen),
+            _UNTICKED: unticked,
+            _UNFITTING: pc.and_not(not settings.other_pages_count, chosen),
         }
     )
     columns = {f"{target}_id": coded(column) for target, column in targets.items()}
     columns |= {f"{t}_name": columns[f"{t}_id"] for t in targets if t != "offer"}
     return Judged(columns, skipped)
+
+
+def _by_shapes(
+    urls: Urls, shapes: Mapping[Shape, bool], among: Column
+) -> tuple[Column, Column, Column]:
+    """Whether each line has a shape that is a click, or one that is none, and the store named."""
+    fitted, store = only(among, urls.narrowest(list(shapes))), pa.nulls(len(among), pa.string())
+    for index, shape in enumerate(shapes):
+        if shape.store is not None:
+            store = pc.coalesce(store, only(pc.equal(fitted, index), urls.store_by(shape)))
+    ticked = pa.array(list(shapes.values()), pa.bool_()).take(fitted)
+    return ticked.fill_null(False), pc.invert(ticked).fill_null(False), store
 
 
 def _among(column: Column, *values: object) -> Column:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from botsieve.ingest.fields.column_names import name_key
 from botsieve.ingest.settings import URL_TARGETS
+from botsieve.ingest.shapes.shape import Shape
 from botsieve.ingest.vectors import Column, coded, first_of, map_distinct, may_contain, only
 
 ASSET_TYPES = {
@@ -65,6 +66,25 @@ class Urls:
         """Whether the pattern is found in the path, taken in lower case."""
         found = pc.match_substring_regex(pc.ascii_lower(self._paths.dictionary), pattern)
         return found.take(self._paths.indices).fill_null(False)
+
+    def paths(self) -> Column:
+        return self._paths.cast(pa.string())
+
+    def narrowest(self, shapes: Sequence[Shape]) -> Column:
+        """For each URL, the index of the narrowest shape that it fits, or null."""
+        paths = self._paths.dictionary
+        found = pa.nulls(len(paths), pa.int32())
+        for index in sorted(range(len(shapes)), key=lambda i: shapes[i].breadth, reverse=True):
+            fits = pc.match_substring_regex(paths, shapes[index].pattern)
+            found = pc.if_else(fits, pa.scalar(index, pa.int32()), found)
+        return found.take(self._paths.indices)
+
+    def store_by(self, shape: Shape) -> Column:
+        """What stands where the shape names the store."""
+        if isinstance(shape.store, str):
+            return self.parameter([shape.store])
+        names = map_distinct(_group(self._paths.dictionary, shape.pattern), unquote)
+        return names.take(self._paths.indices)
 
     def actions(self, names: Mapping[str, str]) -> Column:
         """The name of the first pattern that fits, or else the path with its ids folded."""

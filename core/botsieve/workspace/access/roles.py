@@ -51,6 +51,7 @@ ACTIONS = {
     "copy model": Action("admin"),
     "activate model": Action("admin"),
     "set threshold": Action("admin"),
+    "count clicks again": Action("admin", "Counting clicks again"),
     "change settings": Action("admin"),
     "build sample": Action("admin"),
     "back up": Action("admin"),
