@@ -1,3 +1,5 @@
+from math import log2
+
 import pytest
 
 from behaviour.sites import SEARCH, chrome, fleet, home, line, people, queue_of, visit
@@ -23,18 +25,22 @@ def test_a_few_who_load_nothing_are_no_fleet(workspace):
     assert queue_of(workspace, people() + fleet(6, lambda n: chrome(135 + n % 5))).empty
 
 
+READERS = [(home(200 + n), 9000 - 600 * log2(1 - n / 300), chrome(135 + n % 5)) for n in range(300)]
+"""They use the site's browsers, and every ten minutes half of those left open the mail."""
+
+
 def test_a_mailings_readers_are_no_fleet(workspace):
     """They come by no link and all at once, but most of their browsers load the page."""
     readers = [
         each
-        for n in range(300)
-        for each in visit(home(200 + n), 9000 + n, ["/offer"], referrer="-", assets=n % 8 > 0)
+        for n, (ip, start, agent) in enumerate(READERS)
+        for each in visit(ip, start, ["/offer"], referrer="-", assets=n % 8 > 0, agent=agent)
     ]
     assert queue_of(workspace, people() + readers).empty
 
 
 def test_a_mailing_that_links_straight_to_a_store_is_no_fleet(workspace):
-    readers = [line(home(200 + n), 9000 + n, "/go/store/7", status=302) for n in range(300)]
+    readers = [line(ip, at, "/go/store/7", status=302, agent=agent) for ip, at, agent in READERS]
     assert queue_of(workspace, people() + readers).empty
 
 

@@ -52,7 +52,9 @@ def test_only_the_ticks_that_change_something_are_kept(site):
     assert kept({}) == ([], [])
     assert kept({"/wp-cron.php": True, "/feed": False}) == (["/wp-cron.php"], ["/feed"])
     assert kept({"/*": False}) == (["/away", "/feed"], ["/*"])
-    assert kept({"/*": False, "/away": False, "/feed": False, "/admin/users": False}, others=False) == (["/go/*/*"], [])
+    assert kept(
+        {"/*": False, "/away": False, "/feed": False, "/admin/users": False}, others=False
+    ) == (["/go/*/*"], [])
 
     recount(site, ticking(site, {"/feed": False}))
     assert kept({}) == ([], ["/feed"])

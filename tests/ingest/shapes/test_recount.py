@@ -36,9 +36,7 @@ def stores(workspace):
 
 
 @pytest.mark.parametrize("hashed", [False, True])
-def test_a_recount_gives_what_an_import_would_and_can_be_reversed(
-    workspace, load, save, hashed
-):
+def test_a_recount_gives_what_an_import_would_and_can_be_reversed(workspace, load, save, hashed):
     change_settings(workspace, "privacy", {"hash_identities": hashed})
     load(LOG)
     at_first, chosen = clicks(workspace), choose_shapes(workspace, STORES, others=False)
@@ -67,7 +65,9 @@ def test_a_decided_click_stays_until_its_decision_is_undone(workspace, load):
     chosen = choose_shapes(workspace, not_clicks=["/feed", "/list"])
     effect = recount(workspace, chosen)
     assert (effect.held, effect.after, stores(workspace)) == (1, 2, ["/go", "/feed"])
-    assert workspace.read().value("SELECT count(*) FROM clicks JOIN click_verdicts USING (click_id)")
+    assert workspace.read().value(
+        "SELECT count(*) FROM clicks JOIN click_verdicts USING (click_id)"
+    )
 
     undo(workspace, decided.outcomes[0].decision_id)
     recount(workspace, chosen)
