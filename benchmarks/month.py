@@ -41,14 +41,18 @@ def main() -> None:
     parser.add_argument("--clicks", type=int, default=WORLD.clicks_per_month, help="a month")
     parser.add_argument("--keep", type=Path, help="keep the worlds and models here, and reuse them")
     options = parser.parse_args()
-    figures = month_figures(options.seeds, options.clicks, options.keep)
-    print(f"Simulated months of {options.clicks:,} clicks. Shares are in per cent.")
+    print_months(options.seeds, options.clicks, options.keep)
+
+
+def print_months(
+    seeds: Sequence[int] = SEEDS, clicks: int = WORLD.clicks_per_month, keep: Path | None = None
+) -> None:
+    figures = month_figures(seeds, clicks, keep)
+    print(f"\nSimulated months of {clicks:,} clicks. Shares are in per cent.")
     print(figures.to_string(float_format="%.4g"))
 
 
-def month_figures(
-    seeds: Sequence[int] = SEEDS, clicks: int = WORLD.clicks_per_month, keep: Path | None = None
-) -> pd.DataFrame:
+def month_figures(seeds: Sequence[int], clicks: int, keep: Path | None = None) -> pd.DataFrame:
     """A row for each seed and month, and a last one, `("all", "")`, for all their clicks together.
 
     Shares are in per cent. An error is 1 - F1, and the recipe is the thesis's XGBoost.

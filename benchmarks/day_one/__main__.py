@@ -19,6 +19,7 @@ import botsieve
 from benchmarks.day_one.disguises import Trial, disguised, password_guessers
 from benchmarks.day_one.fleets import FLEETS, with_fleet
 from benchmarks.day_one.lines import read_lines, write_lines
+from benchmarks.month import print_months
 from botsieve.scoring import queue_clicks, queue_users
 
 _FEWEST_GUESSERS = 20
@@ -94,11 +95,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("logs", nargs="+", type=Path)
     parser.add_argument("--seed", type=int, default=11, help="of the disguises and the fleets")
+    parser.add_argument("--logs-only", action="store_true", help="leave out the simulated months")
     given = parser.parse_args()
     for log in given.logs:
         rows = dict(figures(log, given.seed))
         print(f"\n{log.name}, by stand-in labels")
         print(pd.DataFrame(rows).T.fillna("").to_string(), flush=True)
+    if not given.logs_only:
+        print_months()
 
 
 if __name__ == "__main__":
