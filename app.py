@@ -18,7 +18,7 @@ from botsieve.workspace import Workspace
 from botsieve.workspace.access.roles import NotAllowed
 from pages.menu import PAGES, PURPOSES, script_of
 from pages.widgets import frame
-from pages.widgets.session import current_workspace, is_empty
+from pages.widgets.session import current_workspace, is_empty, worded
 from pages.widgets.sign_in import sign_in_page, sign_in_setup
 from pages.widgets.text import show_error
 
@@ -30,7 +30,7 @@ def _menu(workspace: Workspace | None) -> dict[str, list[st.Page]]:
         shown = workspace and (name not in PURPOSES or workspace.may(PURPOSES[name]))
         return st.Page(
             script_of(name),
-            title=title,
+            title=worded(title) if workspace else title,
             icon=f":material/{icon}:",
             visibility="visible" if shown else "hidden",
         )

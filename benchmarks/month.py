@@ -57,7 +57,7 @@ def month_figures(seeds: Sequence[int], clicks: int, keep: Path | None = None) -
 
     Shares are in per cent. An error is 1 - F1, and the recipe is the thesis's XGBoost.
     """
-    months = {}
+    months: dict[tuple[int | str, str], pd.DataFrame] = {}
     for seed in seeds:
         with TemporaryDirectory() as scratch:
             world = replace(WORLD, seed=seed, clicks_per_month=clicks)

@@ -9,7 +9,7 @@ from botsieve.workspace.period import local_time
 from pages.billing.closing import closing_form, job_title, reopening_form
 from pages.widgets.billing import AMOUNT, pick_billing_month, show_stores, show_totals
 from pages.widgets.jobs import follow
-from pages.widgets.session import current_workspace
+from pages.widgets.session import current_workspace, worded
 from pages.widgets.text import plain
 
 workspace = current_workspace()
@@ -51,5 +51,5 @@ if not (adjustments := list_adjustments(books.snapshot, month)).empty:
     if adjustments["number"].isna().any():
         st.caption("A new adjustment gets its number when it is exported, or a month is closed.")
 
-st.subheader("Stores", anchor=False)
+st.subheader(worded("Stores"), anchor=False)
 show_stores(books)

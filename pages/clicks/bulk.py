@@ -10,7 +10,7 @@ from botsieve.wording import counted
 from pages.clicks.click_table import clicks_bar, stake
 from pages.clicks.picking import Picker
 from pages.widgets.deciding import show_notice, undo_button
-from pages.widgets.session import currency, current_workspace
+from pages.widgets.session import currency, current_workspace, worded
 
 
 def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
@@ -36,7 +36,8 @@ def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
         return clicks[clicks["case_id"].isin(picker.ticked())]
 
     if len(preview := chosen()):
-        stores = f", at {counted(n, 'store')}" if (n := preview["store_id"].nunique()) else ""
+        count = preview["store_id"].nunique()
+        stores = worded(f", at {counted(count, 'store')}") if count else ""
         st.markdown(f"**{counted(len(picker.ticked()), 'case')}: {stake(preview)}{stores}.**")
     else:
         st.markdown("Tick cases to see what is at stake. The box in the header ticks them all.")
@@ -59,7 +60,7 @@ def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
             "amount": st.column_config.NumberColumn(currency(), format="%,.2f"),
             "model_score": st.column_config.ProgressColumn("Score", format="%.2f", max_value=1),
             "addresses": "Addresses",
-            "stores": "Stores",
+            "stores": worded("Stores"),
             "causes": "Flagged by",
             "host": "Network",
         },

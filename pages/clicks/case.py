@@ -19,7 +19,7 @@ from pages.clicks.queue import Case, move_on, pick_case
 from pages.menu import script_of
 from pages.widgets.deciding import show_notice, undo_button
 from pages.widgets.list_form import list_form
-from pages.widgets.session import current_workspace
+from pages.widgets.session import current_workspace, worded
 from pages.widgets.text import plain
 
 _COLOURS = {"open": "orange", "confirmed": "red", "cleared": "blue", CLEARED_BEFORE: "blue"}
@@ -124,7 +124,7 @@ def _heading(month: str, case: Case, facts: CaseFacts) -> None:
         if case["kind"] == "finding":
             st.page_link(
                 script_of("stores"),
-                label="The store's traffic",
+                label=worded("The store's traffic"),
                 icon=":material/storefront:",
                 query_params={"month": month, "store": facts.clicks["store_id"].iloc[0]},
             )

@@ -11,7 +11,7 @@ from botsieve.views.case import click_timeline, store_bars
 from pages.clicks.facts import show_comparison, show_lines, visits_of
 from pages.widgets.deciding import show_history
 from pages.widgets.reasons import show_explanation
-from pages.widgets.session import current_workspace
+from pages.widgets.session import current_workspace, worded
 from pages.widgets.text import plain
 from pages.widgets.trail import NO_TOOLBAR, small_trail
 
@@ -59,8 +59,8 @@ def _reasons_and_timeline(month: str, clicks: pd.DataFrame, among: pd.DataFrame)
         timeline = click_timeline(among, month, workspace.read().site.time_zone)
         st.plotly_chart(timeline, key="timeline", config=NO_TOOLBAR)
         if among["store_id"].notna().any():
-            st.markdown("**Stores hit**")
-            bars = store_bars(stores_hit(workspace, among))
+            st.markdown(worded("**Stores hit**"))
+            bars = store_bars(stores_hit(workspace, among), others=worded("other stores"))
             st.plotly_chart(bars, key="stores", config=NO_TOOLBAR)
         sources = among["source_id"].dropna().unique()
         earlier = history(workspace, ips=among["ip"].unique(), user_id=user_id, sources=sources)

@@ -16,7 +16,7 @@ from botsieve.views.case import local_times
 from pages.clicks.click_evidence import show_reasons
 from pages.clicks.picking import Picker
 from pages.widgets.deciding import decision_bar, fingerprint
-from pages.widgets.session import currency, current_workspace
+from pages.widgets.session import currency, current_workspace, worded
 from pages.widgets.text import plain
 
 
@@ -77,7 +77,7 @@ def click_table(picker: Picker, clicks: pd.DataFrame) -> None:
     columns = {
         "time": st.column_config.DatetimeColumn("Time", format="D MMM, HH:mm:ss"),
         "ip": "Address",
-        "store": "Store",
+        "store": worded("Store"),
         "product": st.column_config.TextColumn("Product", width=170),
         "amount": st.column_config.NumberColumn(currency(), format="%.2f"),
         "score": st.column_config.NumberColumn("Score", format="%.2f"),

@@ -1,5 +1,7 @@
 """A category's case opens into its names, and each name's clicks can be decided apart."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -47,7 +49,7 @@ def _table(case_id: str, names: pd.DataFrame, is_linked: "pd.Series[bool]") -> N
         amount=names["amount"].astype("float64").where(names["unpriced"] < names["clicks"]),
         status=names["status"].map(STATUSES),
     )
-    columns = {
+    columns: dict[str, Any] = {
         "name": "Name",
         "clicks": st.column_config.NumberColumn("Clicks", format="%,d"),
         "amount": st.column_config.NumberColumn(currency(), format="%.2f"),

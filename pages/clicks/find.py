@@ -10,7 +10,7 @@ from pages.clicks.click_evidence import show_evidence
 from pages.clicks.click_table import click_table, clicks_bar, stake
 from pages.clicks.facts import show_facts
 from pages.clicks.picking import Picker
-from pages.widgets.session import current_workspace, pick_month
+from pages.widgets.session import current_workspace, pick_month, worded
 
 MOST_SHOWN = 20_000
 
@@ -30,7 +30,7 @@ with st.container(horizontal=True):
     linked = st.query_params.get("store")
     names = ({linked: linked} if linked else {}) | names
     store = st.selectbox(
-        "Store",
+        worded("Store"),
         names,
         index=0 if linked else None,
         format_func=names.__getitem__,
@@ -46,8 +46,8 @@ if store != linked:
 search = Search(ip.strip(), user.strip(), store or "", click.strip(), day).as_stored(snapshot)
 if search == Search():
     st.info(
-        "Enter an address, a user, a store or a click id. You will see all its clicks of the "
-        "month, flagged or not, and can decide any of them.",
+        worded("Enter an address, a user, a store or a click id. ")
+        + "You will see all its clicks of the month, flagged or not, and can decide any of them.",
         icon=":material/search:",
     )
     st.stop()

@@ -12,7 +12,7 @@ from pages.clicks.extract import show_extract
 from pages.clicks.rises import point_to_rises
 from pages.menu import script_of
 from pages.widgets.scoring import offer_if_stale
-from pages.widgets.session import current_workspace, pick_month
+from pages.widgets.session import current_workspace, pick_month, worded
 
 workspace = current_workspace()
 snapshot = workspace.read()
@@ -34,7 +34,7 @@ def ranking(title: str, rows: pd.DataFrame, name: str) -> None:
         ],
         hide_index=True,
         column_config={
-            name: name.capitalize(),
+            name: worded(name.capitalize()),
             "clicks": st.column_config.NumberColumn("Clicks", format="localized"),
             "spam": st.column_config.NumberColumn("Spam", format="localized"),
             "share": st.column_config.ProgressColumn("Share", format="percent", max_value=1),
@@ -46,11 +46,11 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     month = pick_month()
     names = store_names(workspace, month)
     store = st.selectbox(
-        "Store",
+        worded("Store"),
         list(names),
         index=None,
         format_func=names.__getitem__,
-        placeholder="All stores",
+        placeholder=worded("All stores"),
         key="only_store",
         bind="query-params",
         width=280,
@@ -101,6 +101,6 @@ else:
 
 left, right = st.columns(2, gap="large")
 with left:
-    ranking("Stores with the most spam", found.stores, "store")
+    ranking(worded("Stores with the most spam"), found.stores, "store")
 with right:
     ranking("Networks with the most spam", found.networks, "network")

@@ -6,9 +6,10 @@ import streamlit as st
 
 from botsieve.causes.rises.campaigns import CampaignSettings, add_campaign, remove_campaign
 from botsieve.causes.rises.unexplained import UnexplainedRise, unexplained_rises
+from botsieve.clicks.sections import has_sections
 from botsieve.wording import counted
 from pages.menu import script_of
-from pages.widgets.session import current_workspace
+from pages.widgets.session import current_workspace, worded
 from pages.widgets.text import plain
 
 _ICON = ":material/trending_up:"
@@ -16,7 +17,7 @@ _ICON = ":material/trending_up:"
 
 def point_to_rises(month: str) -> None:
     if rises := unexplained_rises(current_workspace().read(), month):
-        label = f"{counted(len(rises), 'unexplained rise')}, not flagged: ask the stores"
+        label = f"{counted(len(rises), 'unexplained rise')}, not flagged"
         _link(month, rises[0], label)
 
 
@@ -35,8 +36,10 @@ def show_store_rises(month: str, store_id: str) -> None:
             continue
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(
-                f"{_ICON} **Unexplained rise:** {rise.text}. Its visitors compared no stores, but "
-                "otherwise behave like people, so they are not flagged. Ask the store about it.",
+                f"{_ICON} **Unexplained rise:** {rise.text}. Its visitors came for this alone, but "
+                "otherwise behave like people, so they are not flagged."
+                + " Ask the store about it."
+                * (not has_sections(workspace.read())),
                 width="stretch",
             )
             if st.button(
@@ -54,8 +57,9 @@ def campaign_days(store_id: str, day: date) -> None:
     campaigns = workspace.read().settings(CampaignSettings).of_store(store_id)
     with st.popover(f"Campaign days ({len(campaigns)})", icon=":material/campaign:"):
         st.caption(
-            "Days on which this store sent a mailing or ran a campaign. A rise then is flagged "
-            "only if it comes from data centres or odd browsers. Flags go with the next scoring."
+            worded("Days on which a mailing or a campaign led to this store. A rise then is ")
+            + "flagged only if it comes from data centres or odd browsers. Flags go with the next "
+            "scoring."
         )
         for number, each in enumerate(campaigns):
             with st.container(horizontal=True, vertical_alignment="center"):

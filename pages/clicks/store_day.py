@@ -10,7 +10,7 @@ from botsieve.review.queue import STATUSES
 from botsieve.views.store import hours_of_day
 from botsieve.wording import counted
 from pages.menu import script_of
-from pages.widgets.session import current_workspace
+from pages.widgets.session import current_workspace, worded
 from pages.widgets.text import plain
 
 _MOST_CASES = 7
@@ -71,7 +71,7 @@ def _cases(month: str, found: StoreDay) -> None:
                 query_params={"month": month, "case": case["case_id"]},
             )
     if found.cases.empty:
-        st.caption("No click on this store is flagged that day.")
+        st.caption(worded("No click on this store is flagged that day."))
     elif len(rest := found.cases[_MOST_CASES:]):
         st.caption(
             f"And {counted(rest['clicks'].sum(), 'click')} in {counted(len(rest), 'smaller case')}."

@@ -2,12 +2,13 @@
 
 import streamlit as st
 
+from botsieve.clicks.sections import has_sections
 from botsieve.insight.store_traffic import StoreTraffic, store_traffic, stores
 from botsieve.views.store import days_against_band
 from pages.clicks.rises import campaign_days, list_rises, show_store_rises
 from pages.clicks.store_day import show_day
 from pages.widgets.scoring import offer_if_stale
-from pages.widgets.session import current_workspace, pick_month
+from pages.widgets.session import current_workspace, pick_month, worded
 from pages.widgets.text import dead_end
 
 workspace = current_workspace()
@@ -43,14 +44,14 @@ linked = st.query_params.get("store")
 store_id = str(linked if linked in known.index else known.index[0])
 labels = {row.Index: f"{row.name} · {row.flagged:,} flagged" for row in known.itertuples()}
 picks.selectbox(
-    "Store",
+    worded("Store"),
     labels,
     index=list(labels).index(store_id),
     format_func=labels.__getitem__,
     key=(key := f"store {month} {store_id}"),
     on_change=choose_store,
     args=(key,),
-    help="The stores with the most flagged clicks come first.",
+    help=worded("The stores with the most flagged clicks come first."),
     width=400,
 )
 offer_if_stale(month)
@@ -73,8 +74,9 @@ st.plotly_chart(
     on_select=lambda: choose_day(key),
     selection_mode="points",
 )
+occasion = "a link from elsewhere" if has_sections(workspace.read()) else "a sale or a mailing"
 st.caption(
-    "The band follows the rest of the site, at this store's usual share of it. Unflagged clicks "
-    "above it are as a rule a sale or a mailing. Click a day to see who was behind it."
+    worded("The band follows the rest of the site, at this store's usual share of it. ")
+    + f"Unflagged clicks above it are as a rule {occasion}. Click a day to see who was behind it."
 )
 show_day(month, store_id, traffic, day)

@@ -10,7 +10,7 @@ from botsieve.exports.export import export_bytes, file_name
 from botsieve.exports.registry import EXPORTS
 from botsieve.review.prices import money
 from botsieve.workspace import Snapshot
-from pages.widgets.session import pick_among
+from pages.widgets.session import pick_among, worded
 from pages.widgets.text import dead_end
 
 FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "Parquet": ".parquet"}
@@ -48,7 +48,7 @@ def show_totals(books: Books) -> None:
 def show_stores(books: Books) -> None:
     columns = {
         "store_id": st.column_config.TextColumn("Id"),
-        "store_name": st.column_config.TextColumn("Store"),
+        "store_name": st.column_config.TextColumn(worded("Store")),
         "gross_clicks": st.column_config.NumberColumn("Gross", format="%,d"),
         "removed_before_import": st.column_config.NumberColumn("Before import", format="%,d"),
         "removed_by_standing_rule": st.column_config.NumberColumn("By rule", format="%,d"),

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 import streamlit as st
 
+from botsieve.clicks import sections
 from botsieve.review.prices import BillingSettings
 from botsieve.sample import prepare_sample
 from botsieve.workspace import Workspace
@@ -33,6 +34,11 @@ def may(action: str) -> bool:
 
 def currency() -> str:
     return current_workspace().read().settings(BillingSettings).currency
+
+
+def worded(text: str) -> str:
+    """Botsieve's own text, with "section" for "store" on a site that has no stores."""
+    return sections.worded(current_workspace().read(), text)
 
 
 def remembered_analyst() -> str | None:

@@ -66,11 +66,11 @@ def _burst(times: "pd.Series[pd.Timestamp]", flagged: "pd.Series[bool]") -> go.F
     return figure.update_xaxes(nticks=4).update_yaxes(nticks=3)
 
 
-def store_bars(stores: pd.DataFrame, limit: int = 3) -> go.Figure:
+def store_bars(stores: pd.DataFrame, limit: int = 3, others: str = "other stores") -> go.Figure:
     """`stores` has `store` and `clicks`. Those past the first `limit` are added up."""
     names, counts = [label(name) for name in stores["store"]], list(stores["clicks"])
     if len(names) > limit + 1:
-        names = [*names[:limit], f"{len(names) - limit:,} other stores"]
+        names = [*names[:limit], f"{len(names) - limit:,} {others}"]
         counts = [*counts[:limit], sum(counts[limit:])]
     places = list(range(len(names)))  # two stores may share a name
     bars = go.Bar(

@@ -53,7 +53,7 @@ def test_a_time_an_address_and_a_store_are_enough_for_one_finding_with_its_evide
     assert cause == "spike"
     assert evidence == (
         "From 4 November 13:00 to 4 November 16:00, these visitors came to s1 on top of its usual "
-        "ones, and compared no stores. They came at an even pace, and stopped dead while the "
+        "ones, and for it alone. They came at an even pace, and stopped dead while the "
         "site's visitors went on."
     )
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from botsieve.behaviour.signals import SIGNALS
 from botsieve.errors import BotsieveError
 from botsieve.models.registry import STARTERS, read_model, set_threshold
 from botsieve.models.users.explaining import explain_user
@@ -86,6 +87,6 @@ def test_a_table_without_requests_is_refused():
 def test_every_feature_has_a_sentence():
     for feature in [*STARTER.card.features, "action_share:/a/{id}", "parameter_entropy:q"]:
         assert topic_of(feature)
-        assert "; typical is " in describe(feature, 0.5, 0.25)
+        assert ("; typical is " in describe(feature, 0.5, 0.25)) == (feature not in SIGNALS)
     assert describe("lattice_fit", 0.96, 0.04) == "The spots fit a grid to 96%; typical is 4%"
     assert describe("action_share:/a/{id}", 1, None) == "100% of the requests go to “/a/{id}”"

@@ -110,8 +110,8 @@ def _finding(log: VisitLog, visits: pd.DataFrame, usual: int) -> Finding:
     evidence = (
         f"{who} clicked {store['name']} {visits['clicks'].sum():,} times on "
         f"{visits['day'].nunique()} days from {log.day_of(visits['hour'].min())} to "
-        f"{log.day_of(visits['hour'].max())}, and other stores {elsewhere:,} times meanwhile. "
-        f"Of those who keep to one store, 99 in 100 make at most {usual:,} clicks."
+        f"{log.day_of(visits['hour'].max())}, and made {elsewhere:,} clicks elsewhere meanwhile. "
+        f"Of those who click nowhere else, 99 in 100 make at most {usual:,} clicks."
     )
     busiest = visits["visitor"].iloc[visits["all_clicks"].to_numpy().argmax()]
     return Finding("patient_source", store["store_id"], str(busiest), visits, evidence)

@@ -135,7 +135,7 @@ def _rise(log: VisitLog, surge: Surge, crowd: Crowd, tells: list[Tell]) -> Rise:
         store_name=str(log.stores["name"][surge.store]),
         start=log.time_of(start),
         end=log.time_of(end + 1),
-        clicks=round(crowd.chances @ crowd.visits["clicks"].to_numpy()),
+        clicks=round(float(crowd.chances @ crowd.visits["clicks"].to_numpy())),
         addresses=crowd.visits["address"][crowd.chances >= 0.5].nunique(),
         dies_away=dies_away(crowd, tells),
         tells={tell.name: tell.stark for tell in tells},
@@ -164,7 +164,7 @@ def _finding(log: VisitLog, seen: _Seen, visits: pd.DataFrame) -> Finding:
     tells = sorted(seen.tells, key=lambda tell: not tell.stark)
     sentences = [
         f"From {log.hour_of(first)} to {log.hour_of(last + 1)}, these visitors came to "
-        f"{seen.rise.store_name} on top of its usual ones, and compared no stores.",
+        f"{seen.rise.store_name} on top of its usual ones, and for it alone.",
         *(tell.sentence(visits) for tell in tells),
     ]
     if not seen.rise.unlike_people:

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import pdtr, pdtrc
 
-from botsieve.causes.spikes.gathering import Flags, Floats
+from botsieve.causes.spikes.gathering import Flags, Floats, Ints
 from botsieve.causes.spikes.scene import Scene
 from botsieve.causes.spikes.visits import between
 
@@ -209,39 +209,39 @@ def _spread_thin(crowd: Crowd, ours: Floats, theirs: Floats, left: Flags) -> Fla
 
 def _narrow(crowd: Crowd) -> Iterator[Tell]:
     """Common networks or browsers that the crowd lacks. A mailing may well keep to one country."""
-    country = np.bincount(crowd.visits["country"], crowd.weights).argmax()
+    country = int(np.bincount(crowd.visits["country"], crowd.weights).argmax())
     for column, what in ("network", "come from networks"), ("agent", "use browsers"):
         group, ours, theirs = _shares(crowd, column, country)
         due = theirs * crowd.size
         lacking = (ours < theirs / 2.5) & (pdtr(ours * crowd.size, due) < _CHANCE)
         missing = (theirs * lacking).sum(axis=1)
         if (usual := missing.min()) >= 0.08:
-            words = f"Only {{share}} {what} that have {{usual}} of the site's visitors."
+            words = f"{{share}} {what} that have {{usual}} of the site's visitors."
             yield crowd.tell("narrow", False, words, lacking[missing.argmin()][group], usual)
             return
 
 
 def _habits(crowd: Crowd) -> Iterator[Tell]:
     def returning(visits: pd.DataFrame) -> Flags:
-        return np.asarray((visits["sittings"] > 1) & (visits["varied"] | ~varied))
+        return np.asarray((visits["sittings"] > 1) & (visits["varied"] | (not varied)))
 
     def heavy(visits: pd.DataFrame) -> Flags:
         return np.asarray(visits["all_clicks"] + visits["elsewhere"] >= 5)
 
-    varied = np.bool_(any(people["varied"].any() for people in crowd.people))
+    varied = any(people["varied"].any() for people in crowd.people)
     for name, habit, starkly, what in (
-        ("returning", returning, 0.3, "came back to this store for more"),
+        ("returning", returning, 0.3, "came back for more"),
         ("heavy", heavy, 0.55, "made five clicks or more"),
     ):
         shown = habit(crowd.visits)
-        share = crowd.weights @ shown
+        share = float(crowd.weights @ shown)
         usual = max(np.average(habit(people), weights=_once(people)) for people in crowd.people)
         if share - usual >= 0.15 and crowd.exceeds(share, 1.5 * usual):
             words = f"{{share}} {what}, against {{usual}} of the site's visitors."
             yield crowd.tell(name, share - usual >= starkly, words, shown, usual)
 
 
-def _shares(crowd: Crowd, column: str, country: int | None = None) -> tuple[Flags, Floats, Floats]:
+def _shares(crowd: Crowd, column: str, country: int | None = None) -> tuple[Ints, Floats, Floats]:
     """Each visit's value as a number; and each value's share of the crowd, and of each people."""
     groups = [crowd.visits, *crowd.people]
     codes, values = pd.factorize(np.concatenate([group[column] for group in groups]))

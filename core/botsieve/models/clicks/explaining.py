@@ -5,6 +5,7 @@ import pandas as pd
 
 from botsieve.clicks.features import features_of, with_context
 from botsieve.clicks.log import load_log
+from botsieve.clicks.sections import worded
 from botsieve.clicks.wording import describe, direction, topic_of, within
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import Model
@@ -40,7 +41,10 @@ def _wording(snapshot: Snapshot, model: Model) -> Wording:
     spans = [span for table in ("clicks", "log_totals") if (span := snapshot.span(table))]
     length = max(span.end for span in spans) - min(span.start for span in spans)
     return Wording(
-        topic_of, lambda *value: within(length, describe(*value)), model.card.typical, direction
+        lambda feature: worded(snapshot, topic_of(feature)),
+        lambda *value: worded(snapshot, within(length, describe(*value))),
+        model.card.typical,
+        direction,
     )
 
 

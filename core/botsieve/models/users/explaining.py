@@ -45,15 +45,18 @@ def explain_user(workspace: Workspace, user_id: str, period_start: date) -> Expl
         most=_MOST_PEERS,
     )
     model = load_model(workspace, own["model_id"][0].as_py())
-    typical = _stored_features(peers, model).median().dropna().to_dict()
+    typical = _medians(_stored_features(peers, model))
     return explain(model, _stored_features(own, model), _wording(typical))
 
 
 def typical_user(unflagged: pd.DataFrame) -> dict[str, float]:
     """Each feature's median among the unflagged users of a week who have it."""
     peers = unflagged[unflagged["requests"] >= FEWEST_REQUESTS_OF_A_PEER].head(_MOST_PEERS)
-    medians = peers.median().dropna()
-    return {str(feature): float(value) for feature, value in medians.items()}
+    return _medians(peers)
+
+
+def _medians(peers: pd.DataFrame) -> dict[str, float]:
+    return {str(feature): float(value) for feature, value in peers.median().dropna().items()}
 
 
 def top_reasons(

@@ -1,7 +1,7 @@
 """The lines of the log behind some clicks, and what they show of each visitor."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from botsieve.behaviour.facts import LINE_COLUMNS, VISITOR, visitor_facts
+from botsieve.clicks.sections import worded
 from botsieve.ingest.fields.urls import ASSET_TYPES
 from botsieve.workspace import Part, Period, Snapshot
 from botsieve.workspace.keys import ERASED
@@ -71,6 +72,8 @@ class Visits:
     addresses: int
     """All of them, also where the lines are a sample."""
     is_sample: bool
+    store_word: str
+    """What a store is called: on a site that has none, a section."""
 
     @cached_property
     def pages(self) -> pd.DataFrame:
@@ -89,7 +92,9 @@ class Visits:
 
     def only(self, visitors: pd.Index) -> Self:
         lines = self.lines[self.lines["visitor"].isin(visitors)]
-        return type(self)(lines, self.visitors.loc[visitors], lines["ip"].nunique(), self.is_sample)
+        return replace(
+            self, lines=lines, visitors=self.visitors.loc[visitors], addresses=lines["ip"].nunique()
+        )
 
 
 @dataclass(frozen=True)
@@ -112,6 +117,11 @@ class MonthLog:
         tables = ["clicks", "requests"] if has_urls else ["clicks"]
         parts = (part for table in tables for part in snapshot.parts(table, period))
         return cls(snapshot, snapshot.root, period, tuple(parts), has_urls)
+
+    def visits(
+        self, lines: pd.DataFrame, visitors: pd.DataFrame, addresses: int, is_sample: bool
+    ) -> Visits:
+        return Visits(lines, visitors, addresses, is_sample, worded(self.snapshot, "store"))
 
     def stretch(self, around: datetime, rows: int | None = None) -> Period:
         """Holds about so many of the month's rows, and is as near to the time as it can be."""
@@ -153,7 +163,8 @@ def visits_behind(snapshot: Snapshot, clicks: pd.DataFrame) -> Visits | None:
     """
     rows = clicks[["click_id", "time", "ip", "user_agent"]]
     month = f"{local_time(_middle(rows), snapshot.site.time_zone):%Y-%m}"
-    digest = hashlib.sha256(pd.util.hash_pandas_object(rows["click_id"], index=False).to_numpy())
+    ids = pd.util.hash_pandas_object(rows["click_id"], index=False)
+    digest = hashlib.sha256(ids.to_numpy().tobytes())
     return _visits(_Clicks(MonthLog.of(snapshot, month), digest.hexdigest(), rows))
 
 
@@ -185,7 +196,7 @@ def _visits(asked: _Clicks) -> Visits | None:
         context.append(log.lines(near, f"NOT {theirs}", drawn=drawn))
     own, facts = lines.to_pandas(), log.facts(pa.concat_tables(context))
     visitors = facts[facts.index.isin(own["visitor"])]
-    return Visits(own, visitors, clicks["ip"].nunique(), is_sample) if len(visitors) else None
+    return log.visits(own, visitors, clicks["ip"].nunique(), is_sample) if len(visitors) else None
 
 
 def _middle(clicks: pd.DataFrame) -> datetime:
