@@ -6,7 +6,7 @@ from behaviour.sites import MONTH, line, people, queue_of
 from botsieve.clicks.sections import has_sections, worded
 from page_reading import text_of
 
-SCRAPER = [line("203.0.113.9", n, f"/product/{n}", agent="curl/8") for n in range(60)]
+SCRAPER = [line("203.0.113.9", n, f"/product/{n}") for n in range(60)]
 
 
 def test_a_site_whose_urls_name_no_store_has_sections(workspace):

@@ -238,7 +238,7 @@ def _habits(crowd: Crowd) -> Iterator[Tell]:
         usual = max(np.average(habit(people), weights=_once(people)) for people in crowd.people)
         if share - usual >= 0.15 and crowd.exceeds(share, 1.5 * usual):
             words = f"{{share}} {what}, against {{usual}} of the site's visitors."
-            yield crowd.tell(name, share - usual >= starkly, words, shown, usual)
+            yield crowd.tell(name, bool(share - usual >= starkly), words, shown, usual)
 
 
 def _shares(crowd: Crowd, column: str, country: int | None = None) -> tuple[Ints, Floats, Floats]:
