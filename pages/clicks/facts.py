@@ -1,7 +1,5 @@
 """What the log shows of some clicks' visitors: in a line, beside ordinary ones, line by line."""
 
-from typing import Any
-
 import pandas as pd
 import streamlit as st
 
@@ -9,7 +7,7 @@ from botsieve.insight.comparison import compared, one_ordinary, ordinary_visits,
 from botsieve.review.facts.summary import deciding_facts
 from botsieve.review.facts.visits import Visits, visits_behind
 from botsieve.views.comparison import comparison_table
-from pages.widgets.session import current_workspace, worded
+from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
 
 _COLOURS = {"spam": "red", "person": "blue"}
@@ -18,13 +16,14 @@ _KEY = (
     "the images, styles and scripts that a browser loads with a page. The referrer is the page "
     "whose link was followed."
 )
-_COLUMNS: dict[str, Any] = {
+_COLUMNS = {
     "local_time": st.column_config.DatetimeColumn("Time", format="D MMM HH:mm:ss"),
     "ip": "Address",
     "method": st.column_config.TextColumn("Method", width=62),
     "status": st.column_config.NumberColumn("Status", format="%d", width=54),
     "url": st.column_config.TextColumn("URL", width=270),
     "referrer": st.column_config.TextColumn("Referrer", width=230),
+    "store": "Store",
     "product": "Product",
     "user_agent": "User agent",
     "protocol": "Protocol",
@@ -75,7 +74,7 @@ def _ordinary(month: str) -> Visits | None:
 def _table(lines: pd.DataFrame, height: int) -> None:
     st.dataframe(
         lines,
-        column_config=_COLUMNS | {"store": worded("Store")},
+        column_config=_COLUMNS,
         hide_index=True,
         height=height if len(lines) > 4 else "content",
         row_height=24,

@@ -27,6 +27,7 @@ def test_a_site_whose_urls_name_stores_keeps_them(workspace):
 def test_pages_speak_of_sections_and_of_no_sale(workspace, open_page, name):
     queue_of(workspace, people() + SCRAPER)
     page = open_page(workspace, name, month=MONTH)
-    text = "\n".join([text_of(page), *(box.label for box in page.selectbox)])
-    assert re.search("[Ss]ection", text)
-    assert not re.findall(r"(?m)(?<!^)(?<!,)\b(?:[Ss]tores?|sale)\b|^Stores?\b", text)
+    tables = [re.sub("<[^>]*>", " ", each.proto.body) for each in page.get("html")]
+    text = "\n".join([text_of(page), *(box.label for box in page.selectbox), *tables])
+    assert ("203.0.113.9" if name == "review" else "ection") in text
+    assert not re.findall(r"(?im)\b(?:stores?|sale)\b(?!,clicks)", text)

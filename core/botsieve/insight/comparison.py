@@ -62,7 +62,7 @@ def _ordinary(log: MonthLog, queue: QueueInputs) -> Visits | None:
     lines = log.lines(stretch, "ip IN $ips::VARCHAR[]", ips=[ip for (ip,) in addresses])
     facts = with_crowds(log.facts(lines))
     people = facts.index[plain_people(facts, signals_shown(facts))]
-    everyone = log.visits(lines.to_pandas(), facts, len(addresses), is_sample=True)
+    everyone = Visits(lines.to_pandas(), facts, len(addresses), is_sample=True)
     return everyone.only(people) if len(people) else None
 
 
@@ -114,7 +114,7 @@ def _aspects(visits: Visits) -> dict[str, Aspect | None]:
         "URLs": _top(_named(shapes, urls)),
         "Referrers": _top(_named(hosts, referrers)) if shown["log_has_referrers"] else None,
         "Statuses": _top(statuses.map(_STATUSES).fillna(statuses.astype(str))),
-        f"{visits.store_word.capitalize()}s": _top(pages["store"]),
+        "Stores": _top(pages["store"]),
         "Products": _top(pages["product"]) if urls.empty else None,
         "Browsers": _top(browsers) if shown["log_has_agents"] else None,
         "Gaps": _gaps(visits.gaps_s),

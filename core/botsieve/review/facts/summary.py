@@ -205,12 +205,12 @@ def _targets(visits: Visits) -> Iterator[Fact]:
     if things.max() >= _NEARLY_ALL:
         yield _mostly(things.max(), f"one {thing} over and over")
     elif stores.max() >= _NEARLY_ALL:
-        yield Fact(f"{_percent(stores.max())} on one {visits.store_word}")
+        yield Fact(f"{_percent(stores.max())} on one store")
     elif thing == "product" and len(things):
-        at_stores = f" at {counted(len(stores), visits.store_word)}" * bool(len(stores))
+        at_stores = f" at {counted(len(stores), 'store')}" * bool(len(stores))
         yield Fact(counted(len(things), "product") + at_stores)
     elif len(stores):
-        yield Fact(counted(len(stores), visits.store_word))
+        yield Fact(counted(len(stores), "store"))
 
 
 def _origin(visits: Visits) -> Iterator[Fact]:

@@ -1,7 +1,7 @@
 """The lines of the log behind some clicks, and what they show of each visitor."""
 
 import hashlib
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -12,7 +12,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from botsieve.behaviour.facts import LINE_COLUMNS, VISITOR, visitor_facts
-from botsieve.clicks.sections import worded
 from botsieve.ingest.fields.urls import ASSET_TYPES
 from botsieve.workspace import Part, Period, Snapshot
 from botsieve.workspace.keys import ERASED
@@ -72,8 +71,6 @@ class Visits:
     addresses: int
     """All of them, also where the lines are a sample."""
     is_sample: bool
-    store_word: str
-    """What a store is called: on a site that has none, a section."""
 
     @cached_property
     def pages(self) -> pd.DataFrame:
@@ -92,9 +89,7 @@ class Visits:
 
     def only(self, visitors: pd.Index) -> Self:
         lines = self.lines[self.lines["visitor"].isin(visitors)]
-        return replace(
-            self, lines=lines, visitors=self.visitors.loc[visitors], addresses=lines["ip"].nunique()
-        )
+        return type(self)(lines, self.visitors.loc[visitors], lines["ip"].nunique(), self.is_sample)
 
 
 @dataclass(frozen=True)
@@ -117,11 +112,6 @@ class MonthLog:
         tables = ["clicks", "requests"] if has_urls else ["clicks"]
         parts = (part for table in tables for part in snapshot.parts(table, period))
         return cls(snapshot, snapshot.root, period, tuple(parts), has_urls)
-
-    def visits(
-        self, lines: pd.DataFrame, visitors: pd.DataFrame, addresses: int, is_sample: bool
-    ) -> Visits:
-        return Visits(lines, visitors, addresses, is_sample, worded(self.snapshot, "store"))
 
     def stretch(self, around: datetime, rows: int | None = None) -> Period:
         """Holds about so many of the month's rows, and is as near to the time as it can be."""
@@ -196,7 +186,7 @@ def _visits(asked: _Clicks) -> Visits | None:
         context.append(log.lines(near, f"NOT {theirs}", drawn=drawn))
     own, facts = lines.to_pandas(), log.facts(pa.concat_tables(context))
     visitors = facts[facts.index.isin(own["visitor"])]
-    return log.visits(own, visitors, clicks["ip"].nunique(), is_sample) if len(visitors) else None
+    return Visits(own, visitors, clicks["ip"].nunique(), is_sample) if len(visitors) else None
 
 
 def _middle(clicks: pd.DataFrame) -> datetime:
