@@ -1,6 +1,6 @@
 """The crawler model on real people, and on crawlers planted among them.
 
-    python -m benchmarks.crawlers [--trails FILE...] [--leave-out]
+    python -m benchmarks.crawlers [--trails FILE...] [--access-log FILE] [--leave-out]
 
 Trails are request tables whose users are all taken to be people. Nothing is trained on them.
 """
@@ -14,6 +14,9 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
+from benchmarks.day_one.__main__ import SEED, measured_as_users
+from benchmarks.day_one.disguises import disguised
+from benchmarks.day_one.lines import read_lines
 from benchmarks.strangers import CRAWLERS, stranger_log
 from botsieve.ingest.load import import_requests
 from botsieve.models.cards import Model
@@ -39,6 +42,7 @@ FRESH_STRANGERS = 2_000_000
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trails", type=Path, nargs="*", default=[])
+    parser.add_argument("--access-log", type=Path, help="one row of `benchmarks.day_one`")
     parser.add_argument("--leave-out", action="store_true", help="retrain without each shape")
     options = parser.parse_args()
     starter = read_model(STARTERS / "users")
@@ -54,6 +58,9 @@ def main() -> None:
         show("Simulated crawlers among them", crawler_report(crawlers, examples))
         sizes = pd.cut(crawlers["requests"], [0, 30, 100, 1000, np.inf])
         show("The same by requests", crawlers["flagged"].groupby(sizes).agg(["size", "mean"]))
+    if options.access_log:
+        found = measured_as_users(disguised(read_lines(options.access_log), SEED))
+        show("Disguised crawlers, by stand-in labels", pd.DataFrame([found]))
 
 
 def show(title: str, table: pd.DataFrame) -> None:

@@ -22,6 +22,7 @@ from benchmarks.day_one.lines import read_lines, write_lines
 from benchmarks.month import print_months
 from botsieve.scoring import queue_clicks, queue_users
 
+SEED = 11
 _FEWEST_GUESSERS = 20
 
 
@@ -94,7 +95,7 @@ def _share(hits: "pd.Series[bool]") -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("logs", nargs="+", type=Path)
-    parser.add_argument("--seed", type=int, default=11, help="of the disguises and the fleets")
+    parser.add_argument("--seed", type=int, default=SEED, help="of the disguises and the fleets")
     parser.add_argument("--logs-only", action="store_true", help="leave out the simulated months")
     given = parser.parse_args()
     for log in given.logs:

@@ -59,8 +59,8 @@ def stores(workspace: Workspace, month: str) -> pd.DataFrame:
         WITH flags AS (
             SELECT store_id::VARCHAR AS store_id, count(*) AS flagged FROM queued GROUP BY ALL
         )
-        SELECT store_id, coalesce(name || ' (' || store_id || ')', store_id) AS name, clicks,
-            coalesce(flagged, 0) AS flagged
+        SELECT store_id, if(name <> store_id, name || ' (' || store_id || ')', store_id) AS name,
+            clicks, coalesce(flagged, 0) AS flagged
         FROM sizes LEFT JOIN flags USING (store_id) ORDER BY 4 DESC, clicks DESC, store_id
         """,
         sizes=store_sizes(snapshot, month),

@@ -12,7 +12,7 @@ _BAND = "rgba(154, 165, 177, 0.25)"
 
 
 def days_against_band(days: pd.DataFrame, chosen: date) -> go.Figure:
-    figure = _against_expected(days, "day")
+    figure = _against_expected(days, "day", bar_h=24)
     for edge, fill in ("low", None), ("high", "tonexty"):
         figure.add_scatter(
             name="Expected band",
@@ -32,13 +32,13 @@ def days_against_band(days: pd.DataFrame, chosen: date) -> go.Figure:
 
 
 def hours_of_day(hours: pd.DataFrame, day: date) -> go.Figure:
-    figure = _against_expected(hours[hours["hour"].dt.date == day], "hour")
+    figure = _against_expected(hours[hours["hour"].dt.date == day], "hour", bar_h=1)
     start = datetime.combine(day, time()) - timedelta(minutes=30)
     figure.update_xaxes(tickformat="%H:%M", range=[start, start + timedelta(days=1)])
-    return framed(figure.update_traces(width=0.8 * _HOUR_MS, selector={"type": "bar"}), height=260)
+    return framed(figure, height=260)
 
 
-def _against_expected(rows: pd.DataFrame, time_column: str) -> go.Figure:
+def _against_expected(rows: pd.DataFrame, time_column: str, bar_h: int) -> go.Figure:
     """Only the bars answer the pointer, so that a click always selects one."""
     x, figure = rows[time_column], go.Figure()
     for name, y, colour in (
@@ -49,6 +49,7 @@ def _against_expected(rows: pd.DataFrame, time_column: str) -> go.Figure:
             name=name,
             x=x,
             y=y,
+            width=0.8 * bar_h * _HOUR_MS,  # or a lone bar is a millisecond wide
             marker_color=colour,
             unselected={"marker": {"opacity": 1}},
             customdata=rows[["clicks", "flagged", "expected"]],
