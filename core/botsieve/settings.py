@@ -12,11 +12,11 @@ from botsieve.causes.settings import RuleSettings, SpikeSettings
 from botsieve.errors import BotsieveError
 from botsieve.ingest.settings import ImportSettings
 from botsieve.models.aanet.settings import AanetSettings
-from botsieve.review.prices import BillingSettings
 from botsieve.review.settings import ReviewSettings
 from botsieve.users.settings import MapSettings
 from botsieve.workspace import Section, SiteSettings, Workspace
 from botsieve.workspace.access.people import AccessSettings
+from botsieve.workspace.billing_settings import BillingSettings
 from botsieve.workspace.privacy import PrivacySettings
 
 

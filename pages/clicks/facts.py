@@ -1,5 +1,7 @@
 """What the log shows of some clicks' visitors: in a line, beside ordinary ones, line by line."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -16,7 +18,7 @@ _KEY = (
     "the images, styles and scripts that a browser loads with a page. The referrer is the page "
     "whose link was followed."
 )
-_COLUMNS = {
+_COLUMNS: dict[str, Any] = {
     "local_time": st.column_config.DatetimeColumn("Time", format="D MMM HH:mm:ss"),
     "ip": "Address",
     "method": st.column_config.TextColumn("Method", width=62),

@@ -5,9 +5,10 @@ import streamlit as st
 
 from botsieve.insight.overview import Overview, overview
 from botsieve.insight.stores import store_names
-from botsieve.review.prices import BillingSettings, money
+from botsieve.review.prices import money
 from botsieve.views.overview import by_day, concentration
 from botsieve.views.splits import by_group, by_hour
+from botsieve.workspace.billing_settings import BillingSettings
 from pages.clicks.extract import show_extract
 from pages.clicks.rises import point_to_rises
 from pages.menu import script_of

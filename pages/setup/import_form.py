@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 from zoneinfo import available_timezones
 
 import streamlit as st
@@ -98,7 +99,8 @@ def _check_and_start(table: TableName, uploads: list[UploadedFile], paths: list[
     options = _options(workspace.read().site.time_zone)
     first = (uploads or paths)[0]
     identity = first.file_id if isinstance(first, UploadedFile) else f"{first} {first.stat()}"
-    seen = _preview(first, identity, table, options.encoding, workspace.read().revision)
+    reading = options.model_dump(include={"encoding", "log_format"})
+    seen = _preview(first, identity, table, reading, workspace.read().revision)
     with columns:
         more = f" and {len(uploads or paths) - 1:,} more" * (len(uploads or paths) > 1)
         st.markdown(f"**{plain(first.name)}** ({seen.format}){more}")
@@ -117,12 +119,16 @@ def _check_and_start(table: TableName, uploads: list[UploadedFile], paths: list[
 
 @st.cache_data(max_entries=4, ttl=600, show_spinner="Reading the first rows")
 def _preview(
-    _file: UploadedFile | Path, identity: str, table: TableName, encoding: str | None, revision: str
+    _file: UploadedFile | Path,
+    identity: str,
+    table: TableName,
+    reading: dict[str, Any],
+    revision: str,
 ) -> Preview:
     workspace = current_workspace()
     with scratch_folder(workspace.path) as folder:
         path = _file if isinstance(_file, Path) else save_as(folder, _file.name, _file)
-        return preview(workspace.read(), table, path, ImportOptions(encoding=encoding))
+        return preview(workspace.read(), table, path, ImportOptions(**reading))
 
 
 def _columns(seen: Preview, table: TableName) -> dict[str, str]:
@@ -194,6 +200,11 @@ def _options(zone: str) -> ImportOptions:
                     accept_new_options=True,
                 ),
             }
+        given["log_format"] = st.text_input(
+            "Log format",
+            placeholder=_FROM_FILE,
+            help="For a log in a layout of its own: nginx's log_format or Apache's LogFormat.",
+        )
         with st.container(horizontal=True):
             reviewed = _months("Reviewed months", "ham, although it has no spam label", unreviewed)
             skipped = _months("Unreviewed months", "unknown, although it has spam labels", [])

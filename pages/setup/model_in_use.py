@@ -7,9 +7,9 @@ from botsieve.models.cards import ModelCard, Subject
 from botsieve.models.quality.drift import feature_drift, reference_month, verdict_drift
 from botsieve.models.quality.subjects import SUBJECTS
 from botsieve.models.registry import activate_model, active_card, previous_card, set_threshold
-from botsieve.review.prices import BillingSettings
 from botsieve.views.models import learning_curve
 from botsieve.wording import counted
+from botsieve.workspace.billing_settings import BillingSettings
 from pages.widgets.scoring import start_scoring
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain

@@ -7,7 +7,7 @@ import streamlit as st
 
 from botsieve.billing.rates import import_rates, list_rates, unpriced_clicks
 from botsieve.errors import BotsieveError
-from botsieve.review.prices import BillingSettings
+from botsieve.workspace.billing_settings import BillingSettings
 from pages.widgets.session import current_workspace, may, pick_month
 from pages.widgets.text import plain, show_error
 

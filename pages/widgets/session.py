@@ -6,9 +6,9 @@ from urllib.parse import unquote
 import streamlit as st
 
 from botsieve.clicks import sections
-from botsieve.review.prices import BillingSettings
 from botsieve.sample import prepare_sample
 from botsieve.workspace import Workspace
+from botsieve.workspace.billing_settings import BillingSettings
 from pages.widgets.sign_in import signed_in
 from pages.widgets.text import dead_end
 

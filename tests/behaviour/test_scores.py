@@ -126,3 +126,8 @@ def test_stand_in_labels_do_not_call_an_undeclared_bot_a_person(workspace):
     assert {GUESSER, WALKER} <= set(queue["ip"]) and SHOPPER not in set(queue["ip"])
     one = queue[queue["ip"] == WALKER][:1]
     assert botsieve.explain_clicks(workspace, one).score == pytest.approx(one["score"].item(), 1e-3)
+
+
+def test_made_up_user_names_do_not_hide_a_repeat_click(workspace):
+    lines = [line(home(1), n, "/product/1").replace(" - - ", f" - n{n} ") for n in range(6)]
+    assert queue_of(workspace, lines)["causes"].str.contains("repeat_click").sum() == 2

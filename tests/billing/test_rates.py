@@ -97,7 +97,7 @@ def test_a_later_file_adds_and_corrects(workspace):
         (HEADER + "a,,2025-01-01,,-1\n", "zero or more"),
         (HEADER + "a,,2025-01-01,,\n", "zero or more"),
         (HEADER + "a,,soon,,1\n", "is not a date"),
-        ("store_id,rate,currency\na,1,EUR\n", "is in EUR"),
+        ("store_id,rate,currency\na,1,EUR\n", "amounts in EUR"),
         ("store_id,fee\na,1\n", "no column for rate"),
         (HEADER, "holds no rates"),
     ],
@@ -130,3 +130,31 @@ def test_unpriced_clicks_and_unknown_stores_are_pointed_out(workspace):
 )
 def test_money(amount, text):
     assert money(amount, "SEK") == text
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("store no,valid_from,rate\n233,2025-11-24,9.50\n", "does not know: store no"),
+        ("store,valid_from,expiry,rate\n233,2025-11-24,2025-11-30,9.50\n", "does not know: expiry"),
+        ("store,rate\n233,€1.50\n", "amounts in €, and this workspace bills in SEK"),
+        ("store,rate\n233,1.50 USD\n", "amounts in USD"),
+        ("store,Rate in EUR\n233,1.50\n", "amounts in EUR"),
+    ],
+)
+def test_a_table_that_would_misprice_clicks_changes_no_rate(workspace, table, cause):
+    with pytest.raises(BotsieveError, match=cause):
+        set_rates(workspace, table)
+    assert list_rates(workspace.read()).empty
+
+
+def test_the_pages_own_table_loads(workspace):
+    set_rates(
+        workspace,
+        "Store,Category,First day,Last day,Rate in SEK\n"
+        "233,All,2025-11-24,2025-11-30,9.50\nAll,All,2025-01-01,9999-12-31,1\n",
+    )
+    assert workspace.read().rows("SELECT store_id, valid_to, rate FROM rates ORDER BY rate") == [
+        (None, None, 1),
+        ("233", date(2025, 11, 30), Decimal("9.5")),
+    ]

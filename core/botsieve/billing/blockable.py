@@ -5,7 +5,7 @@ import pyarrow as pa
 from botsieve.billing.ledger import Books
 from botsieve.billing.standings import within
 from botsieve.review.lists import allow_list, network_of
-from botsieve.review.prices import BillingSettings
+from botsieve.workspace.billing_settings import BillingSettings
 
 _CONFIRMED = "decision_id IN (SELECT decision_id FROM decisions WHERE verdict = 'spam')"
 

@@ -12,10 +12,10 @@ from botsieve.billing.adjustments import enter_adjustments, with_waiting_adjustm
 from botsieve.billing.standings import standings, statuses, within
 from botsieve.errors import BotsieveError
 from botsieve.review.closed_months import Closing, bill_digest, digest, find_closing
-from botsieve.review.prices import BillingSettings
 from botsieve.review.queue import queued_clicks
 from botsieve.users.weeks import weeks_touching
 from botsieve.workspace import Snapshot, Workspace
+from botsieve.workspace.billing_settings import BillingSettings
 from botsieve.workspace.extracts import extract_note
 
 _NO_IDS = pa.array([], pa.string())

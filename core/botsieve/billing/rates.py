@@ -11,18 +11,21 @@ from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.column_names import Fields
 from botsieve.ingest.fields.tables import read_table
 from botsieve.ingest.options import ImportOptions
-from botsieve.review.prices import BillingSettings, with_amounts
+from botsieve.review.prices import with_amounts
 from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace
+from botsieve.workspace.billing_settings import BillingSettings
 
 _FIELDS = Fields(
     {
         "store_id": "ftgid shop_id merchant_id advertiser_id store shop merchant store_name butik",
         "category_id": "category category_name kategori",
-        "valid_from": "from start start_date from_date effective_from effective_date date",
-        "valid_to": "to end end_date to_date valid_until until effective_to",
+        "valid_from": "first_day from start start_date from_date effective_from effective_date "
+        "date",
+        "valid_to": "last_day to end end_date to_date valid_until until effective_to",
         "rate": "price cpc price_per_click cost_per_click rate_per_click amount klickpris",
-        "currency": "valuta",
+        "currency": "valuta currency_code",
+        "note": "notes comment comments description remark",
     },
     required=[("rate",), ("store_id", "category_id", "valid_from")],
 )
@@ -46,8 +49,16 @@ def import_rates(
     A rate takes the place of one with the same store, category and first day. With `replace`,
     all earlier rates go.
     """
-    rows = read_table(file, _FIELDS, options, dates=["valid_from", "valid_to"], amounts=["rate"])
-    rates = _checked(rows, file.name, workspace.read().settings(BillingSettings).currency)
+    rows = read_table(
+        file,
+        _FIELDS,
+        options,
+        dates=["valid_from", "valid_to"],
+        amounts=["rate"],
+        currency=workspace.read().settings(BillingSettings).currency,
+        every_column=True,  # a store or a day that is not read would make the rate everybody's
+    )
+    rates = _checked(rows.drop(columns="note"), file.name)
     with workspace.write("import rates") as change:
         dropped = change.value(
             """
@@ -86,16 +97,16 @@ def unpriced_clicks(snapshot: Snapshot, month: str) -> pd.DataFrame:
     )
 
 
-def _checked(rows: pd.DataFrame, name: str, currency: str) -> pa.Table:
+def _checked(rows: pd.DataFrame, name: str) -> pa.Table:
     if rows.empty:
         raise BotsieveError(f"{name} holds no rates.")
     rates: dict[tuple[object, ...], tuple[int, dict[str, Any]]] = {}
     for line, cells in zip(rows.index, rows.to_dict("records"), strict=True):
-        rate = {str(field): None if cell == "*" else cell for field, cell in cells.items()}
+        rate = {str(field): None if cell in ("*", "All") else cell for field, cell in cells.items()}
         rate["valid_from"] = rate["valid_from"] or _EARLIEST
         key = (rate["store_id"], rate["category_id"], rate["valid_from"])
         first_line, first = rates.setdefault(key, (line, rate))
-        fault = _fault(rate, currency)
+        fault = _fault(rate)
         if first != rate:
             fault = f"line {first_line} has another rate for the same store, category and first day"
         if fault:
@@ -103,14 +114,9 @@ def _checked(rows: pd.DataFrame, name: str, currency: str) -> pa.Table:
     return pa.Table.from_pylist([rate for _, rate in rates.values()], _SCHEMA)
 
 
-def _fault(rate: dict[str, Any], currency: str) -> str | None:
+def _fault(rate: dict[str, Any]) -> str | None:
     if rate["rate"] is None or rate["rate"] < 0:
         return "the rate must be an amount of zero or more"
-    if (rate["currency"] or currency).upper() != currency:
-        return (
-            f"the rate is in {rate['currency']}, and this workspace bills in {currency}; "
-            "convert the rates, or change the setting billing.currency"
-        )
     if rate["valid_to"] and rate["valid_to"] < rate["valid_from"]:
         return f"the rate ends on {rate['valid_to']}, before it begins on {rate['valid_from']}"
     return None

@@ -90,7 +90,11 @@ class ByCategory(OwnCases):
 
 def visitor(agents: bool) -> str:
     """SQL for one visitor: a user, or else an address, and with `agents` one browser there."""
-    return f"if(user_id IS NULL, hash(ip{', user_agent' if agents else ''}), hash(user_id, 0))"
+    return f"if(user_id IS NULL, {anonymous(agents)}, hash(user_id, 0))"
+
+
+def anonymous(agents: bool) -> str:
+    return "hash(ip, user_agent)" if agents else "hash(ip)"
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from botsieve.causes.cause import (
     Limits,
     Strength,
     Traffic,
+    anonymous,
     visitor,
 )
 
@@ -42,7 +43,8 @@ class RepeatLimits(Limits):
 
 
 def _find(traffic: Traffic, limits: RepeatLimits) -> pa.Table:
-    who = visitor(traffic.agents)
+    # In a server's log the user is whatever name the client sent, so the address is followed.
+    who = f"if(protocol IS NULL, {visitor(traffic.agents)}, {anonymous(traffic.agents)})"
     return traffic.snapshot.arrow(
         f"""
         WITH aimed AS (

@@ -25,7 +25,8 @@ def cases(
 ) -> None:
     """List the month's open cases, the costliest first."""
     from botsieve.review.cases import cases, open_cases, progress_of
-    from botsieve.review.prices import BillingSettings, money
+    from botsieve.review.prices import money
+    from botsieve.workspace.billing_settings import BillingSettings
 
     workspace = open_workspace(context)
     queue = cases(workspace, month)
@@ -59,9 +60,9 @@ def decide(
 ) -> None:
     """Decide an address's or a user's flagged clicks, and a user's flagged weeks."""
     from botsieve.review.closed_months import is_closed
-    from botsieve.review.prices import BillingSettings
     from botsieve.review.sources import decide_source
     from botsieve.wording import counted
+    from botsieve.workspace.billing_settings import BillingSettings
 
     workspace = open_workspace(context)
     done = decide_source(

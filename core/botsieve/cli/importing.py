@@ -36,6 +36,13 @@ def import_files(
         str | None,
         typer.Option(metavar="NAME", help="Such as windows-1252. Default: told from the file."),
     ] = None,
+    log_format: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FORMAT",
+            help="nginx's log_format or Apache's LogFormat, for a log in a layout of its own.",
+        ),
+    ] = None,
     day_order: Annotated[
         Literal["day-first", "month-first", "year-first"] | None,
         typer.Option(help="How to read 03/04/2025, where no date in the file shows it."),
@@ -68,6 +75,7 @@ def import_files(
     options = ImportOptions(
         zone=zone,
         encoding=encoding,
+        log_format=log_format,
         day_order=day_order,
         decimal_mark=decimal_mark,
         mapping=dict(map(field_and_column, mapping or [])),

@@ -22,7 +22,7 @@ TIME = StoredColumn(
     "TIMESTAMP",
     Holds.NOTHING_PERSONAL,
     aliases="StartUTC tidpunkt timestamp datetime click_time clicked_at event_time request_date "
-    "ts time_iso8601 time_local local_time msec created_at tid",
+    "ts time_iso8601 time_local local_time msec created_at tid EdgeStartTimestamp",
     repeats=False,
     rejection="The time cannot be read",
     compared=True,
@@ -33,7 +33,7 @@ IP = StoredColumn(
     Holds.IDENTITY,
     aliases="from_ip_int ip_address ip_addr ip_int client_ip remote_addr remote_ip source_ip "
     "src_ip visitor_ip from_ip ip_adress request.client_ip request.remote_ip ClientHost "
-    "ClientAddr request.remote_addr address",
+    "ClientAddr request.remote_addr httpRequest.remoteIp address",
     repeats=False,
     rejection="The address cannot be read",
     compared=True,
@@ -50,16 +50,22 @@ URL = StoredColumn(
     "url",
     "VARCHAR",
     Holds.URL,
-    aliases="request_uri request_url uri path RequestPath request.uri page_url",
+    aliases="request_uri request_url uri path RequestPath request.uri page_url "
+    "ClientRequestURI httpRequest.requestUrl",
     repeats=False,
     compared=True,
 )
-METHOD = _text("method", Holds.NOTHING_PERSONAL, "request_method http_method verb")
+METHOD = _text(
+    "method",
+    Holds.NOTHING_PERSONAL,
+    "request_method http_method verb ClientRequestMethod httpRequest.requestMethod",
+)
 STATUS = StoredColumn(
     "status",
     "SMALLINT",
     Holds.NOTHING_PERSONAL,
-    aliases="status_code http_status response_code DownstreamStatus",
+    aliases="status_code http_status response_code DownstreamStatus EdgeResponseStatus "
+    "httpRequest.status",
     read=values.status_code,
 )
 PROTOCOL = StoredColumn(
@@ -67,18 +73,20 @@ PROTOCOL = StoredColumn(
     "VARCHAR",
     Holds.NOTHING_PERSONAL,
     aliases="server_protocol http_version cs-protocol-version cs-version request.proto "
-    "RequestProtocol protocol",
+    "RequestProtocol ClientRequestProtocol httpRequest.protocol protocol",
     read=values.protocol,
 )
 REFERRER = _text(
     "referrer",
     Holds.URL,
-    "referer http_referer http_referrer request.headers.Referer request_Referer",
+    "referer http_referer http_referrer request.headers.Referer request_Referer "
+    "ClientRequestReferer httpRequest.referer",
 )
 USER_AGENT = _text(
     "user_agent",
     Holds.DETAIL,
-    "http_user_agent ua agent request.headers.User-Agent request_User-Agent",
+    "http_user_agent ua agent request.headers.User-Agent request_User-Agent "
+    "ClientRequestUserAgent httpRequest.userAgent",
 )
 # The crawler that the user agent names, if any.
 CRAWLER = StoredColumn("crawler", "VARCHAR", Holds.NOTHING_PERSONAL, in_files=False)
@@ -114,7 +122,8 @@ _OTHER_FIELDS = (
     InputField(
         "forwarded_for",
         aliases="x_forwarded_for http_x_forwarded_for xff request.headers.X-Forwarded-For "
-        "request_X-Forwarded-For",
+        "request_X-Forwarded-For CF-Connecting-IP http_cf_connecting_ip True-Client-IP "
+        "http_true_client_ip X-Real-IP http_x_real_ip",
     ),
     InputField("query_string", aliases="args", repeats=False),
     InputField("request", aliases="request_line", repeats=False),
@@ -173,7 +182,7 @@ _CLICKS = EventTable(
         PROTOCOL,
         NETWORK_KIND,
     ),
-    other_fields=_OTHER_FIELDS,
+    other_fields=(*_OTHER_FIELDS, InputField("currency", aliases="currency_code valuta")),
     required=(("time", "date"), ("ip",)),
 )
 
@@ -190,8 +199,17 @@ _REQUESTS = EventTable(
         _text("action", Holds.LOGGED),
         # The site's section, or the place's category.
         _text("topic", Holds.LOGGED, "poi_category place_category venue_category category"),
-        _degrees("lat", "latitude user_lat user_latitude", loss="coordinates", compared=True),
-        _degrees("lon", "lng long longitude user_lon user_lng user_longitude", compared=True),
+        _degrees(
+            "lat",
+            "latitude user_lat user_latitude latitudeE7 latE7",
+            loss="coordinates",
+            compared=True,
+        ),
+        _degrees(
+            "lon",
+            "lng long longitude user_lon user_lng user_longitude longitudeE7 lngE7 lonE7",
+            compared=True,
+        ),
         _degrees("place_lat", "place_latitude poi_lat poi_latitude", loss="place"),
         _degrees("place_lon", "place_lng place_longitude poi_lon poi_lng poi_longitude"),
         _text("place_id", Holds.TARGET, "poi_id venue_id location_id"),
@@ -210,7 +228,7 @@ _REQUESTS = EventTable(
         replace(IMPORT_ID, name="click_import_id"),
     ),
     other_fields=(
-        InputField("geohash", aliases="user_geohash"),
+        InputField("geohash", aliases="user_geohash geom geometry wkt lat_lon lat_lng"),
         InputField("place_geohash", aliases="poi_geohash"),
         *_OTHER_FIELDS,
     ),

@@ -8,3 +8,5 @@ MAX_COMPRESSION_RATIO = 500
 COMPRESSION_ALLOWANCE_BYTES = 200 * 10**6
 # A workbook cannot be streamed, so all of it has to fit in memory.
 MAX_WORKBOOK_BYTES = 10**9
+# So do the empty cells up to its last filled one.
+MAX_WORKBOOK_CELLS = 20_000_000

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +12,7 @@ from botsieve.ingest.fields.column_names import fields_of, name_key
 from botsieve.ingest.fields.tables import TableFile
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.workspace import Snapshot, Transaction
+from botsieve.workspace.billing_settings import BillingSettings
 
 _PREVIEW_ROWS = 8
 
@@ -50,12 +52,15 @@ def open_table(
     snapshot: Snapshot, table: TableName, path: Path, options: ImportOptions
 ) -> TableFile:
     """Open a file with the mapping given, or else the one last used for the same header."""
-    file = TableFile(path, fields_of(table), options, snapshot.site.time_zone)
+    currency = snapshot.settings(BillingSettings).currency
+    opened = partial(
+        TableFile, path, fields_of(table), zone=snapshot.site.time_zone, currency=currency
+    )
+    file = opened(options)
     query = "SELECT header, mapping FROM column_mappings WHERE table_name = $table"
     known = {} if options.mapping else dict(snapshot.rows(query, table=table))
     if known and (mapping := known.get(_header(file))):
-        options = options.model_copy(update={"mapping": json.loads(mapping)})
-        return TableFile(path, fields_of(table), options, snapshot.site.time_zone)
+        return opened(options.model_copy(update={"mapping": json.loads(mapping)}))
     return file
 
 

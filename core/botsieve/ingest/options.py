@@ -18,6 +18,8 @@ class ImportOptions(BaseModel):
     zone: str | None = None
     """The time zone of times with no offset."""
     encoding: str | None = None
+    log_format: str | None = None
+    """nginx's `log_format` or Apache's `LogFormat`, for a log in a layout of its own."""
     day_order: DayOrder | None = None
     decimal_mark: DecimalMark | None = None
     mapping: dict[str, str] = {}

@@ -55,7 +55,7 @@ class ImportSettings(Section):
     network_files: list[Path] = Field(
         default=[],
         title="Network databases",
-        description="MMDB files, such as GeoLite2 ASN and Country, to use in place of the "
+        description="MMDB files, such as GeoLite2 ASN and Country, to use before the "
         "bundled network data.",
     )
     url_patterns: list[Annotated[str, AfterValidator(_url_pattern)]] = Field(

@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 
 from botsieve.errors import BotsieveError
-from botsieve.review.prices import BillingSettings
 from botsieve.workspace import Period, SiteSettings
+from botsieve.workspace.billing_settings import BillingSettings
 from botsieve.workspace.queries import Queries
 
 

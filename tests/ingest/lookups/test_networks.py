@@ -89,6 +89,25 @@ def mmdb(record):
     return tree + bytes(16) + encoded(record) + b"\xab\xcd\xefMaxMind.com" + encoded(metadata)
 
 
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"traits": {"autonomous_system_number": 64500, "user_type": "hosting"}},
+        {"asn": "AS64500", "as_type": "hosting"},
+        {"as": {"asn": "AS64500", "type": "hosting"}},
+    ],
+)
+def test_each_makers_mmdb_names_the_network_and_marks_a_data_centre(save, record):
+    [found] = Networks(mmdb_files=[save(mmdb(record))]).look_up(pa.array(["8.8.8.8"])).to_pylist()
+    assert (found["asn"], found["hosting"]) == (64500, True)
+
+
+def test_what_an_mmdb_file_lacks_comes_from_the_bundled_data(save):
+    file = save(mmdb({"autonomous_system_number": 24940}))
+    [found] = Networks(mmdb_files=[file]).look_up(pa.array(["46.4.0.1"])).to_pylist()
+    assert (found["host"], found["hosting"]) == ("Hetzner Online GmbH", True)
+
+
 def test_mmdb_files_take_the_place_of_the_bundled_data(save):
     operator = {"autonomous_system_number": 64500, "autonomous_system_organization": "Example"}
     files = [save(mmdb(operator)), save(mmdb({"country": {"iso_code": "NO"}}))]

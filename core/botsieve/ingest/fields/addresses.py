@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from botsieve.ingest.vectors import Column, map_distinct, only
+from botsieve.ingest.vectors import Column, map_distinct, may_contain, only
 
 _OCTET = r"(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 IPV4 = rf"^({_OCTET}\.){{3}}{_OCTET}$"
@@ -48,9 +48,20 @@ def canonical_address(text: str) -> str | None:
         else:
             address = ipaddress.ip_address(text.partition("%")[0])
     except ValueError:
+        host, _, port = text.rpartition(":")
+        if ":" in host and port.isdecimal() and len(port) <= 5:  # IPv6, a port and no brackets
+            return _ipv6(host)
         name = text.removesuffix(".")
         return name if len(name) <= 253 and _NAME.fullmatch(name) else None
     return str(getattr(address, "ipv4_mapped", None) or address)
+
+
+def _ipv6(text: str) -> str | None:
+    try:
+        address = ipaddress.IPv6Address(text)
+    except ValueError:
+        return None
+    return str(address.ipv4_mapped or address)
 
 
 def visitor_addresses(peers: Column, forwarded: Column, trusted_proxies: Sequence[str]) -> Column:
@@ -60,6 +71,8 @@ def visitor_addresses(peers: Column, forwarded: Column, trusted_proxies: Sequenc
     write what they like in a forwarded-for header.
     """
     trusted = [ipaddress.ip_network(network, strict=False) for network in trusted_proxies]
+    if may_contain(peers, "u"):  # only a proxy on the same machine can reach a Unix socket
+        peers = pc.if_else(pc.equal(peers, "unix:"), forwarded.fill_null("localhost"), peers)
     if trusted:
         chains = pc.coalesce(pc.binary_join_element_wise(forwarded, peers, ","), peers)
         return map_distinct(chains, lambda chain: _visitor(chain, trusted))

@@ -8,8 +8,13 @@ from functools import cached_property, lru_cache
 from botsieve.columns.definition import EventTable
 from botsieve.columns.tables import TABLES
 from botsieve.errors import BotsieveError
+from botsieve.ingest.fields.currencies import currency_in_name
 
 _UTC = re.compile(r"(?:utc|gmt)(?![a-z]| ?[+-]\d)|^utc(?=time|date)")
+SMALL_UNIT = re.compile(r"(?:in[\W_]*)?(?<![a-z])(micros|cents?|pence|öre|øre)(?![a-z])")
+"""In the name of a column of amounts."""
+_HEADERS = "request.headers."
+_TRAEFIK = {"StartUTC", "ClientAddr", "DownstreamStatus"}
 
 
 @lru_cache(maxsize=4096)
@@ -50,6 +55,7 @@ class Fields:
         for field, wanted in mapping.items():
             if column := wanted if wanted in columns else by_key.get(name_key(wanted)):
                 matched[field] = column
+        by_key = {key: name for name in reversed(self._trusted(columns)) for key in _keys(name)}
         for field, keys in self._keys_by_field.items():
             free = [by_key[k] for k in keys if k in by_key and by_key[k] not in matched.values()]
             if free and field not in mapping:
@@ -63,6 +69,20 @@ class Fields:
 
     def missing(self, matched: Mapping[str, str]) -> list[Sequence[str]]:
         return [group for group in self.required if not matched.keys() & set(group)]
+
+    def _trusted(self, columns: Sequence[str]) -> list[str]:
+        """Caddy and Traefik log any header that a client makes up, which must not pass for a field.
+
+        So a header counts only under the very name that an alias gives it.
+        """
+        aliases = " ".join(self.aliases.values()).lower().split()
+        prefix = "request_" if _TRAEFIK.intersection(columns) else _HEADERS
+        return [
+            name
+            for name in columns
+            if not name.startswith(prefix)
+            or _HEADERS + name.removeprefix(prefix).lower() in aliases
+        ]
 
     @cached_property
     def _keys_by_field(self) -> dict[str, list[str]]:
@@ -79,7 +99,10 @@ class Fields:
 
 
 def _keys(column: str) -> set[str]:
-    return {name_key(column), name_key(_UTC.sub("", column.lower()))} - {""}
+    plainer = [pattern.sub("", column.lower()) for pattern in (_UTC, SMALL_UNIT)]
+    if currency := currency_in_name(column):
+        plainer.append(re.sub(rf"(\bin )?{re.escape(currency)}$", "", column))
+    return set(map(name_key, (column, *plainer))) - {""}
 
 
 @lru_cache

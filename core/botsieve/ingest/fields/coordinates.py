@@ -1,4 +1,4 @@
-"""Points on the map, from degrees, geohashes or "lat,lon"."""
+"""Points on the map, from degrees, geohashes, "lat,lon" or WKT."""
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,10 @@ Point = tuple[Column, Column]
 
 _GEOHASH_DIGITS = b"0123456789bcdefghjkmnpqrstuvwxyz"
 _GEOHASH_LENGTH = 12
+_DEGREES = r"-?\d+\.\d+"
+_PAIR = rf"^(?P<lat>{_DEGREES}), ?(?P<lon>{_DEGREES})$"
+_WKT = r"(?i)^(?:SRID=4326;)?POINT ?Z? ?\( ?(?P<lon>[\d.-]+) (?P<lat>[\d.-]+)(?: [\d.-]+)? ?\)$"
+_NO_FIX = 1e-7
 
 
 def read_points(lats: Column, lons: Column, points: Column) -> Point:
@@ -19,17 +23,29 @@ def read_points(lats: Column, lons: Column, points: Column) -> Point:
     points = only(lat.is_null(), points)
     if points.null_count == len(points):
         return lat, lon
-    pair = pc.extract_regex(points, r"^(?P<lat>-?\d+\.\d+), ?(?P<lon>-?\d+\.\d+)$")
-    paired = _on_the_map(*(parse_degrees(pc.struct_field(pair, half)) for half in (0, 1)))
-    hashed = _geohash_centres(points)
-    return pc.coalesce(lat, paired[0], hashed[0]), pc.coalesce(lon, paired[1], hashed[1])
+    found = [(lat, lon), _written(points, _PAIR), _written(points, _WKT), _geohash_centres(points)]
+    return pc.coalesce(*(each[0] for each in found)), pc.coalesce(*(each[1] for each in found))
+
+
+def plain_points(texts: Column) -> Column:
+    """Those that cannot be a town or a postcode: "denver" and "10115" are geohashes too."""
+    long_and_mixed = pc.and_(
+        pc.greater_equal(pc.utf8_length(texts), 8),
+        pc.match_substring_regex(texts, r"\d[a-zA-Z]|[a-zA-Z]\d"),
+    )
+    return only(pc.or_(long_and_mixed, pc.match_substring_regex(texts, _PAIR)), texts)
+
+
+def _written(points: Column, pattern: str) -> Point:
+    found = pc.extract_regex(points, pattern)
+    return _on_the_map(*(parse_degrees(pc.struct_field(found, axis)) for axis in ("lat", "lon")))
 
 
 def _on_the_map(lat: Column, lon: Column) -> Point:
-    # A device with no fix reports 0,0.
+    # A device with no fix reports 0,0, or the smallest number above that.
     placed = pc.and_(
         pc.and_(pc.less_equal(pc.abs(lat), 90), pc.less_equal(pc.abs(lon), 180)),
-        pc.or_(pc.not_equal(lat, 0), pc.not_equal(lon, 0)),
+        pc.greater(pc.add(pc.abs(lat), pc.abs(lon)), _NO_FIX),
     )
     return only(placed, lat), only(placed, lon)
 

@@ -18,7 +18,7 @@ from botsieve.columns.definition import EventTable, Holds, StoredColumn
 from botsieve.columns.tables import TABLES
 from botsieve.ingest.fields.addresses import visitor_addresses
 from botsieve.ingest.fields.column_names import fields_of
-from botsieve.ingest.fields.coordinates import read_points
+from botsieve.ingest.fields.coordinates import Point, plain_points, read_points
 from botsieve.ingest.fields.countries import country_code
 from botsieve.ingest.fields.log_lines import HTTP_METHODS, judge_lines, request_types
 from botsieve.ingest.fields.rows import Rows
@@ -43,6 +43,9 @@ from botsieve.ingest.vectors import (
 _TARGETS = ("store", "product", "category", "top_category")
 _TARGET_FIELDS = ("offer_id", *(f"{t}_{part}" for t in _TARGETS for part in ("id", "name")))
 _DEGREES = ("lat", "lon", "place_lat", "place_lon")  # read in pairs
+_VAGUE_PARAMETERS = {"location", "loc", "where", "near", "ll", "latlng"}
+_NOBODY = r"(?i)^(0[0-]{7,}|undefined|anon(ymous)?|unknown|guest|nil|\((null|none|not set)\))$"
+_NOBODY_OR_A_NUMBER = pa.array(["0", "-1"])
 _ROUNDED_ID = r"^\d([.,]\d+)?E\+\d\d$"
 
 
@@ -108,6 +111,8 @@ def _read_rows(
     batch, definition = rows.batch, TABLES[table]
     columns = _shared_columns(file, rows, settings)
     content = [columns[name] for name in ("time", "ip", "user_id", "url", "user_agent")]
+    columns["user_id"] = _without_placeholders(columns["user_id"], columns["ip"])
+    nobodies = pc.and_(rows.is_filled("user_id"), columns["user_id"].is_null()).true_count
     for column in definition.columns[1:]:
         if column.in_files and column.name not in columns and column.name not in _DEGREES:
             columns[column.name] = _read_column(file, rows, column)
@@ -146,7 +151,8 @@ def _read_rows(
             for row in [*batch.unreadable, *_rejections(batch, faults, faulty)]
         ],
         +skipped,
-        _lost_values(rows, columns, definition, sound & ~is_skipped),
+        _lost_values(rows, columns, definition, sound & ~is_skipped)
+        + Counter({"user id, a placeholder such as anonymous or zeros": nobodies}),
         sum(map(_replaced_characters, rows.values.values())),
         [name for name in batch.cells.column_names if name not in rows.columns.values()],
     )
@@ -192,6 +198,14 @@ def _shared_columns(file: TableFile, rows: Rows, settings: ImportSettings) -> di
     }
 
 
+def _without_placeholders(users: Column, addresses: Column) -> Column:
+    """Where there is no address to fall back on, 0 is more likely to be the first user."""
+    if users.null_count == len(users):
+        return users
+    numbered = pc.and_(pc.is_in(users, _NOBODY_OR_A_NUMBER), addresses.is_valid())
+    return only(pc.invert(pc.or_(pc.match_substring_regex(users, _NOBODY), numbered)), users)
+
+
 def _with_query(urls: Column, queries: Column) -> Column:
     if queries.null_count == len(queries):
         return urls
@@ -225,7 +239,7 @@ def _click_columns(rows: Rows, shared: dict[str, Column], settings: ImportSettin
 def _request_columns(rows: Rows, shared: dict[str, Column], settings: ImportSettings) -> _Reading:
     urls = Urls(shared["url"])
     columns = {
-        "user_id": first_of(rows["user_id"], lambda: shared["ip"]),
+        "user_id": first_of(shared["user_id"], lambda: shared["ip"]),
         "request_type": first_of(
             rows.coded("request_type"), lambda: _request_types(rows, shared, urls)
         ),
@@ -243,12 +257,22 @@ def _request_columns(rows: Rows, shared: dict[str, Column], settings: ImportSett
     content = [shared["method"], shared["status"], rows["action"], rows["place_id"]]
     for whose in ("", "place_"):
         own = read_points(rows[f"{whose}lat"], rows[f"{whose}lon"], rows[f"{whose}geohash"])
-        names = (getattr(settings, f"{whose}{part}_parameters") for part in ("lat", "lon", "point"))
-        from_url = read_points(*map(urls.parameter, names))
+        from_url = _point_in_url(urls, settings, whose)
         columns[f"{whose}lat"], columns[f"{whose}lon"] = map(pc.coalesce, own, from_url)
         # In millionths of a degree, so that an id does not hang on how floats are printed.
         content += [pc.round(pc.multiply(axis, 1e6)).cast(pa.int64()) for axis in own]
     return _Reading(columns, content, pa.nulls(len(rows), pa.string()))
+
+
+def _point_in_url(urls: Urls, settings: ImportSettings, whose: str) -> Point:
+    lat, lon, point = (
+        set(getattr(settings, f"{whose}{part}_parameters")) for part in ("lat", "lon", "point")
+    )
+    points = pc.coalesce(
+        urls.parameter(point - _VAGUE_PARAMETERS),
+        plain_points(urls.parameter(point & _VAGUE_PARAMETERS)),
+    )
+    return read_points(urls.parameter(lat), urls.parameter(lon), points)
 
 
 def _request_types(rows: Rows, shared: dict[str, Column], urls: Urls) -> Column:
@@ -281,8 +305,8 @@ def _faults(rows: Rows, columns: dict[str, Column], table: TableName) -> Column:
         add(columns["ip"].is_null(), "The address is missing")
     else:
         add(columns["user_id"].is_null(), "There is neither a user nor an address")
-    for field in (TABLES[table].id_column, "user_id", "store_id"):
-        if may_contain(rows[field], "+"):
+    for field, ids in rows.values.items():
+        if field.endswith("_id") and may_contain(getattr(ids, "dictionary", ids), "+"):
             rounded = pc.match_substring_regex(rows[field], _ROUNDED_ID)
             add(rounded, "A spreadsheet has rounded the id; export it as text", field)
     return pc.coalesce(*faults, pa.nulls(len(rows), pa.string()))

@@ -9,12 +9,13 @@ from typing import Literal
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from botsieve.ingest.fields.currencies import CURRENCY
 from botsieve.ingest.vectors import Column, coded, map_distinct, only
 
 DecimalMark = Literal["point", "comma"]
 
 AMOUNT = pa.decimal128(18, 6)
-_CURRENCY = r"(?:[$€£¥]|US\$|[A-Z]{3}|[Kk][Rr]\.?|zł|Kč|[:,.]-)?"
+_CURRENCY = rf"(?:{CURRENCY}|[Kk][Rr]\.|[:,.]-)?"
 _AMOUNT = re.compile(
     rf"([+-]?){_CURRENCY}([+-]?)([0-9.,]*[0-9](?:[eE][+-]?[0-9]{{1,2}})?){_CURRENCY}"
 )

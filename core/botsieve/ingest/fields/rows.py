@@ -85,6 +85,8 @@ def read_rows(
     for field, column in columns.items():
         cells, tidy = batch.cells[column], partial(_normalised, field)
         values[field] = tidy(whole(cells)) if field in seldom_repeating else recode(cells, tidy)
+        if column.upper().endswith("E7") and field.endswith(("lat", "lon")):  # in ten-millionths
+            values[field] = pc.binary_join_element_wise(plain(values[field]), "e-7", "")
     if "date" in values:
         values["time"] = _with_date(plain(values.pop("date")), values.get("time"))
     return Rows(file_name, batch, columns, values)

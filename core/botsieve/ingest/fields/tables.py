@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from datetime import tzinfo
+from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -12,8 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from botsieve.errors import BotsieveError
-from botsieve.ingest.fields.column_names import Fields, name_key, says_utc
-from botsieve.ingest.fields.numbers import DecimalMark, find_decimal_mark, parse_amounts
+from botsieve.ingest.fields.column_names import SMALL_UNIT, Fields, name_key, says_utc
+from botsieve.ingest.fields.currencies import CURRENCY, currency_in_name, is_foreign
+from botsieve.ingest.fields.numbers import AMOUNT, DecimalMark, find_decimal_mark, parse_amounts
 from botsieve.ingest.fields.rows import Rows, read_rows
 from botsieve.ingest.fields.times import (
     DayOrder,
@@ -28,10 +30,12 @@ from botsieve.ingest.formats.detection import open_source
 from botsieve.ingest.options import ImportOptions
 from botsieve.ingest.vectors import (
     Column,
+    only,
     whole,
 )
 
 _TOTALS = ("total", "totalt", "sum", "summa", "grand total")
+_NO_END = r"(?i)\b[29]999\b|^no end$"
 _UTC = ZoneInfo("UTC")
 
 
@@ -45,14 +49,18 @@ class TableFile:
         options: ImportOptions,
         zone: str,
         dates: Collection[str] = ("time",),
+        currency: str | None = None,
     ) -> None:
-        self._dates = dates
+        self._dates, self._currency = dates, currency
         self.fields = fields
         self.options = options
         self.zone = time_zone(options.zone or zone)
         mapped = {name_key(column) for column in options.mapping.values()} - {""}
         self.source = open_source(
-            path, lambda name: fields.recognises(name) or name_key(name) in mapped, options.encoding
+            path,
+            lambda name: fields.recognises(name) or name_key(name) in mapped,
+            options.encoding,
+            options.log_format,
         )
         self._decimal_marks: dict[str, DecimalMark | None] = {}
 
@@ -103,7 +111,8 @@ class TableFile:
 
         names = " ".join(rows.columns.get(name, "") for name in (field, "date"))
         named = _UTC if says_utc(names) else zone_in_name(names)
-        return parse_times(rows[field], zone or named or self.zone, day_order)
+        usual = time_zone(self.options.zone or rows.batch.usual_zone or self.zone.key)
+        return parse_times(rows[field], zone or named or usual, day_order)
 
     def amounts(self, rows: Rows, field: str) -> Column:
         def decimal_mark(text: str) -> DecimalMark:
@@ -120,7 +129,28 @@ class TableFile:
                 "Give the decimal mark (--decimal-mark comma or point)."
             )
 
-        return parse_amounts(rows.coded(field), decimal_mark)
+        self._refuse_other_currency(rows, field)
+        amounts = parse_amounts(rows.coded(field), decimal_mark)
+        if unit := SMALL_UNIT.search(rows.columns.get(field, "").lower()):
+            worth = Decimal("0.000001" if unit[1] == "micros" else "0.01")
+            return pc.round(pc.multiply(amounts, worth), AMOUNT.scale).cast(AMOUNT)
+        return amounts
+
+    def _refuse_other_currency(self, rows: Rows, field: str) -> None:
+        if not self._currency or field not in rows.columns:
+            return
+        beside = pc.extract_regex(rows.coded(field).dictionary, rf"(?P<currency>{CURRENCY})")
+        priced = pc.match_substring_regex(rows.coded(field).dictionary, r"\d")
+        written = [
+            currency_in_name(rows.columns[field]),
+            *pc.unique(pc.struct_field(beside, 0).filter(priced)).to_pylist(),
+            *pc.unique(rows["currency"]).to_pylist(),
+        ]
+        for other in (each for each in written if each and is_foreign(each, self._currency)):
+            raise BotsieveError(
+                f"{self.source.path.name} has amounts in {other}, and this workspace bills in "
+                f"{self._currency}. Convert them, or change the setting billing.currency."
+            )
 
     @cached_property
     def _day_order(self) -> DayOrder | None:
@@ -139,13 +169,17 @@ def read_table(
     *,
     dates: Collection[str] = (),
     amounts: Collection[str] = (),
+    currency: str | None = None,
+    every_column: bool = False,
 ) -> pd.DataFrame:
     """Read a small table whole, in any format that imports take, or stop at its first fault.
 
     The frame is indexed by line and has every field, with None for an empty cell. Values are
     text, except for `dates` (datetime.date) and `amounts` (Decimal). A row of totals is left out.
+    A date that stands for no end, such as 9999-12-31, is None. With `every_column`, a filled
+    column that stands for no field is a fault.
     """
-    file = TableFile(path, fields, options or ImportOptions(), "UTC", dates)
+    file = TableFile(path, fields, options or ImportOptions(), "UTC", dates, currency)
     records: dict[str, list[object]] = {field: [] for field in fields.aliases}
     lines = []
     for batch in file.source.batches():
@@ -153,18 +187,21 @@ def read_table(
         for row in batch.unreadable:
             raise BotsieveError(f"{path.name}, line {row.line:,}: {row.cause}.")
         rows = file.rows(batch)
+        if every_column:
+            _refuse_unknown_columns(fields, rows)
         is_total = pc.is_in(pc.utf8_lower(whole(batch.cells[0])), pa.array(_TOTALS))
         kept = pc.invert(
             pc.or_(is_total, pc.or_(*rows.blanks_and_headers(np.ones(len(rows), bool))))
         )
         lines += batch.lines[np.flatnonzero(kept)].tolist()
         for field in fields.aliases:
-            values = rows[field]
+            values = texts = rows[field]
             if field in dates:
+                texts = only(pc.invert(pc.match_substring_regex(texts, _NO_END)), texts)
                 values = file.times(rows, field, _UTC).cast(pa.date32())
             elif field in amounts:
                 values = file.amounts(rows, field)
-            unread = pc.and_(kept, pc.and_(rows[field].is_valid(), values.is_null()))
+            unread = pc.and_(kept, pc.and_(texts.is_valid(), values.is_null()))
             for index in np.flatnonzero(unread):
                 raise BotsieveError(
                     f"{path.name}, line {batch.lines[index]:,}: {rows[field][index]} in the column "
@@ -172,3 +209,14 @@ def read_table(
                 )
             records[field] += values.filter(kept).to_pylist()
     return pd.DataFrame(records, index=pd.Index(lines, name="line"), dtype=object)
+
+
+def _refuse_unknown_columns(fields: Fields, rows: Rows) -> None:
+    cells = rows.batch.cells
+    for name in cells.column_names:
+        known = name in rows.columns.values() or fields.recognises(name)
+        if not known and pc.any(pc.not_equal(pc.utf8_trim_whitespace(cells[name]), "")).as_py():
+            raise BotsieveError(
+                f"{rows.file_name} has a column that Botsieve does not know: {name}. Remove it, or "
+                f"name it as one of these: {', '.join(fields.aliases)}."
+            )

@@ -34,6 +34,8 @@ class Batch:
     unreadable: Sequence[Unreadable] = ()
     sheet: str = ""
     remark: str = ""
+    usual_zone: str | None = None
+    """That of times with no offset, where the format has one and the user names none."""
 
 
 def text_table(names: Sequence[str], rows: Sequence[Sequence[str]]) -> pa.Table:

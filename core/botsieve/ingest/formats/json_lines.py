@@ -1,6 +1,8 @@
-"""One JSON object a line: exports, and the access logs of nginx, Caddy and Traefik."""
+"""One JSON object a line: exports, and the access logs of servers and clouds."""
 
+import itertools
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -9,11 +11,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from botsieve.ingest.formats import w3c
 from botsieve.ingest.formats.batches import Batch, Recogniser, Unreadable, column_names
 from botsieve.ingest.sources.files import Block
+from botsieve.ingest.vectors import Column
 
 _MAX_DEPTH = 3
 _MOST_KEYS = 200
+_MOST_NESTED = 100
+_CADDY = {"ts", "request.uri"}
 
 
 def read_json_lines(blocks: Iterable[Block], recognises: Recogniser) -> Iterator[Batch]:
@@ -27,17 +33,21 @@ def _read_block(
     connection: duckdb.DuckDBPyConnection, block: Block, recognises: Recogniser
 ) -> Batch:
     lines = block.lines()
-    connection.register("lines", pa.table({"line": pa.array(lines, pa.string())}))
+    texts = pa.array(lines, pa.string())
+    connection.register("lines", pa.table({"line": texts}))
     checked = connection.sql(
         "SELECT coalesce(try(len(json_keys(line))) > 0, false) FROM lines"
     ).to_arrow_table()[0]
-    valid = checked.to_numpy()
+    valid = checked.to_numpy(zero_copy_only=False).copy()
+    brackets = sum(pc.count_substring(texts, bracket).to_numpy() for bracket in "[{")
+    for index in np.flatnonzero(valid & (brackets > _MOST_NESTED)):
+        valid[index] = _depth(lines[index]) <= _MOST_NESTED
     unreadable = [
         Unreadable(block.first_line + index, "The line is not a whole JSON object", lines[index])
         for index in np.flatnonzero(~valid).tolist()
         if lines[index].strip()
     ]
-    connection.register("objects", pa.table({"line": pa.array(lines, pa.string())}).filter(checked))
+    connection.register("objects", pa.table({"line": texts}).filter(valid))
     # Keys are gathered from every line: a label may first appear late in the file.
     [(structure,)] = connection.sql(
         "SELECT json_group_structure(line::JSON) FROM objects"
@@ -53,9 +63,25 @@ def _read_block(
             params={"pointers": list(pointers)},
         ).to_arrow_table()[0]
         columns = [pc.list_element(values, index) for index in range(len(names))]
-        cells = pa.table(columns, names=names)
+        cells = pa.table(list(map(_as_list_of_hops, names, columns)), names=names)
     numbers = block.first_line + np.flatnonzero(valid)
-    return Batch(cells, numbers, block.share_read, unreadable)
+    zone = "UTC" if _CADDY.issubset(names) else None
+    cells = w3c.decoded(cells) if "c-ip" in names else cells
+    return Batch(cells, numbers, block.share_read, unreadable, usual_zone=zone)
+
+
+def _depth(line: str) -> int:
+    brackets = re.findall(r"[][{}]", re.sub(r'"(?:[^"\\]|\\.)*"', "", line))
+    return max(itertools.accumulate(1 if bracket in "[{" else -1 for bracket in brackets))
+
+
+def _as_list_of_hops(name: str, values: Column) -> Column:
+    return pc.replace_substring_regex(values, r'^\["|"\]$|"', "") if _lists_hops(name) else values
+
+
+def _lists_hops(name: str) -> bool:
+    """Of this header's lines only the last is the proxy's own, so all of them are kept."""
+    return name.lower().endswith("x-forwarded-for")
 
 
 def _leaves(shape: Any, keys: tuple[str, ...], pointer: str) -> Iterator[tuple[str, str]]:
@@ -65,4 +91,7 @@ def _leaves(shape: Any, keys: tuple[str, ...], pointer: str) -> Iterator[tuple[s
             step = key.replace("~", "~0").replace("/", "~1")
             yield from _leaves(inner, (*keys, key), f"{pointer}/{step}")
     elif keys:
-        yield pointer + "/0" * isinstance(shape, list), ".".join(keys)
+        yield (
+            pointer + "/0" * (isinstance(shape, list) and not _lists_hops(keys[-1])),
+            ".".join(keys),
+        )

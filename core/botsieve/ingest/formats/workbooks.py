@@ -1,7 +1,10 @@
 """Excel and OpenDocument workbooks."""
 
+import re
 import zipfile
+import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import BinaryIO
@@ -17,6 +20,8 @@ from botsieve.ingest.sources.files import open_whole
 
 # Excel keeps 15 digits, so a longer number is no longer the id that was typed.
 _EXACT_BELOW = 1e15
+_DAMAGE = (zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 
 
 def read_workbook(path: Path, recognises: Recogniser) -> Iterator[Batch]:
@@ -64,7 +69,24 @@ def _refuse_if_too_large(file: BinaryIO) -> None:
                     f"It unpacks to more than {limits.MAX_WORKBOOK_BYTES // 10**6:,} MB, "
                     "the limit for a workbook. Save it as CSV."
                 )
+            for part in archive.infolist():
+                # A larger sheet is slow to search, and has the cells to show for its size.
+                if "worksheets/" in part.filename and part.file_size < limits.MAX_WORKBOOK_CELLS:
+                    with suppress(*_DAMAGE):  # which the reader will name
+                        _refuse_stray_cell(archive.read(part))
     file.seek(0)
+
+
+def _refuse_stray_cell(sheet: bytes) -> None:
+    cells = _FILLED_CELL.findall(sheet) or [(b"A", b"1")]
+    column = max((letters for letters, _ in cells), key=lambda letters: (len(letters), letters))
+    row = max(int(number) for _, number in cells)
+    width = sum((letter - ord("@")) * 26**place for place, letter in enumerate(column[::-1]))
+    if width * row > limits.MAX_WORKBOOK_CELLS:
+        raise BotsieveError(
+            f"A sheet reaches to column {column.decode()} and row {row:,}, with few cells filled. "
+            "Delete the stray cells far from the table, or save it as CSV."
+        )
 
 
 def _as_text(cell: object) -> str:

@@ -1,11 +1,14 @@
 """Name the crawler that a user agent declares, and give it its category."""
 
+import importlib.metadata
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
 
-import crawleruseragents
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -112,7 +115,7 @@ def _candidates(user_agents: pa.Array) -> Iterator[tuple[str, list[_Entry]]]:
 def _stretches() -> list[list[_Entry]]:
     entries = [
         _Entry(listed["pattern"], listed.get("tags", ()), listed["instances"])
-        for listed in crawleruseragents.CRAWLER_USER_AGENTS_DATA
+        for listed in _listed()
     ]
     starts = range(0, len(entries), _PATTERNS_A_PASS)
     return [entries[start : start + _PATTERNS_A_PASS] for start in starts]
@@ -142,3 +145,10 @@ def _name(agent: str, found: re.Match[str]) -> str:
     if name[-1].isalnum():
         name += _WORD.findall(agent[found.end() :])[0]
     return name.strip(" /;()-")[:60]
+
+
+def _listed() -> Any:
+    """Importing the package would read its file in the locale's encoding."""
+    package = importlib.metadata.distribution("crawler-user-agents")
+    file = package.locate_file("crawleruseragents/crawler-user-agents.json")
+    return json.loads(Path(str(file)).read_bytes())

@@ -10,9 +10,11 @@ import maxminddb
 import numpy as np
 import plevin
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from botsieve.errors import BotsieveError
+from botsieve.ingest.vectors import only
 
 Starts = NDArray[np.uint64]
 """Addresses in rising order: IPv4 whole, and IPv6 as its first 64 bits."""
@@ -124,6 +126,7 @@ def mmdb_source(files: Sequence[Path]) -> NetworkSource:
             if version <= newest_version:
                 found, length = reader.get_with_prefix_len(address)
                 if isinstance(found, dict):
+                    found = _flat(found)
                     record = found | record
                     if found.keys() & {"autonomous_system_number", "asn"}:
                         prefix = prefix or length
@@ -134,10 +137,31 @@ def mmdb_source(files: Sequence[Path]) -> NetworkSource:
             record.get("autonomous_system_organization") or record.get("as_name"),
             prefix,
             country.get("iso_code") if isinstance(country, dict) else country,
-            record.get("is_hosting_provider"),
+            _is_hosting(record),
         )
 
-    return lambda starts, version: _as_table([describe(s, version) for s in starts.tolist()])
+    def find(addresses: Starts, version: int) -> pa.Table:
+        """The bundled data fills the gaps, unless the files put the address in another network."""
+        theirs = _as_table([describe(start, version) for start in addresses.tolist()])
+        ours = bundled_source()(addresses, version)
+        agreed = pc.equal(theirs["asn"], ours["asn"]).fill_null(True)
+        filled = (pc.coalesce(theirs[name], only(agreed, ours[name])) for name in Network._fields)
+        return pa.table(list(filled), names=Network._fields)
+
+    return find
+
+
+def _flat(record: dict[str, Any]) -> dict[str, Any]:
+    """MaxMind and DB-IP keep the network under `traits`, and IPinfo may under `as` and `geo`."""
+    operator = {f"as_{key}": value for key, value in record.get("as", {}).items()}
+    number = {"asn": operator["as_asn"]} if "as_asn" in operator else {}
+    return {**record.get("traits", {}), **record.get("geo", {}), **operator, **number, **record}
+
+
+def _is_hosting(record: dict[str, Any]) -> bool | None:
+    marks = [record[name] for name in ("is_hosting_provider", "is_hosting") if name in record]
+    marks += [record[name] in _DATA_CENTRES for name in ("user_type", "as_type") if name in record]
+    return any(marks) if marks else None
 
 
 def _open_mmdb(file: Path) -> tuple[maxminddb.Reader, int]:

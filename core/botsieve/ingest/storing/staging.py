@@ -25,6 +25,7 @@ from botsieve.ingest.formats.batches import Batch
 from botsieve.ingest.lookups.networks import Networks
 from botsieve.ingest.report import FileReport
 from botsieve.ingest.settings import ImportSettings
+from botsieve.ingest.storing.plausibility import doubts
 from botsieve.ingest.storing.scratch import Scratch
 from botsieve.ingest.storing.threads import in_threads
 from botsieve.ingest.vectors import coded, plain, tally
@@ -144,6 +145,8 @@ def _stage_file(
     rows, lines, kept_before, with_seconds_before = 0, 0, staged.kept, staged.with_seconds
     progress(0, f"Reading {name}")
     for events in in_threads(read, _checked_batches(file)):
+        for doubt in () if rows else doubts(file.rows(events.batch), events.kept):
+            staged.remark(doubt)
         rows += _write(staged, events, name, len(staged.files))
         if events.evidence:
             staged.evidence = staged.evidence or Staged(staged.folder / "evidence")
