@@ -126,6 +126,7 @@ def test_the_scale_benchmark_still_starts_as_a_module(monkeypatch):
         runpy.run_module("benchmarks.scale", run_name="__main__")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("given", [str, Path, lambda file: [file]])
 def test_one_path_needs_no_list(workspace, tmp_path, given):
     (file := tmp_path / "clicks.csv").write_text("time,ip\n2025-11-03 10:00:00,192.0.2.1\n")

@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from botsieve.settings import sections
 from models.market import market
@@ -20,6 +21,7 @@ def test_every_section_of_the_settings_is_offered():
     assert {section.__name__ for section in sections().values()} == set(declared) - {"Limits"}
 
 
+@pytest.mark.slow
 def test_the_python_example_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     market("2025-11-03", 2, bot_clicks=150).drop(columns="label").to_csv("clicks.csv", index=False)

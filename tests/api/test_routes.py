@@ -77,6 +77,7 @@ def files_of(workspace):
     return {file: file.stat().st_mtime_ns for file in files if file.is_file()}
 
 
+@pytest.mark.slow
 def test_posted_clicks_score_as_if_imported_and_are_not_stored(api, stored, twin, tmp_path, tokens):
     # Stored clicks on both sides of a month's end, and new ones.
     posted = sampled("clicks", "tidpunkt", "2025-10-31 20:00", "2025-11-06")
@@ -106,6 +107,7 @@ def test_posted_clicks_score_as_if_imported_and_are_not_stored(api, stored, twin
     assert (answer["read"], answer["starter"], answer["simulated"]) == (len(posted), True, True)
 
 
+@pytest.mark.slow
 def test_posted_requests_score_as_if_imported_and_are_not_stored(api, stored, twin, tmp_path):
     posted = sampled("requests", "time", "2025-11-05", "2025-11-11")
     posted = posted[posted["user_id"].isin(posted["user_id"].unique()[::2])]
@@ -133,6 +135,7 @@ def test_posted_requests_score_as_if_imported_and_are_not_stored(api, stored, tw
     pd.testing.assert_frame_equal(items, imported, check_dtype=False, atol=0, rtol=1e-5)
 
 
+@pytest.mark.slow
 def test_a_post_takes_a_model_and_options_and_accounts_for_each_row(api, stored):
     starter = load_model(stored, active_card(stored, "clicks").model_id)
     changes = {"model_id": "strict", "starter": False, "intercept": 50}

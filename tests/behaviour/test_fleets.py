@@ -5,6 +5,7 @@ import pytest
 from behaviour.sites import SEARCH, chrome, fleet, home, line, people, queue_of, visit
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("agents", "referrer", "case"),
     [
@@ -21,6 +22,7 @@ def test_a_fleet_is_one_case_with_no_person_in_it(workspace, agents, referrer, c
     assert set(queue["ip"]) == {home(200 + n) for n in range(200)}
 
 
+@pytest.mark.slow
 def test_a_few_who_load_nothing_are_no_fleet(workspace):
     assert queue_of(workspace, people() + fleet(6, lambda n: chrome(135 + n % 5))).empty
 
@@ -29,6 +31,7 @@ READERS = [(home(200 + n), 9000 - 600 * log2(1 - n / 300), chrome(135 + n % 5)) 
 """They use the site's browsers, and every ten minutes half of those left open the mail."""
 
 
+@pytest.mark.slow
 def test_a_mailings_readers_are_no_fleet(workspace):
     """They come by no link and all at once, but most of their browsers load the page."""
     readers = [
@@ -39,11 +42,13 @@ def test_a_mailings_readers_are_no_fleet(workspace):
     assert queue_of(workspace, people() + readers).empty
 
 
+@pytest.mark.slow
 def test_a_mailing_that_links_straight_to_a_store_is_no_fleet(workspace):
     readers = [line(ip, at, "/go/store/7", status=302, agent=agent) for ip, at, agent in READERS]
     assert queue_of(workspace, people() + readers).empty
 
 
+@pytest.mark.slow
 def test_guessers_behind_the_cdn_are_a_fleet_and_the_cdn_is_no_case(workspace):
     guesses = [
         line(f"162.158.88.{n % 10}", 3 * n, "/xmlrpc.php", method="POST") for n in range(300)

@@ -45,6 +45,7 @@ def test_hiding_bots_are_flagged_and_the_keenest_shopper_is_not(workspace):
     assert any(r.sentence.startswith("Loaded the pages'") and r.log_odds < 0 for r in why.reasons)
 
 
+@pytest.mark.slow
 def test_the_same_signals_judge_users_with_no_coordinates(workspace):
     from botsieve.models.users.scoring import score_users
 
@@ -54,12 +55,14 @@ def test_the_same_signals_judge_users_with_no_coordinates(workspace):
     assert flagged.at[SCRIPT, "top_reason"] == "Its user agent is a program's, or empty"
 
 
+@pytest.mark.slow
 def test_in_a_log_with_no_assets_nobody_is_suspect_for_lacking_them(workspace):
     queue = queue_of(workspace, people(assets=False) + CAST[900:])
     assert set(queue["ip"]) <= {WALKER, GUESSER, SCRIPT, OLD} and WALKER in set(queue["ip"])
     assert not [name for name in weights_of(workspace, WALKER) if "assets" in name]
 
 
+@pytest.mark.slow
 def test_an_old_browser_counts_for_little_where_the_sites_people_use_it(workspace):
     pages = ["/product/100", "/product/200"]
     users = [each for n in range(60) for each in visit(home(600 + n), n, pages, agent=FIREFOX_8)]
@@ -73,6 +76,7 @@ def test_a_named_referrer_is_no_followed_link(workspace):
     assert "no_links_many" in weights_of(imported(workspace, people() + claimed), OLD)
 
 
+@pytest.mark.slow
 def test_a_persons_browser_excuses_others_at_its_address(workspace):
     other = line(home(2), 700, "/product/100", agent=chrome(138, "X11; Linux x86_64"))
     assert queue_of(workspace, [*people(), other]).empty
@@ -90,6 +94,7 @@ def test_what_a_persons_phone_or_add_on_fetches_is_not_held_against_them(workspa
     assert "robots" in set(weights_of(workspace, WALKER)) - set(weights_of(workspace, SHOPPER))
 
 
+@pytest.mark.slow
 def test_people_behind_a_cdn_are_not_one_busy_visitor(workspace):
     behind = [
         line(f"162.158.88.{n % 2}", 40 * n, f"/product/{37 * n % 500}", agent=chrome(135 + n % 5))
@@ -98,6 +103,7 @@ def test_people_behind_a_cdn_are_not_one_busy_visitor(workspace):
     assert queue_of(workspace, people() + behind).empty
 
 
+@pytest.mark.slow
 def test_later_evidence_makes_the_month_stale_and_clears_the_visitor(workspace):
     pages = [f"/product/{37 * n % 500 + 100}" for n in range(12)]
     whole = visit(OLD, 0, pages, referrer="-")
@@ -108,6 +114,7 @@ def test_later_evidence_makes_the_month_stale_and_clears_the_visitor(workspace):
     assert botsieve.queued_clicks(workspace, MONTH).empty
 
 
+@pytest.mark.slow
 def test_stand_in_labels_do_not_call_an_undeclared_bot_a_person(workspace):
     declared = [line("66.249.66.1", n, f"/p/{n}x", agent="Googlebot/2.1") for n in range(20)]
     imported(workspace, people() + CAST + declared)
@@ -128,6 +135,7 @@ def test_stand_in_labels_do_not_call_an_undeclared_bot_a_person(workspace):
     assert botsieve.explain_clicks(workspace, one).score == pytest.approx(one["score"].item(), 1e-3)
 
 
+@pytest.mark.slow
 def test_made_up_user_names_do_not_hide_a_repeat_click(workspace):
     lines = [line(home(1), n, "/product/1").replace(" - - ", f" - n{n} ") for n in range(6)]
     assert queue_of(workspace, lines)["causes"].str.contains("repeat_click").sum() == 2

@@ -78,6 +78,7 @@ def test_provisional_stale_and_missing_scores(workspace, monkeypatch):
     assert warnings(workspace)["Scores"][0].startswith("3 clicks unscored")
 
 
+@pytest.mark.slow
 def test_missing_prices_an_unfinished_month_and_skipped_adjustments(workspace):
     november(workspace)
     assert "Prices" in warnings(workspace)

@@ -57,6 +57,7 @@ def test_a_closed_month_comes_out_the_same_whatever_happens_later(workspace):
     assert total(table(workspace, "stores"), "credit") == 8 + 16 + 64
 
 
+@pytest.mark.slow
 def test_undecided_clicks_are_billed_and_the_acknowledgement_is_recorded(workspace):
     november(workspace)
     decide(workspace, "a")
@@ -88,6 +89,7 @@ def test_a_month_that_changed_since_its_checklist_is_not_closed(workspace, meanw
     assert not is_closed(workspace.read(), NOVEMBER)
 
 
+@pytest.mark.slow
 def test_a_decision_made_during_the_freeze_stops_it(workspace, monkeypatch):
     november(workspace)
     freeze = closing._freeze

@@ -31,6 +31,7 @@ def state(workspace):
     return workspace.read().revision, sorted(workspace.path.glob("data/*/*/*"))
 
 
+@pytest.mark.slow
 def test_the_billing_pages_show_a_waiting_adjustment_and_write_nothing(
     workspace, dispute, open_page
 ):
@@ -45,6 +46,7 @@ def test_the_billing_pages_show_a_waiting_adjustment_and_write_nothing(
     assert state(workspace) == before
 
 
+@pytest.mark.slow
 def test_a_viewers_downloads_write_only_to_fix_the_numbers_that_they_show(workspace, dispute):
     token = create_token(workspace, "reader", "viewer")
     api = TestClient(create_api(lambda: workspace, None))
@@ -69,6 +71,7 @@ def test_a_viewers_downloads_write_only_to_fix_the_numbers_that_they_show(worksp
     assert get("adjustments", month=DECEMBER).startswith(first)
 
 
+@pytest.mark.slow
 def test_waiting_adjustments_of_several_months_are_entered_as_they_were_shown(workspace, dispute):
     store(workspace, "clicks", clicks("10:00 192.0.2.9 7", day="2025-10-01", click_id="o", price=1))
     close(workspace, "2025-10")
@@ -80,6 +83,7 @@ def test_waiting_adjustments_of_several_months_are_entered_as_they_were_shown(wo
     assert total(table(workspace, "stores", DECEMBER), "amount_due") == Decimal("-25.1")
 
 
+@pytest.mark.slow
 def test_another_waiting_adjustment_in_the_same_place_is_another_bill(workspace, dispute):
     shown = prepare_closing(workspace, DECEMBER)
     undo(workspace, dispute)

@@ -52,6 +52,7 @@ def test_a_network_that_carries_the_sites_visitors_cannot_tell(workspace, browse
     assert verdicts(workspace) == {"192.0.2.1": genuine}
 
 
+@pytest.mark.slow
 def test_an_impostor_gets_its_own_case_which_the_standing_decision_covers(workspace):
     named = {"cause": None, "user_agent": "Googlebot/2.1", "crawler": "Googlebot"}
     rows = pd.concat(

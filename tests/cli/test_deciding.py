@@ -23,6 +23,7 @@ def unscored(workspace):
     return workspace
 
 
+@pytest.mark.slow
 def test_decide_takes_the_flagged_clicks_once_with_the_models_reasons(small, botsieve, decide):
     case = cases(small, MONTH).query("kind == 'address'").iloc[0]
     ip = case["case_id"].removeprefix("address:")

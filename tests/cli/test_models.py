@@ -29,6 +29,7 @@ def run(workspace, *arguments, options=()):
     return subprocess.run([*command, *arguments], capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_an_error_goes_to_standard_error_with_no_traceback(workspace):
     ended = run(workspace, "settings", "set", "site.time_zone", "Mars")
     assert (ended.returncode, ended.stdout) == (1, "")

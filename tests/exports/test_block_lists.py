@@ -23,6 +23,7 @@ def lines(workspace, what):
     return exported(workspace, what, suffix=".txt").read_text().splitlines()
 
 
+@pytest.mark.slow
 def test_neighbours_merge_without_taking_in_others_and_the_costliest_come_first(workspace):
     addresses = ["192.0.2.1", "192.0.2.2", "192.0.2.3", "2001:db8::7"]
     confirm(workspace, addresses, price=[1, 2, 2, 3])
@@ -31,6 +32,7 @@ def test_neighbours_merge_without_taking_in_others_and_the_costliest_come_first(
     assert lines(workspace, "block-nginx")[1:3] == ["deny 192.0.2.2/31;", "deny 2001:db8::7/128;"]
 
 
+@pytest.mark.slow
 def test_allowed_shared_and_placeholder_addresses_are_left_out(workspace):
     addresses = [f"192.0.2.{n}" for n in (1, 3, 5, 7, 9)] + ["240.0.0.1", "bot.example.org"]
     confirm(workspace, addresses, asn=[1, 1, 64500, 1, 1, 1, 1], user_id=list("abcdefg"))
@@ -42,6 +44,7 @@ def test_allowed_shared_and_placeholder_addresses_are_left_out(workspace):
     assert lines(workspace, "block-cidr") == ["192.0.2.1/32"]
 
 
+@pytest.mark.slow
 def test_google_ads_gets_the_500_costliest_and_the_rest_is_reported(workspace, tmp_path):
     addresses = [str(ipaddress.ip_address("198.18.0.0") + 2 * n) for n in range(503)]
     confirm(workspace, addresses, price=range(503))
@@ -68,6 +71,7 @@ UNWANTED = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("closed", [False, True])
 def test_what_the_site_needs_is_left_out_and_named_but_an_impostor_is_not(
     workspace, tmp_path, closed
@@ -97,6 +101,7 @@ def test_what_the_site_needs_is_left_out_and_named_but_an_impostor_is_not(
         assert len((tmp_path / "list.txt").read_text().split()) == len(UNWANTED)
 
 
+@pytest.mark.slow
 def test_one_click_as_a_monitor_does_not_spare_a_scraper(workspace):
     confirm(workspace, ["192.0.2.1"] * 3, user_agent=["UptimeRobot/2.0", "curl/8.5", "curl/8.5"])
     assert lines(workspace, "block-cidr") == ["192.0.2.1/32"]

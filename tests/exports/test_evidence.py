@@ -13,6 +13,7 @@ def explained(*sentences):
     return Explanation("m1", 0, tuple(Reason("Topic", sentence, 1) for sentence in sentences))
 
 
+@pytest.mark.slow
 def test_the_report_holds_one_store_and_no_address(workspace):
     november(workspace)
     reason = "<script>192.0.2.1 also hit Tjugo, store 20</script>"
@@ -27,6 +28,7 @@ def test_the_report_holds_one_store_and_no_address(workspace):
         assert secret not in text
 
 
+@pytest.mark.slow
 def test_a_decision_on_this_store_alone_shows_its_evidence(workspace):
     november(workspace)
     decide(workspace, "ab", explanation=explained("412 clicks on this store from 192.0.2.1"))

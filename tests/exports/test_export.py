@@ -73,6 +73,7 @@ def test_the_stores_reconcile_in_decimal_money(workspace):
     assert (tjugo["billable_clicks"], tjugo["unpriced_clicks"], tjugo["amount_due"]) == (3, 1, 24)
 
 
+@pytest.mark.slow
 def test_flagged_follows_the_queue(workspace):
     november(workspace)
     add_entry(workspace, "allow", "address", "192.0.2.3", "Ours")
@@ -83,6 +84,7 @@ def test_flagged_follows_the_queue(workspace):
     assert [row["click_id"] for row in rows if row["flagged"] == "true"] == list("abf")
 
 
+@pytest.mark.slow
 def test_unscored_clicks_are_not_passed_off_as_scored(workspace, tmp_path):
     store(workspace, "clicks", clicks("10:00 192.0.2.1 a", day="2025-10-01"))
     with pytest.raises(BotsieveError, match="no scores yet"):
@@ -109,6 +111,7 @@ def test_a_week_belongs_to_each_month_that_it_touches(workspace):
     assert listed("crawlers", NOVEMBER) == ["2025-10-27", "2025-11-03"]
 
 
+@pytest.mark.slow
 def test_a_closed_month_keeps_its_features_when_late_clicks_come(workspace, tmp_path):
     def load(*times):
         lines = [f"{time},2025-11-03 10:00:0{time},192.0.2.1,a" for time in times]
@@ -162,6 +165,7 @@ def test_parquet_keeps_types_and_the_zone(awkward):
     assert rows[0]["amount"] == Decimal("0.125")
 
 
+@pytest.mark.slow
 def test_a_failed_export_leaves_the_earlier_file_whole(workspace):
     november(workspace)
     file = exported(workspace, "spam", suffix=".xlsx")
@@ -173,6 +177,7 @@ def test_a_failed_export_leaves_the_earlier_file_whole(workspace):
     assert sorted(path.name for path in file.parent.iterdir()) == ["spam.xlsx", "workspace"]
 
 
+@pytest.mark.slow
 def test_simulated_exports_say_so(workspace):
     november(workspace)
     with workspace.write("test") as change:

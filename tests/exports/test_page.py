@@ -1,3 +1,5 @@
+import pytest
+
 from billing.bills import november
 from builders import store
 
@@ -6,6 +8,7 @@ def barred(page):
     return {button.label for button in page.get("download_button") if button.disabled}
 
 
+@pytest.mark.slow
 def test_the_evidence_report_is_offered_whenever_one_month_is_chosen(workspace, open_page):
     november(workspace)
     page = open_page(workspace, "exports")

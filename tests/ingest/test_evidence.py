@@ -66,6 +66,7 @@ def test_a_method_or_status_that_is_not_http_changes_nothing(read, target):
     assert cells(read(table), *HTTP) == [("/list", None, None, None)] * 3
 
 
+@pytest.mark.slow
 def test_one_import_keeps_every_line_and_its_take_back_removes_both(workspace, load):
     report = load(VISIT)
     assert (report.loaded, report.skipped, report.evidence.loaded) == (2, 4, 6)
@@ -77,6 +78,7 @@ def test_one_import_keeps_every_line_and_its_take_back_removes_both(workspace, l
     assert counts(workspace) == (0, 0)
 
 
+@pytest.mark.slow
 def test_neither_order_nor_repetition_doubles_anything(workspace, load):
     load(VISIT)
     clicks_first = requests_of(workspace)
@@ -113,6 +115,7 @@ def test_a_table_of_clicks_loses_no_row_and_adds_no_requests(read, column):
     assert (len(reading.rows), reading.evidence) == (1, None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", ["clicks", "requests"])
 def test_a_log_of_few_clicks_is_not_read_again_in_another_zone(load, table):
     urls = ("/a", "/a.png", "/b.png")
@@ -134,6 +137,7 @@ def test_evidence_alone_starts_no_scoring_of_users(workspace, load):
     assert score_month(workspace) == "There is nothing to score yet."
 
 
+@pytest.mark.slow
 def test_erased_evidence_does_not_come_back_with_the_log(workspace, load):
     old = VISIT.replace("/2025:", "/2015:")
     load(old)

@@ -18,6 +18,7 @@ def labels(workspace):
     return dict(workspace.read().rows("SELECT click_id, label FROM clicks"))
 
 
+@pytest.mark.slow
 def test_taking_back_removes_rows_and_restores_labels(load, workspace):
     load(clicks("a", "b"))
     load(clicks("a1", "c0", "dmaybe"))
@@ -32,6 +33,7 @@ def test_taking_back_removes_rows_and_restores_labels(load, workspace):
     assert load(clicks("a1", "c0")).loaded == 1
 
 
+@pytest.mark.slow
 def test_relabelled_rows_still_belong_to_their_import(load, workspace):
     load(clicks("a", "b"))
     load(clicks("a1", "c0"))
@@ -39,6 +41,7 @@ def test_relabelled_rows_still_belong_to_their_import(load, workspace):
     assert labels(workspace) == {"c": 0}
 
 
+@pytest.mark.slow
 def test_an_import_that_a_decision_rests_on_stays(load, workspace, botsieve):
     load(clicks("a"))
     with_a = ["--ip", "192.0.2.7", "--month", "2025-11", "--all", "--reason", "Scraper"]
@@ -50,6 +53,7 @@ def test_an_import_that_a_decision_rests_on_stays(load, workspace, botsieve):
     assert labels(workspace) == {"a": None}
 
 
+@pytest.mark.slow
 def test_requests_stay_until_the_decision_on_their_user_is_undone(load, workspace):
     load(combined(), table="requests")
     load(combined(ip="192.0.2.8"), table="requests")
@@ -64,6 +68,7 @@ def test_requests_stay_until_the_decision_on_their_user_is_undone(load, workspac
     assert workspace.read().count("requests") == 0
 
 
+@pytest.mark.slow
 def test_a_closed_months_clicks_stay_until_it_is_reopened(load, workspace):
     load(clicks("a"))
     close(workspace)
@@ -76,6 +81,7 @@ def test_a_closed_months_clicks_stay_until_it_is_reopened(load, workspace):
     assert labels(workspace) == {}
 
 
+@pytest.mark.slow
 def test_a_month_that_is_closed_meanwhile_keeps_its_clicks(load, workspace):
     load(clicks("a"))
     with pytest.raises(BotsieveError, match="2025-11 is closed"):
@@ -83,6 +89,7 @@ def test_a_month_that_is_closed_meanwhile_keeps_its_clicks(load, workspace):
     assert labels(workspace) == {"a": None}
 
 
+@pytest.mark.slow
 def test_a_closed_months_label_is_credited_and_billed_again_under_its_own_cause(load, workspace):
     def adjustments():
         return [(row["cause"], row["clicks"]) for row in table(workspace, "adjustments", DECEMBER)]
@@ -95,6 +102,7 @@ def test_a_closed_months_label_is_credited_and_billed_again_under_its_own_cause(
     assert adjustments()[1:] == [("import taken back", "1")]
 
 
+@pytest.mark.slow
 def test_the_queue_follows_a_label_without_a_new_scoring_run(load, workspace):
     scored(workspace, visits(1, "192.0.2.7", click_id="a", start="2025-11-03 09:00", import_id=0))
     assert tally(workspace) == {"open": 1}
@@ -104,6 +112,7 @@ def test_the_queue_follows_a_label_without_a_new_scoring_run(load, workspace):
     assert tally(workspace) == {"open": 1}
 
 
+@pytest.mark.slow
 def test_requests_are_taken_back_apart_from_clicks(load, workspace):
     load(combined())
     load(combined() + combined(second=1), table="requests")

@@ -124,6 +124,7 @@ def test_reading_stores_nothing_and_leaves_out_nothing_that_is_stored(load, read
     assert (sorted(workspace.path.rglob("*")), workspace.read().revision) == before
 
 
+@pytest.mark.slow
 def test_two_imports_at_once_load_each_row_once(load, workspace):
     with ThreadPoolExecutor(2) as pool:
         reports = list(pool.map(load, [lines(1, 2), lines(2, 3)]))
@@ -160,6 +161,7 @@ def test_simulated_rows_never_join_real_ones(load):
         load(csv("time,ip,simulated", "2025-11-03 10:00,192.0.2.7,true"))
 
 
+@pytest.mark.slow
 def test_folders_and_patterns(workspace, tmp_path):
     contents = {"a.log": lines(1), "old/b.log": lines(2), "old/empty.log": "", ".DS_Store": "\0"}
     (tmp_path / "logs [1]" / "old").mkdir(parents=True)

@@ -59,6 +59,7 @@ def test_it_is_recognised_by_its_alias_and_stored(workspace, upgrade, load):
     assert report.remarks == ["Rows loaded without their basket, which could not be used: 1."]
 
 
+@pytest.mark.slow
 def test_older_rows_get_it_empty_and_keep_their_ids(workspace, upgrade, load, tmp_path):
     load(LOG)
     upgrade()
@@ -79,6 +80,7 @@ def test_it_is_hashed(workspace, upgrade, load):
     assert traces(workspace.path, "phone-one", "phone-two", "hush") == []
 
 
+@pytest.mark.slow
 def test_it_is_erased_by_name_and_by_age(workspace, upgrade, load):
     upgrade()
     load(LOG)

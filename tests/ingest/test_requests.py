@@ -73,6 +73,7 @@ def test_a_session_in_the_path_is_hashed_and_the_query_stays(read):
     assert lat == 1
 
 
+@pytest.mark.slow
 def test_secret_parameters_are_hashed_wherever_they_stand(load, workspace):
     change_settings(workspace, "import", {"secret_parameters": ["access_token"]})
     urls = [

@@ -1,8 +1,11 @@
+import pytest
+
 from billing.bills import close, decide, november
 from botsieve.insight.audit import audit_entries
 from botsieve.workspace import Workspace
 
 
+@pytest.mark.slow
 def test_entries_are_filtered_and_newest_first(workspace):
     november(workspace)
     decide(workspace, "a", reason="100% Bot")

@@ -1,3 +1,5 @@
+import pytest
+
 from botsieve.insight.case_facts import case_facts, stores_hit
 from botsieve.review.decisions import decide_clicks
 from botsieve.review.queue import queued_clicks
@@ -14,6 +16,7 @@ def test_a_case_knows_its_stores_and_the_neighbours_that_it_spares(workspace):
     assert case_facts(workspace, MONTH, CASE).unflagged == 7
 
 
+@pytest.mark.slow
 def test_a_case_is_its_open_clicks_and_then_all_that_can_be_decided_anew(workspace):
     first, second = visits(2), visits(3)
     scored(workspace, first, second, visits(4, label=1))

@@ -34,6 +34,7 @@ def visits_of(workspace, ip):
     return visits_behind(workspace.read(), find_clicks(workspace, MONTH, Search(ip=ip)))
 
 
+@pytest.mark.slow
 def test_each_aspect_stands_beside_the_ordinary_visitors(shop):
     rows = compared(visits_of(shop, BOT), ordinary_visits(shop.read(), MONTH))
     own, usual = ({title: row[side] for title, row in rows.items()} for side in (0, 1))
@@ -73,6 +74,7 @@ def test_a_url_is_decoded_where_that_helps(url, shown):
     assert readable(url) == shown
 
 
+@pytest.mark.slow
 def test_a_plain_table_has_only_the_rows_that_it_can_fill(workspace):
     unflagged = visits(3, ["192.0.2.7", "192.0.2.8"], None, store_id="s2", user_agent=None)
     scored(workspace, visits(20, user_agent=None), unflagged)

@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 from botsieve.insight.overview import overview
 from botsieve.review.decisions import decide_clicks
@@ -29,6 +30,7 @@ def test_spam_stands_beside_ham_by_local_hour_region_and_store(workspace):
     assert overview(workspace, "2025-11", store="b").total("clicks") == 1
 
 
+@pytest.mark.slow
 def test_it_follows_decisions_on_flagged_and_unflagged_clicks_and_later_imports(workspace):
     flagged, plain = visits(5, label=[1, None, None, None, None]), visits(4, "192.0.2.9", None)
     scored(workspace, flagged, plain)

@@ -1,5 +1,7 @@
 from decimal import Decimal
 
+import pytest
+
 from botsieve.causes.data_centre import CAUSE, DataCentreLimits
 from botsieve.insight.rule_preview import RulePreview, preview_rule
 from botsieve.models.clicks.scoring import score_clicks
@@ -34,6 +36,7 @@ def test_a_preview_tells_what_would_join_and_leave_the_queue(workspace):
     assert workspace.read().revision == revision
 
 
+@pytest.mark.slow
 def test_at_the_saved_limits_the_stored_flags_give_what_the_rule_would(workspace):
     store(workspace, "clicks", visits(70, hosting=True, label=0).drop(columns="cause"))
     score_clicks(workspace)

@@ -9,6 +9,7 @@ from page_reading import text_of
 SCRAPER = [line("203.0.113.9", n, f"/product/{n}") for n in range(60)]
 
 
+@pytest.mark.slow
 def test_a_site_whose_urls_name_no_store_has_sections(workspace):
     assert not has_sections(workspace.read())
     queue_of(workspace, people() + SCRAPER)
@@ -17,6 +18,7 @@ def test_a_site_whose_urls_name_no_store_has_sections(workspace):
     )
 
 
+@pytest.mark.slow
 def test_a_site_whose_urls_name_stores_keeps_them(workspace):
     queue_of(workspace, [each.replace("/product/", "/store/") for each in people(20)])
     assert worded(workspace.read(), "Stores") == "Stores"

@@ -1,5 +1,7 @@
 from decimal import Decimal
 
+import pytest
+
 from billing.bills import set_rates
 from botsieve.review.cases import (
     Stake,
@@ -20,6 +22,7 @@ def test_an_empty_month_has_nothing_to_decide(workspace):
     assert progress_of(queue, "SEK").text == "Nothing to decide"
 
 
+@pytest.mark.slow
 def test_cases_and_progress_go_by_exact_money(workspace):
     many, dear = visits(30, price=0.1), visits(3, "192.0.2.2", price=3)
     scored(workspace, many, dear, visits(4, "192.0.2.3", price=None))
@@ -35,6 +38,7 @@ def test_cases_and_progress_go_by_exact_money(workspace):
     assert stake.text("SEK") == "37 clicks, 12.00 SEK (4 with no price)"
 
 
+@pytest.mark.slow
 def test_with_no_prices_they_go_by_clicks(workspace):
     few = visits(3, price=None)
     scored(workspace, few, visits(9, "192.0.2.2", price=None))
@@ -44,6 +48,7 @@ def test_with_no_prices_they_go_by_clicks(workspace):
     assert progress_of(queue, "SEK").text == "25% of 12 clicks decided, 1 case open"
 
 
+@pytest.mark.slow
 def test_a_rate_orders_the_queue_anew_but_a_decision_does_not(workspace):
     few = visits(3, price=None, store_id="dear")
     scored(workspace, few, visits(9, "192.0.2.2", price=None))

@@ -7,6 +7,7 @@ from review.flagging import MONTH, scored, tally, visits
 OCTOBER = "2025-10-06 10:00"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("november", "status"),
     [
@@ -23,6 +24,7 @@ def test_a_cleared_source_comes_back_only_with_new_behaviour(workspace, november
     assert tally(workspace) == {status: november["count"]}
 
 
+@pytest.mark.slow
 def test_later_clicks_of_the_same_month_rest_until_the_clearing_is_undone(workspace):
     scored(workspace, visits(10))
     cleared = decide_clicks(workspace, queued_clicks(workspace, MONTH), "ham", "our own office")
@@ -38,6 +40,7 @@ def test_clicks_left_out_of_a_clearing_stay_open(workspace):
     assert tally(workspace) == {"cleared": 8, "open": 2}
 
 
+@pytest.mark.slow
 def test_a_source_that_was_partly_confirmed_does_not_rest(workspace):
     scored(workspace, visits(10, start=OCTOBER), visits(3))
     october = queued_clicks(workspace, "2025-10")
@@ -46,6 +49,7 @@ def test_a_source_that_was_partly_confirmed_does_not_rest(workspace):
     assert tally(workspace) == {"open": 3}
 
 
+@pytest.mark.slow
 def test_clearing_a_months_double_clicks_says_nothing_of_the_next(workspace):
     scored(workspace, *(visits(2, cause="repeat_click", start=day) for day in (OCTOBER, MONTH)))
     decide_clicks(workspace, queued_clicks(workspace, "2025-10"), "ham", "people")

@@ -47,6 +47,7 @@ def test_the_cases_follow_the_setting_for_the_sites_own_programs_at_once(workspa
     assert tally(workspace, "case_id") == {"crawler:category:own": 3}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("also", ["declared_crawler", "model"])
 def test_a_cleared_name_stays_cleared_and_keeps_its_history_apart_from_its_category(
     workspace, also

@@ -26,6 +26,7 @@ def entries(workspace, table="decisions"):
     return workspace.read().value(f"SELECT count(*) FROM {table}")
 
 
+@pytest.mark.slow
 def test_a_decision_takes_the_clicks_shown_and_not_later_ones(workspace, shown):
     scored(workspace, visits(3, start="2025-11-03 09:00"))
     outcome = decide_clicks(workspace, shown[1:], "spam", "A bot", kind="click bot")
@@ -56,6 +57,7 @@ def test_deciding_again_records_nothing(workspace, shown):
     assert (entries(workspace, "decided_clicks"), entries(workspace, "audit")) == (5, audited)
 
 
+@pytest.mark.slow
 def test_decisions_share_one_file_a_month_also_across_its_end(workspace):
     clicks = visits(10, start="2025-11-30 22:56")
     scored(workspace, clicks)

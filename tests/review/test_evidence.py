@@ -22,6 +22,7 @@ def kept(workspace):
     return [text for (text,) in workspace.read().rows("SELECT evidence FROM decisions")]
 
 
+@pytest.mark.slow
 def test_clicks_are_decided_with_the_models_explanation(workspace):
     rows = clicks("10:00 192.0.2.1 a", "10:01 192.0.2.1 a")
     store(workspace, "clicks", rows)
@@ -31,6 +32,7 @@ def test_clicks_are_decided_with_the_models_explanation(workspace):
     assert kept(workspace) == [kept_evidence(pd.Series([]), why, "2 clicks in 60 seconds")]
 
 
+@pytest.mark.slow
 def test_a_user_decided_by_command_or_route_keeps_the_explanation(workspace, botsieve):
     store(workspace, "requests", shaped(lattice(), "bot"))
     score_users(workspace)

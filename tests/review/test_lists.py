@@ -20,6 +20,7 @@ SOURCES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("scope", "value"), SOURCES)
 def test_deny_queues_a_source_and_allow_wins(workspace, scope, value):
     known = {"asn": 64500, "user_id": "u1"}

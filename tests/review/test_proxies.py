@@ -34,6 +34,7 @@ def test_clicks_through_a_cdn_go_by_user_browser_or_cause_and_offer_nothing_to_d
     assert scopes == [None, None, "user", None]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ip", "columns", "title"),
     [
@@ -49,6 +50,7 @@ def test_an_address_that_carries_a_crowd(workspace, ip, columns, title):
     assert titles(workspace) == {title: 12}
 
 
+@pytest.mark.slow
 def test_one_machine_is_a_source_until_it_is_named_as_a_trusted_proxy(workspace):
     scored(workspace, visits(12, "10.0.0.5", user_agent=CHROME))
     assert titles(workspace) == {"Address 10.0.0.5": 12}

@@ -7,6 +7,7 @@ from botsieve.review.search import Search, find_clicks
 from review.flagging import MONTH, scored, visits
 
 
+@pytest.mark.slow
 def test_clicks_are_found_whether_flagged_or_not(workspace):
     late = visits(4, "192.0.2.130", None, start="2025-11-09 23:30", store_id="O'Brien")
     scored(workspace, visits(3, user_id="u1"), visits(2, cause=None), late)

@@ -1,9 +1,12 @@
+import pytest
+
 from botsieve.review.decisions import decide_clicks
 from botsieve.review.spot_checks import Missed, spot_check
 from botsieve.settings import change_settings
 from review.flagging import MONTH, scored, visits
 
 
+@pytest.mark.slow
 def test_a_steady_draw_of_unflagged_clicks_estimates_the_missed_spam(workspace):
     unflagged = visits(1000, cause=None)
     scored(workspace, unflagged, visits(500), visits(500, cause=None, label=1))

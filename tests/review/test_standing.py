@@ -23,6 +23,7 @@ def test_by_default_rules_lists_and_scores_only_queue(workspace):
     assert (apply_standing(workspace, MONTH), tally(workspace)) == ([], {"open": 10})
 
 
+@pytest.mark.slow
 def test_standing_decisions_are_in_their_makers_name_and_yield_to_the_allow_list(workspace):
     scored(workspace, visits(6, ["192.0.2.1", "192.0.2.2"], "data_centre"), visits(4, "10.0.0.1"))
     scored(workspace, visits(2, "10.0.0.2", None))
@@ -41,6 +42,7 @@ def test_a_standing_rule_confirms_no_cause_whose_name_merely_holds_its_own(works
     assert tally(workspace) == {"open": 5, "confirmed": 2}
 
 
+@pytest.mark.slow
 def test_what_was_cleared_or_undone_is_not_confirmed_again(workspace):
     scored(workspace, visits(5, cause="repeat_click"))
     decide_clicks(workspace, queued_clicks(workspace, MONTH)[:2], "ham", "people")
@@ -49,6 +51,7 @@ def test_what_was_cleared_or_undone_is_not_confirmed_again(workspace):
     assert (apply_standing(workspace, MONTH), tally(workspace)) == ([], {"cleared": 2, "open": 3})
 
 
+@pytest.mark.slow
 def test_a_rule_that_no_longer_stands_and_a_closed_month_are_left_alone(workspace):
     set_standing(workspace, "repeat_click", True)
     set_standing(workspace, "repeat_click", False)
@@ -60,6 +63,7 @@ def test_a_rule_that_no_longer_stands_and_a_closed_month_are_left_alone(workspac
         set_standing(workspace, "model", True)
 
 
+@pytest.mark.slow
 def test_automatic_confirmation_takes_the_highest_final_scores_up_to_its_cap(workspace):
     top = visits(3, score=0.999)
     early = visits(2, score=1, provisional=True)
@@ -75,6 +79,7 @@ def test_automatic_confirmation_takes_the_highest_final_scores_up_to_its_cap(wor
     assert [outcome.decided for outcome in apply_standing(workspace, MONTH)] == [4]
 
 
+@pytest.mark.slow
 def test_an_analyst_can_put_a_name_to_an_automatic_confirmation(workspace):
     scored(workspace, visits(3, score=1))
     change_settings(workspace, "review", {"automatic": True})

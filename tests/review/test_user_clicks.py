@@ -1,6 +1,7 @@
 from datetime import date
 
 import pandas as pd
+import pytest
 
 from botsieve.review.decisions import decide_clicks
 from botsieve.review.user_clicks import click_searches, undecided_clicks
@@ -33,6 +34,7 @@ def test_clicks_are_theirs_by_id_or_by_an_address_of_their_own(workspace):
     assert stores(workspace, "bo") == []
 
 
+@pytest.mark.slow
 def test_cleared_and_removed_clicks_are_not_offered(workspace):
     lines = [f"10:00 {OWN} cleared", f"10:01 {OWN} removed", f"10:02 {OWN} billable"]
     made = clicks(*lines, user_id="anna", label=[None, 1, None])

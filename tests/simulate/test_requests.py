@@ -20,6 +20,7 @@ def clicks():
     return pd.concat(simulate_clicks(World(months=2, clicks_per_month=4000, unreviewed_months=1)))
 
 
+@pytest.mark.slow
 def test_requests_come_from_the_visitors_who_click(clicks):
     requests = simulate_requests(clicks, seed=0, users=40)
     addresses = [".".join(map(str, int(ip).to_bytes(4, "big"))) for ip in clicks["from_ip_int"]]

@@ -102,6 +102,7 @@ def office(workspace):
     return workspace
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("who", "rows", "summary"),
     [

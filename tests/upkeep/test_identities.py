@@ -61,6 +61,7 @@ def test_the_network_is_looked_up_first_and_a_second_import_adds_nothing(workspa
         change_settings(workspace, "privacy", {"hash_identities": False})
 
 
+@pytest.mark.slow
 def test_what_is_typed_is_found_and_is_not_stored(hashed):
     user, ip = shopper(4)
     found = find_clicks(hashed, NOVEMBER, Search(ip=f"::ffff:{ip}", user_id=user))
@@ -100,6 +101,7 @@ def test_the_key_can_be_kept_elsewhere_and_a_wrong_one_is_refused(hashed, tmp_pa
         hashed.read().as_stored(BOT_IP)
 
 
+@pytest.mark.slow
 def test_an_old_log_does_not_bring_back_who_was_erased_but_a_new_visit_counts(workspace, tmp_path):
     erase(workspace, ips=[BOT_IP])
     log = request_log().query("~url.str.contains('people')").astype({"time": "str"})

@@ -48,6 +48,7 @@ def test_only_old_unlisted_files_are_swept(workspace):
     assert kept == [True, False, True]
 
 
+@pytest.mark.slow
 def test_every_write_of_eight_people_at_once_is_in_the_audit_trail(workspace):
     def work(name):
         for _ in range(3):

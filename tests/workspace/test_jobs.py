@@ -9,6 +9,7 @@ from botsieve.workspace.jobs import read_job, recent_jobs, start_job
 from workspace.chores import die, refuse, weekday
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("function", "arguments", "state", "message"),
     [

@@ -52,6 +52,7 @@ def test_a_mailing_is_listed_and_informs_the_checklist_without_a_warning(market,
     assert check["Unexplained rises"].details == (f"s1: {text}",)
 
 
+@pytest.mark.slow
 def test_campaign_days_lift_flags_but_not_those_of_machines(market):
     add_campaign(market, "s2", date(2026, 3, 1), date(2026, 3, 2))
     assert stale_months(market) == []
@@ -92,6 +93,7 @@ def test_a_bad_campaign_is_refused(market):
     assert len(market.read().settings(CampaignSettings).days) == 1
 
 
+@pytest.mark.slow
 def test_the_stores_page_shows_the_rise_until_it_is_called_a_campaign(market, open_page):
     page = open_page(market, "stores", month=MONTH, store="s1")
     assert "**Unexplained rise:** about" in text_of(page)

@@ -70,6 +70,7 @@ def test_one_clearance_excuses_the_same_store_only(workspace):
     assert precedents.call_swarm(rise("s2", day=28))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flagged", [False, True])
 def test_a_closed_month_vouches_only_for_what_was_not_left_undecided(workspace, flagged):
     earlier = [rise(day=3), rise(day=4)]

@@ -71,6 +71,7 @@ def test_a_host_name_is_a_visitor_with_an_unknown_network(read):
 FORWARDED = ["198.51.100.1", "203.0.113.9, 198.51.100.2, 10.0.0.2", "-"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("proxies", "expected"),
     [

@@ -25,6 +25,7 @@ def test_addresses_of_both_versions_get_their_network(read):
     assert private == (None,) * 5
 
 
+@pytest.mark.slow
 def test_the_search_of_ranges_agrees_with_the_librarys_own_look_up():
     draw = random.Random(1)
     addresses = [str(ipaddress.ip_address(draw.getrandbits(24) << 8)) for _ in range(200)]
@@ -151,6 +152,7 @@ KINDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("table", ["clicks", "requests"])
 def test_the_kind_of_network_is_told_before_the_address_is_hashed(read, workspace, table):
     change_settings(workspace, "privacy", {"hash_identities": True})

@@ -35,6 +35,7 @@ def stores(workspace):
     return [name for (name,) in workspace.read().rows("SELECT store_id FROM clicks ORDER BY time")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hashed", [False, True])
 def test_a_recount_gives_what_an_import_would_and_can_be_reversed(workspace, load, save, hashed):
     change_settings(workspace, "privacy", {"hash_identities": hashed})
@@ -59,6 +60,7 @@ def test_a_recount_gives_what_an_import_would_and_can_be_reversed(workspace, loa
     assert [row[:-6] + row[-5:] for row in clicks(workspace)] == recounted
 
 
+@pytest.mark.slow
 def test_a_decided_click_stays_until_its_decision_is_undone(workspace, load):
     load(LOG)
     decided = decide_source(workspace, NOVEMBER, "spam", "Bot", ip="192.0.2.8", everything=True)
@@ -74,6 +76,7 @@ def test_a_decided_click_stays_until_its_decision_is_undone(workspace, load):
     assert stores(workspace) == ["/go"]
 
 
+@pytest.mark.slow
 def test_a_closed_month_a_table_of_clicks_and_imported_spam_stay(workspace, load):
     load(LOG)
     close(workspace)
@@ -84,6 +87,7 @@ def test_a_closed_month_a_table_of_clicks_and_imported_spam_stay(workspace, load
     assert stores(workspace) == ["/go", "/list", "/feed", "7", "/feed"]
 
 
+@pytest.mark.slow
 def test_a_decision_made_meanwhile_stops_it(workspace, load):
     def decide(_, activity):
         if activity.startswith("Counting"):
@@ -96,6 +100,7 @@ def test_a_decision_made_meanwhile_stops_it(workspace, load):
     assert workspace.read().settings(ImportSettings).skipped_shapes == []
 
 
+@pytest.mark.slow
 def test_what_the_first_release_billed_wrongly_goes(workspace, load):
     load(AS_FIRST_RELEASED)
     load(VISIT)

@@ -30,6 +30,7 @@ def test_the_three_inception_networks_start_apart():
     assert len({network.blocks[0].bottleneck.weight.sum().item() for network in networks}) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("training", [False, True])
 def test_an_embedding_depends_neither_on_padding_nor_on_the_others_in_the_batch(training):
     shape = replace(PRESETS["compact"].shape, inception_depth=4)

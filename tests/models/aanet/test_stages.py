@@ -74,6 +74,7 @@ def test_stage_3_learns_the_crawlers(week):
     assert curve[-1] < curve[0] / 2
 
 
+@pytest.mark.slow
 def test_stage_3_keeps_the_views_of_stage_2_under_a_fresh_tower(week):
     run = Run(replace(TINY.auxiliary, steps=3))
     second = stages.learn_next_week(new_views(SHAPE, WORDS), SHAPE, task_of(week, 3), run)

@@ -27,6 +27,7 @@ def fit(examples, recipe=RECIPES["default"]):
     return fit_model(examples, recipe, subject="clicks", labels="stored", gap=timedelta(hours=40))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RECIPES)
 def test_each_model_learns_is_stored_without_pickle_and_explains_itself(name, tmp_path):
     model, later = fit(drawn(600), RECIPES[name]), drawn(20, seed=1).features

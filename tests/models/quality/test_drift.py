@@ -21,6 +21,7 @@ def test_a_month_like_the_last_gets_no_warning(trained):
     assert feature_drift(trained, "clicks", "2025-11") == []
 
 
+@pytest.mark.slow
 def test_a_month_of_larger_bots_says_what_moved(trained):
     store(trained, "clicks", market("2025-11-01", 20, bot_clicks=60))
     score_clicks(trained)

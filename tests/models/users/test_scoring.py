@@ -54,6 +54,7 @@ def test_only_weeks_with_new_requests_or_a_new_threshold_are_scored_again(worksp
     assert list(stored_scores(workspace)["flagged"]) == [True] * 6
 
 
+@pytest.mark.slow
 def test_a_week_begins_at_local_midnight_and_belongs_to_both_its_months(workspace):
     rows = requests("22:59 59 18", "23:00 59 18", day=date(2025, 11, 2))
     store(workspace, "requests", rows)

@@ -36,6 +36,7 @@ def price_thieves():
     )
 
 
+@pytest.mark.slow
 def test_an_analyst_outranks_an_import_and_nobody_else_gives_a_label(workspace):
     imported = {"anna": 1, "bo": 0, "cia": None, "dan": None}
     rows = [requests("10:00 59 18", user=user, label=label) for user, label in imported.items()]

@@ -27,6 +27,7 @@ def test_a_limit_keeps_the_highest_scores(town):
     assert challenged(town)["user_id"].str[-1].tolist() == ["9"] * 40
 
 
+@pytest.mark.slow
 def test_nobody_allowed_decided_or_challenged_is_troubled(town):
     add_entry(town, "allow", "user", "00-9", "a partner")
     decide_user(town, "01-9", [WEEK], "ham", "a courier")

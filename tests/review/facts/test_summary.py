@@ -75,6 +75,7 @@ def test_a_fleet_is_told_by_what_its_members_share(shop):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("limit", "most"), [("_MOST_ADDRESSES", 50), ("_MOST_LINES", 50), ("_MOST_SEARCHED", 1000)]
 )
@@ -94,6 +95,7 @@ def test_a_log_with_no_assets_holds_that_against_nobody(workspace):
     assert "asset" not in facts_of_clicks(workspace, clicks_of(workspace, WALKER))
 
 
+@pytest.mark.slow
 def test_a_table_of_time_address_and_store_says_only_what_it_holds(workspace):
     times = [f"10:{minute:02}" for minute in (0, 1, 4, 9, 11, 18, 21, 30, 34, 35, 43, 45)]
     store(workspace, "clicks", clicks(*(f"{time} 192.0.2.1 s1" for time in times)))

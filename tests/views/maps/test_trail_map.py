@@ -90,6 +90,7 @@ def test_a_log_with_only_viewed_places_maps_those(workspace):
     assert [row["at"] for row in layers(trail)["requests-0"]] == [[18, 59]]
 
 
+@pytest.mark.slow
 def test_100000_points_make_a_small_map(workspace):
     steps = np.random.default_rng(1).normal(0, 0.001, (2, 100_000)).cumsum(axis=1)
     rows = track(59 + steps[0], 18 + steps[1]).assign(url="/search?q=" + "x" * 500)

@@ -138,6 +138,7 @@ def test_a_token_is_kept_only_as_a_digest_and_can_be_revoked(workspace, botsieve
     assert [token.role for token in tokens(workspace.read())] == ["analyst", "viewer"]
 
 
+@pytest.mark.slow
 def test_a_restore_lets_nobody_back_in(workspace, tmp_path):
     secret = create_token(workspace, "cron", "admin")
     set_role(workspace, "left@example.com", "admin")

@@ -71,6 +71,7 @@ def test_a_step_that_fails_changes_nothing(workspace, release):
     assert (workspace.path / CARD).read_text() == "format 1"
 
 
+@pytest.mark.slow
 def test_an_older_backup_is_migrated_and_a_newer_one_refused(workspace, release, tmp_path):
     backup(workspace, tmp_path / "older.zip")
     release(add_column)
