@@ -4,12 +4,15 @@ import contextlib
 import json
 from collections.abc import Mapping
 from typing import Any
+from zoneinfo import available_timezones
 
 from pydantic import ValidationError
 
 from botsieve.causes.rises.campaigns import CampaignSettings
 from botsieve.causes.settings import RuleSettings, SpikeSettings
 from botsieve.errors import BotsieveError
+from botsieve.ingest.fields.countries import countries
+from botsieve.ingest.home import Home
 from botsieve.ingest.settings import ImportSettings
 from botsieve.models.aanet.settings import AanetSettings
 from botsieve.review.settings import ReviewSettings
@@ -18,6 +21,8 @@ from botsieve.workspace import Section, SiteSettings, Workspace
 from botsieve.workspace.access.people import AccessSettings
 from botsieve.workspace.billing_settings import BillingSettings
 from botsieve.workspace.privacy import PrivacySettings
+
+_COUNTRIES = ("site.home_country", "site.neighbours")
 
 
 def sections() -> dict[str, type[Section]]:
@@ -35,6 +40,28 @@ def sections() -> dict[str, type[Section]]:
         PrivacySettings,
     )
     return {section.section: section for section in declared}
+
+
+def choices(setting: str) -> dict[str, str]:
+    """The values that a setting can take, each with its label. Empty where any text will do."""
+    if setting == "site.time_zone":
+        return {zone: zone for zone in available_timezones()}
+    if setting in _COUNTRIES:
+        return {code: f"{country.name} ({code})" for code, country in countries().items()}
+    if setting == "billing.currency":
+        return {each.currency: each.currency for each in countries().values() if each.currency}
+    return {}
+
+
+def set_home(workspace: Workspace, home: Home) -> None:
+    """The neighbours of another home country are dropped."""
+    site = workspace.read().site
+    neighbours = site.neighbours if home.country == site.home_country else []
+    wanted = {"time_zone": home.time_zone, "home_country": home.country, "neighbours": neighbours}
+    if site != site.model_copy(update=wanted):
+        change_settings(workspace, "site", wanted)
+    if home.currency != workspace.read().settings(BillingSettings).currency:
+        change_settings(workspace, "billing", {"currency": home.currency})
 
 
 def change_settings(workspace: Workspace, section: str, changes: Mapping[str, Any]) -> Section:
@@ -71,11 +98,18 @@ def _changed(before: Section, changes: Mapping[str, Any]) -> Section:
         )
     typed = {name: _typed_in(value, values[name]) for name, value in changes.items()}
     try:
-        return before.model_validate(values | typed)
+        after = before.model_validate(values | typed)
     except ValidationError as error:
         fault = error.errors()[0]
         name = ".".join(map(str, (before.section, *fault["loc"][:1])))
         raise BotsieveError(f"{name}: {fault['msg'].removeprefix('Value error, ')}") from error
+    # Checked here and not by the section, so that a wrong code that is stored already still loads.
+    for name in (name for name in changes if f"{before.section}.{name}" in _COUNTRIES):
+        value = getattr(after, name)
+        for code in set(value if isinstance(value, list) else [value]) - countries().keys():
+            advice = " The United Kingdom is GB." * (code == "UK")
+            raise BotsieveError(f"{before.section}.{name}: {code} is no country's code.{advice}")
+    return after
 
 
 def as_typed(value: Any) -> str:

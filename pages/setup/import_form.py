@@ -11,15 +11,20 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.column_names import fields_of
 from botsieve.ingest.history import past_imports
+from botsieve.ingest.home import Home
 from botsieve.ingest.load import import_files
 from botsieve.ingest.mappings import Preview, preview
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.sources.server_paths import server_files
 from botsieve.ingest.sources.uploads import import_upload, keep_upload, save_as
+from botsieve.settings import set_home
+from botsieve.workspace import SiteSettings
+from botsieve.workspace.billing_settings import BillingSettings
 from botsieve.workspace.jobs import Job
 from botsieve.workspace.storage.swap import scratch_folder
+from pages.setup.settings_form import setting_field
 from pages.widgets.jobs import begin
-from pages.widgets.session import current_workspace
+from pages.widgets.session import current_workspace, is_empty
 from pages.widgets.text import plain, show_error
 
 IMPORTING = "Importing"
@@ -105,9 +110,12 @@ def _check_and_start(table: TableName, uploads: list[UploadedFile], paths: list[
         more = f" and {len(uploads or paths) - 1:,} more" * (len(uploads or paths) > 1)
         st.markdown(f"**{plain(first.name)}** ({seen.format}){more}")
         chosen = _columns(seen, table)
+    home = _ask_home(seen.home) if is_empty() and workspace.may("change settings") else None
     options = options.model_copy(update={"mapping": seen.mapping_for(chosen)})
     lacking = bool(fields_of(table).missing(chosen)) and not seen.rows.columns.empty
     if st.button(f"Import {table}", type="primary", icon=":material/upload:", disabled=lacking):
+        if home:
+            set_home(workspace, home)
         start = partial(begin, IMPORTING, table=table, options=options)
         if uploads:
             upload = keep_upload(workspace, [(file.name, file) for file in uploads])
@@ -115,6 +123,27 @@ def _check_and_start(table: TableName, uploads: list[UploadedFile], paths: list[
         else:
             start(import_files, paths=paths)
         st.query_params.pop("import", None)
+
+
+def _ask_home(suggested: Home | None) -> Home:
+    snapshot = current_workspace().read()
+    site, billing = snapshot.site, snapshot.settings(BillingSettings)
+    home = Home(site.home_country, site.time_zone, billing.currency)
+    if suggested and (site, billing) == (SiteSettings(), BillingSettings()):
+        home = suggested
+    with st.container(border=True):
+        st.markdown(
+            "**Before the first import.** Hours and months go by the time zone, so it cannot "
+            "change while logs are stored."
+            + " These are suggested by the file."
+            * (home is suggested)
+        )
+        with st.container(horizontal=True):
+            return Home(
+                setting_field(SiteSettings, "home_country", home.country),
+                setting_field(SiteSettings, "time_zone", home.time_zone),
+                setting_field(BillingSettings, "currency", home.currency),
+            )
 
 
 @st.cache_data(max_entries=4, ttl=600, show_spinner="Reading the first rows")
@@ -142,8 +171,12 @@ def _columns(seen: Preview, table: TableName) -> dict[str, str]:
     needed = [group[0] for group in fields.required]
     ordered = list(dict.fromkeys([*needed, *fields.aliases]))
     chosen = {}
+    keys = {field: f"{table} {field} {names}" for field in ordered}
+    used = {st.session_state.get(key, seen.matched.get(field)) for field, key in keys.items()}
+    used -= {"", None}
     with st.expander(
-        f"Columns: {len(set(seen.matched.values()))} of {len(names)} {state}",
+        f"Columns: {len(used)} of {len(names)} "
+        + (state if used == set(seen.matched.values()) else "chosen"),
         expanded=bool(fields.missing(seen.matched)),
         icon=":material/view_column:",
     ):
@@ -156,7 +189,7 @@ def _columns(seen: Preview, table: TableName) -> dict[str, str]:
                 ["", *names],
                 ["", *names].index(seen.matched.get(field, "")),
                 format_func=lambda name: name or "–",
-                key=f"{table} {field} {names}",
+                key=keys[field],
             )
             if column:
                 chosen[field] = column

@@ -79,7 +79,7 @@ def test_a_month_with_no_spam_is_unreviewed_until_the_user_says_otherwise(load, 
     content = labelled("a 10-03 1", "b 10-03 0", "c 10-03 -", "d 11-03 0", "e 11-03 -")
     report = load(content)
     assert report.unreviewed_months == ["2025-11"]
-    assert "--reviewed" in str(report)
+    assert "as reviewed" in str(report)
     assert labels(workspace) == {"a": 1, "b": 0, "c": None, "d": None, "e": None}
 
     assert load(content, reviewed=("2025-11",), unreviewed=("2025-10",)).labels_taken == 2
@@ -181,7 +181,9 @@ FOREIGN = csv("when,visitor,channel,price", "2025-11-03 10:00,87540,497,99")
 
 
 def test_a_mapping_is_asked_for_and_then_remembered(load, workspace, save):
-    with pytest.raises(BotsieveError, match=r"no column for time.*when, visitor.*--map time="):
+    with pytest.raises(
+        BotsieveError, match=r"no column for time.*when, visitor.*map it to the field time"
+    ):
         load(FOREIGN)
     seen = preview(workspace.read(), "clicks", save(FOREIGN), ImportOptions())
     assert (seen.matched, seen.rows["visitor"].tolist()) == ({"price": "price"}, ["87540"])

@@ -16,17 +16,19 @@ from botsieve.workspace.access.roles import NotAllowed
 
 class Failure(BaseModel):
     error: str
+    option: str | None = None
 
 
-def failure(status: int, cause: str) -> JSONResponse:
+def failure(status: int, cause: str, option: str | None = None) -> JSONResponse:
     challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else None
     # A lone surrogate that the caller sent may be quoted in the cause, and is not valid UTF-8.
-    return JSONResponse({"error": cause.encode(errors="replace").decode()}, status, challenge)
+    body = Failure(error=cause.encode(errors="replace").decode(), option=option)
+    return JSONResponse(body.model_dump(exclude_none=True), status, challenge)
 
 
 def refusal(error: BotsieveError) -> JSONResponse:
     statuses = {NotAllowed: 403, NotFound: 404, AlreadyDecided: 409}
-    return failure(statuses.get(type(error), 400), str(error))
+    return failure(statuses.get(type(error), 400), str(error), error.option)
 
 
 def _invalid(error: RequestValidationError) -> JSONResponse:

@@ -72,9 +72,14 @@ def choose_workspace(
     context.obj = {"path": workspace, "actor": actor}
 
 
+def _flag_of(option: str | None) -> str:
+    flag = "map" if option == "mapping" else (option or "").replace("_", "-")
+    return f" See --{flag}." if flag else ""
+
+
 def main() -> None:
     try:
         app(prog_name="botsieve")
     except (BotsieveError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {error}{_flag_of(getattr(error, 'option', None))}", file=sys.stderr)
         sys.exit(1)

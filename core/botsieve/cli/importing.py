@@ -71,6 +71,7 @@ def import_files(
 ) -> None:
     from botsieve.ingest.history import rejected_rows
     from botsieve.ingest.load import ImportOptions, import_clicks, import_requests
+    from botsieve.workspace.billing_settings import BillingSettings
 
     options = ImportOptions(
         zone=zone,
@@ -87,6 +88,14 @@ def import_files(
     with progress_bar() as progress:
         report = load(workspace, files, options, progress=progress)
     print(report)
+    if report.import_id == 1:
+        snapshot = workspace.read()
+        print(
+            f"The time zone is {snapshot.site.time_zone}, the home country "
+            f"{snapshot.site.home_country} and the currency "
+            f"{snapshot.settings(BillingSettings).currency}. `botsieve settings` changes them; "
+            "for the zone, take this import back first."
+        )
     if report.evidence:
         print("To choose which URLs are clicks, and what names the store: botsieve import shapes")
     if report.rejected:

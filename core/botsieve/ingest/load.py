@@ -10,7 +10,7 @@ import pyarrow as pa
 from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.tables import TableFile
 from botsieve.ingest.history import past_imports
-from botsieve.ingest.mappings import open_table, remember_mapping
+from botsieve.ingest.mappings import open_tables, remember_mapping
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.report import ImportReport
 from botsieve.ingest.sources.files import Paths, find_files
@@ -74,7 +74,7 @@ def import_files(
     progress(0, "Waiting for other imports")
     with open_scratch(workspace, table) as scratch:
         snapshot = scratch.snapshot
-        files = [open_table(snapshot, table, path, options) for path in find_files(paths)]
+        files = open_tables(snapshot, table, find_files(paths), options)
         with _read(scratch, files, options, portion(progress, 0, 0.65)) as (new_rows, evidence):
             report = new_rows.report
             _refuse_simulated_with_real(snapshot, report)
@@ -99,7 +99,8 @@ def import_files(
                 report=report.model_dump_json(),
             )
             for file in files if options.mapping else ():
-                remember_mapping(transaction, table, file)
+                if file.options.mapping:
+                    remember_mapping(transaction, table, file)
             transaction.summary = ". ".join(str(report).splitlines()[:2])
     return report
 
@@ -127,7 +128,7 @@ def read_files(
     The workspace lends its settings and mappings. Rows that it holds already are not left out.
     """
     with open_dry_run(workspace, table) as scratch:
-        files = [open_table(scratch.snapshot, table, path, options) for path in find_files(paths)]
+        files = open_tables(scratch.snapshot, table, find_files(paths), options)
         with _read(scratch, files, options, silent) as (new_rows, evidence):
             rejected = scratch.database.sql("FROM rejected ORDER BY file, line").to_arrow_table()
             lines = evidence.whole() if evidence else None

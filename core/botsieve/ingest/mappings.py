@@ -1,7 +1,7 @@
 """Column mappings: a preview to make one from, and a memory of it for the same header."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ import pandas as pd
 
 from botsieve.ingest.fields.column_names import fields_of, name_key
 from botsieve.ingest.fields.tables import TableFile
+from botsieve.ingest.home import Home, suggested_home
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.workspace import Snapshot, Transaction
 from botsieve.workspace.billing_settings import BillingSettings
@@ -26,6 +27,8 @@ class Preview:
     """The column that each field would be read from."""
     mapping: dict[str, str]
     """The part of that which was given, or remembered from a file with the same header."""
+    home: Home | None
+    """What the file suggests for the site's settings, as long as nothing is imported."""
 
     def mapping_for(self, chosen: Mapping[str, str]) -> dict[str, str]:
         """The least mapping that reads each field from its chosen column, or from none."""
@@ -45,7 +48,29 @@ def preview(snapshot: Snapshot, table: TableName, path: Path, options: ImportOpt
     cells = file.first_cells
     matched = file.fields.match(cells.column_names, file.options.mapping)
     rows = cells[:_PREVIEW_ROWS].to_pandas()
-    return Preview(file.source.format, rows, matched, file.options.mapping)
+    home = None if snapshot.count("clicks") + snapshot.count("requests") else suggested_home(file)
+    return Preview(file.source.format, rows, matched, file.options.mapping, home)
+
+
+def open_tables(
+    snapshot: Snapshot, table: TableName, paths: Sequence[Path], options: ImportOptions
+) -> list[TableFile]:
+    """A mapping holds for the files that have its columns. If none has, it is a mistake."""
+    files = [open_table(snapshot, table, path, options) for path in paths]
+    fits = list(map(_has_mapped_columns, files)) if options.mapping and len(files) > 1 else []
+    if not any(fits):
+        return files
+    unmapped = options.model_copy(update={"mapping": {}})
+    return [
+        file if fit else open_table(snapshot, table, path, unmapped)
+        for file, path, fit in zip(files, paths, fits, strict=True)
+    ]
+
+
+def _has_mapped_columns(file: TableFile) -> bool:
+    mapping = file.options.mapping
+    matched = file.fields.match(file.first_cells.column_names, mapping)
+    return all(field in matched for field, column in mapping.items() if column)
 
 
 def open_table(

@@ -107,7 +107,7 @@ class ImportReport(BaseModel):
             notes.append(
                 f"Characters that could not be read and were replaced: "
                 f"{self.replaced_characters:,}. If names look wrong, take the import back and "
-                "give the file's encoding (--encoding windows-1252)."
+                "give the file's encoding, such as windows-1252."
             )
         return notes + self.remarks
 
@@ -125,6 +125,6 @@ class ImportReport(BaseModel):
             lines.append(
                 f"Taken as unreviewed, so that a label of 0 means unknown: "
                 f"{', '.join(self.unreviewed_months)}. If someone did review a month, import "
-                "the file again and name it as reviewed (--reviewed YYYY-MM)."
+                "the file again and name the month as reviewed."
             )
         return "\n".join(lines + self.notes)

@@ -50,7 +50,7 @@ def test_the_decimal_mark_is_settled_for_the_whole_file(read):
     assert cells(read(prices("1,250", "0,5")), "price") == [Decimal("1.25"), Decimal("0.5")]
     assert cells(read(prices("1,250", "0.5")), "price") == [1250, Decimal("0.5")]
     assert cells(read(prices("1,250"), decimal_mark="comma"), "price") == [Decimal("1.25")]
-    with pytest.raises(BotsieveError, match=r"1,250 on line 2 .*--decimal-mark"):
+    with pytest.raises(BotsieveError, match=r"1,250 on line 2 .*decimal mark"):
         read(prices("1,250"))
 
 

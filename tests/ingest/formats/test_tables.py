@@ -293,3 +293,9 @@ def test_what_the_csv_module_writes_is_read_back(save, rows, delimiter, block_by
         )
     assert [tuple(row.values()) for batch in batches for row in batch.cells.to_pylist()] == rows
     assert not any(batch.unreadable for batch in batches)
+
+
+def test_a_picture_is_no_table(read):
+    with pytest.raises(BotsieveError, match="is not a table or a log") as refusal:
+        read(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\x08\x06\n\0\x1f\x15\xc4\x89")
+    assert refusal.value.option == "encoding"

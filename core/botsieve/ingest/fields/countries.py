@@ -1,6 +1,7 @@
 """Countries, however a file spells them."""
 
 import re
+from dataclasses import dataclass
 from functools import cache
 
 import pyarrow.parquet
@@ -8,14 +9,32 @@ import pyarrow.parquet
 from botsieve.ingest.lookups.places import COUNTRIES
 
 
+@dataclass(frozen=True)
+class Country:
+    code: str
+    iso3: str
+    name: str
+    currency: str
+    zones: list[str]
+
+
+@cache
+def countries() -> dict[str, Country]:
+    """By two-letter code."""
+    rows = pyarrow.parquet.read_table(COUNTRIES).to_pylist()
+    return {row["code"]: Country(**row) for row in rows}
+
+
 def country_code(text: str) -> str | None:
     """The two-letter code, from itself, the three-letter code or the English name."""
     if re.fullmatch("[A-Za-z]{2}", text):
         return {"UK": "GB", "ZZ": None, "XX": None}.get(text.upper(), text.upper())
-    return _countries().get(text.lower())
+    return _by_name().get(text.lower())
 
 
 @cache
-def _countries() -> dict[str, str]:
-    countries = pyarrow.parquet.read_table(COUNTRIES).to_pylist()
-    return {c[key].lower(): c["code"] for c in countries for key in ("name", "iso3")}
+def _by_name() -> dict[str, str]:
+    known = countries().values()
+    return {
+        name.lower(): country.code for country in known for name in (country.name, country.iso3)
+    }

@@ -94,7 +94,8 @@ class TableFile:
             wanted = ", nor for ".join(" or ".join(group[:3]) for group in missing)
             raise BotsieveError(
                 f"{self.source.path.name} has no column for {wanted}. {found} "
-                f"Rename the column, or map it (--map {missing[0][0]}=COLUMN)."
+                f"Rename the column, or map it to the field {missing[0][0]}.",
+                option="mapping",
             )
 
     def times(self, rows: Rows, field: str, zone: tzinfo | None = None) -> Column:
@@ -105,8 +106,9 @@ class TableFile:
             raise BotsieveError(
                 f"In {self.source.path.name}, {rows[field][index]} on line "
                 f"{rows.batch.lines[index]:,} can be read in more than one way, and the file's "
-                "dates do not settle which. Give the day order (--day-order day-first, "
-                "month-first or year-first)."
+                "dates do not settle which. Give the day order: day-first, month-first or "
+                "year-first.",
+                option="day_order",
             )
 
         names = " ".join(rows.columns.get(name, "") for name in (field, "date"))
@@ -126,7 +128,8 @@ class TableFile:
             raise BotsieveError(
                 f"In {self.source.path.name}, the comma of {text} on line {line:,} may mark "
                 "decimals or thousands, and no amount in the file shows which. "
-                "Give the decimal mark (--decimal-mark comma or point)."
+                "Give the decimal mark: comma or point.",
+                option="decimal_mark",
             )
 
         self._refuse_other_currency(rows, field)

@@ -20,6 +20,7 @@ from botsieve.ingest.sources.files import Block, detect_encoding, read_blocks, r
 _SAMPLE_BYTES = 100_000
 _SAMPLE_LINES = 50
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_BINARY = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _JSON_LOG = r'^\{"(?:[^l]|l[^o]|lo[^g]|log[^"])'  # but not Docker's own wrapping, {"log":
 _TextReader = Callable[[Iterator[Block]], Iterator[Batch]]
 
@@ -40,7 +41,9 @@ class Source:
         except BotsieveError as error:
             if self.path.name in str(error):
                 raise
-            raise BotsieveError(f"Cannot read {self.path.name}. {error}") from error
+            raise BotsieveError(
+                f"Cannot read {self.path.name}. {error}", option=error.option
+            ) from error
 
 
 def open_source(
@@ -95,10 +98,12 @@ def _text_format(
     if re.search(r' "(GET|POST) /\S* HTTP/', first):
         raise BotsieveError(
             f"{path.name} is a server's log in a layout that Botsieve does not know. Give the log "
-            "format from your server's configuration (--log-format)."
+            "format from your server's configuration.",
+            option="log_format",
         )
-    if "\0" in first:
+    if "\0" in first or 2 * sum(bool(_BINARY.search(line)) for line in lines) > len(lines):
         raise BotsieveError(
-            f"{path.name} is not a table or a log. If it is text, name its encoding (--encoding)."
+            f"{path.name} is not a table or a log. If it is text, name its encoding.",
+            option="encoding",
         )
     return "delimited text", partial(read_delimited, recognises=recognises)

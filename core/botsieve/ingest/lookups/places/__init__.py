@@ -3,6 +3,6 @@
 from pathlib import Path
 
 COUNTRIES = Path(__file__).with_name("countries.parquet")
-"""code, iso3, name"""
+"""code, iso3, name, currency, and zones with the most populous first"""
 CITIES = Path(__file__).with_name("cities.parquet")
 """name, country, lat, lon, population. The largest first."""
