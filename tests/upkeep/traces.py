@@ -40,6 +40,8 @@ def contents(root):
     )
     found = {}
     for table, names in columns:
+        if table == "checksums":
+            continue
         clock = "time" if table in ("audit", "rejected_rows", "label_changes") else ""
         varying = (clock, "path", "tag", "first_time", "last_time")
         kept = ", ".join(f'"{n}"' for n in names if n not in varying and not n.endswith("_at"))

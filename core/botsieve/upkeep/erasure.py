@@ -30,6 +30,7 @@ from botsieve.workspace.privacy import (
     past_erasures,
 )
 from botsieve.workspace.storage import catalogue
+from botsieve.workspace.storage.checksums import update_checksums
 from botsieve.workspace.storage.copies import SAFETY_COPIES
 from botsieve.workspace.storage.disk import needing_room
 from botsieve.workspace.storage.parts import unlisted_files
@@ -154,6 +155,7 @@ def _erase(
                 erased = Erased(what, rows, remarks)
                 change.summary = erased.summary
                 change.record("erase")
+                update_checksums(database, root, swap.new)
                 unlisted = unlisted_files(root, change.listed_paths())
                 catalogue.replace(swap, database, [*unlisted, *temporary_files(root), *outdated])
     return erased

@@ -26,10 +26,10 @@ _COLUMNS = {
     Holds.NOTHING_PERSONAL: """
         label_changes.id challenge_id model_id rival_id
         actor decided_by added_by made_by imported_by closed_by reopened_by entered_by created_by
-        people.email tokens.name tokens.digest role
+        people.email people.issuer people.subject sign_ins.email tokens.name digest role
         action cause causes chosen_as currency kind list pattern
         scope status subject verdict
-        month carried_in settled table_name parts.path parts.tag section settings.value
+        month carried_in settled table_name parts.path parts.tag checksums.path section settings.value
         list_entries.value click_values.features
     """,
 }

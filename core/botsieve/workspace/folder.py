@@ -17,6 +17,7 @@ from botsieve.workspace.access.roles import NotAllowed, Role, action_named, cove
 from botsieve.workspace.extracts import holds_extract
 from botsieve.workspace.snapshot import Snapshot
 from botsieve.workspace.storage import catalogue
+from botsieve.workspace.storage.checksums import update_checksums
 from botsieve.workspace.storage.disk import needing_room
 from botsieve.workspace.storage.parts import Part, write_part
 from botsieve.workspace.storage.swap import outdate_snapshots
@@ -64,6 +65,7 @@ class Workspace:
             transaction = Transaction(self.path, database, self.actor)
             yield transaction
             transaction.record(action)
+            update_checksums(database, self.path)
             outdate_snapshots(self.path)
             database.commit()
 

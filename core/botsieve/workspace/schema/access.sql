@@ -1,5 +1,13 @@
 -- Who may sign in to the console, by lower-case e-mail address.
-CREATE TABLE people (email VARCHAR NOT NULL, role VARCHAR NOT NULL);
+CREATE TABLE people (
+    email VARCHAR NOT NULL,
+    role VARCHAR NOT NULL,
+    issuer VARCHAR,  -- this and the next name their account, from their first sign-in on
+    subject VARCHAR
+);
+
+-- The provider's cookie outlives a sign-out in the other tabs, so ended ones are remembered.
+CREATE TABLE sign_ins (digest VARCHAR NOT NULL, email VARCHAR NOT NULL, ended_at TIMESTAMP);
 
 CREATE TABLE tokens (
     name VARCHAR NOT NULL,

@@ -14,6 +14,9 @@ CREATE TABLE parts (
     tag VARCHAR NOT NULL
 );
 
+-- Of each file in `parts`, and each file of a model.
+CREATE TABLE checksums (path VARCHAR NOT NULL, size BIGINT NOT NULL, crc BIGINT NOT NULL);
+
 CREATE TABLE settings (section VARCHAR NOT NULL, value JSON NOT NULL);
 
 CREATE TABLE audit (

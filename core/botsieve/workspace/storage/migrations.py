@@ -6,10 +6,12 @@ it rewrites both the table `models` and each `card.json`.
 """
 
 from collections.abc import Callable
+from pathlib import Path
 
 import duckdb
 
 from botsieve.columns.tables import TABLES
+from botsieve.workspace.storage.checksums import Damaged, update_checksums
 from botsieve.workspace.storage.swap import Swap
 
 Migration = Callable[[duckdb.DuckDBPyConnection, Swap], None]
@@ -35,10 +37,33 @@ def add_columns(table: str, *names: str) -> Migration:
 
 
 def _to_format_2(database: duckdb.DuckDBPyConnection, swap: Swap) -> None:
-    """Clicks and requests keep more of what a server's log says."""
+    """Logs keep more columns, files get checksums, and people are bound to their accounts."""
+    paths = [path for (path,) in database.execute("SELECT path FROM parts").fetchall()]
+    # Or a damaged file's checksum would vouch for it from now on.
+    if faults := [fault for path in paths if (fault := _unreadable(database, swap.root, path))]:
+        raise Damaged(swap.root, faults)
+    database.execute(
+        """
+        CREATE TABLE checksums (path VARCHAR NOT NULL, size BIGINT NOT NULL, crc BIGINT NOT NULL);
+        ALTER TABLE people ADD COLUMN issuer VARCHAR;
+        ALTER TABLE people ADD COLUMN subject VARCHAR;
+        CREATE TABLE sign_ins (digest VARCHAR NOT NULL, email VARCHAR NOT NULL, ended_at TIMESTAMP);
+        """
+    )
     shared = ("protocol", "network_kind")
     add_columns("clicks", "referrer", "method", "status", *shared)(database, swap)
     add_columns("requests", *shared, "click_id", "click_import_id")(database, swap)
+
+
+def _unreadable(database: duckdb.DuckDBPyConnection, root: Path, path: str) -> str | None:
+    if not (root / path).exists():
+        return f"{path} is missing"
+    try:
+        rows = database.read_parquet(str(root / path), hive_partitioning=False)
+        rows.aggregate("max(hash(COLUMNS(*)))").fetchall()
+    except (duckdb.Error, UnicodeDecodeError):  # DuckDB's message may quote the damaged bytes
+        return f"{path} cannot be read"
+    return None
 
 
 STEPS: list[Migration] = [_to_format_2]
@@ -52,4 +77,5 @@ def present_format() -> int:
 def migrate(database: duckdb.DuckDBPyConnection, swap: Swap, stored_format: int) -> None:
     for step in STEPS[stored_format - 1 :]:
         step(database, swap)
+    update_checksums(database, swap.root, swap.new)
     database.execute("UPDATE format SET version = ?", [present_format()])
