@@ -198,6 +198,8 @@ def test_decisions_are_made_in_the_tokens_name_exported_and_undone(api, stored, 
     assert outcome["decided"] == 2
     late = refusal(api.post("/decisions/clicks", json=ruling | {"verdict": "ham"}))
     assert late[0] == 409 and late[1].startswith("token:analyst confirmed this first")
+    clearing = {"click_ids": ids, "verdict": "ham", "reason": "People"}
+    assert refusal(api.post("/decisions/clicks", json=clearing | {"overrule": False})) == late
 
     download = api.get("/exports/spam", params=MONTH, headers=tokens["viewer"])
     assert 'filename="simulated-spam-2025-11.csv"' in download.headers["content-disposition"]
@@ -208,9 +210,20 @@ def test_decisions_are_made_in_the_tokens_name_exported_and_undone(api, stored, 
 
     undo = f"/decisions/{outcome['decision_id']}/undo"
     assert api.post(undo, headers=tokens["viewer"]).status_code == 403
+    assert api.post(undo, params={"overrule": False}).status_code == 409
     assert api.post(undo, headers=tokens["analyst"]).is_success
     entries = api.get("/decisions", params={"offset": seen}).json()["items"]
     assert [(e["verdict"], e["undoes"]) for e in entries] == [("spam", None), ("undo", seen + 1)]
+
+
+def test_a_decision_names_whom_it_overruled(api, tokens):
+    queue = api.get("/queue/clicks", params=MONTH | {"limit": 1000}).json()["items"]
+    waiting = next(click["click_id"] for click in queue if click["status"] == "open")
+    ruling = {"click_ids": [waiting], "verdict": "spam", "reason": "A bot"}
+    first = api.post("/decisions/clicks", json=ruling, headers=tokens["analyst"]).json()
+    second = api.post("/decisions/clicks", json=ruling | {"verdict": "ham"}).json()
+    named = {"decided_by": "token:analyst", "reason": "A bot", "count": 1}
+    assert second["overruled"] == [{"decision_id": first["decision_id"], **named}]
 
 
 def test_a_model_that_cannot_explain_does_not_stop_a_decision(api, monkeypatch):
@@ -275,7 +288,7 @@ RULING = {"verdict": "spam", "reason": "A bot"}
         (f"GET /jobs/{'a' * 300}", {}, 404, "There is no job"),
         ("GET /imports/99/rejected", {}, 400, "There is no import 99"),
         ("GET /explanations/click?click_id=x'", {}, 404, "There is no click"),
-        ("GET /explanations/user?user_id=x&period_start=2025-11-03", {}, 400, "has no score"),
+        ("GET /explanations/user?user_id=x&period_start=2025-11-03", {}, 404, "has no score"),
         ("GET /exports/all", {}, 404, "There is no export 'all'"),
         ("GET /exports/spam?format=../x", {}, 400, "one of: csv"),
         ("GET /exports/evidence", {}, 400, "one store and one month"),

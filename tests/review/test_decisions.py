@@ -134,3 +134,14 @@ def test_a_users_weeks_are_decided_as_clicks_are(workspace):
         decide_user(workspace, "u1", [date(2025, 11, 4)], "ham", "a courier")
     assert workspace.read().rows("SELECT verdict, score FROM user_verdicts") == [("spam", 0.5)]
     assert list(history(workspace, user_id="u1")["reasons"][0]) == ["A grid."]
+
+
+@pytest.mark.slow
+def test_a_sources_history_gives_its_own_share_of_a_decision(workspace):
+    ours, others = visits(2), visits(6, "198.51.100.1", start="2025-11-30 22:57")
+    scored(workspace, ours, others)
+    decide_clicks(workspace, pd.concat([ours, others]), "spam", "Bots")
+    [(audited,)] = workspace.read().rows("SELECT summary FROM audit WHERE action = 'decide'")
+    assert audited.endswith("In 2025-11, 2025-12: Bots")
+    shares = history(workspace, ips=["192.0.2.1"])[["own_clicks", "clicks", "months"]]
+    assert shares.to_numpy().tolist() == [[2, 8, MONTH]]

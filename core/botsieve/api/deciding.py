@@ -83,6 +83,11 @@ class _Ruling(BaseModel):
         description="The last decision id that you saw. If a later one covers any of these, "
         "nothing is recorded and the answer is 409.",
     )
+    overrule: bool | list[int] = Field(
+        default=True,
+        description="Whether other people's verdicts may be reversed, or the ids of the decisions "
+        "that may. For any other, nothing is recorded and the answer is 409.",
+    )
 
 
 class ClickRuling(_Ruling):
@@ -146,7 +151,10 @@ def decide_on_weeks(workspace: Caller, ruling: UserRuling) -> Outcome:
 
 @routes.post("/decisions/{decision_id}/undo")
 def undo_a_decision(
-    workspace: Caller, decision_id: Annotated[int, Path(ge=1, lt=2**31)], reason: str = ""
+    workspace: Caller,
+    decision_id: Annotated[int, Path(ge=1, lt=2**31)],
+    reason: str = "",
+    overrule: bool = True,
 ) -> dict[str, str]:
-    """Take a decision back. Both stay on record."""
-    return {"message": undo(workspace, decision_id, reason)}
+    """Take a decision back. Both stay on record. Another person's takes `overrule`, or is 409."""
+    return {"message": undo(workspace, decision_id, reason, overrule=overrule)}

@@ -14,6 +14,9 @@ commands.add_typer(lists, name="lists")
 
 Address = Annotated[str | None, typer.Option("--ip", metavar="IP", help="An address.")]
 User = Annotated[str | None, typer.Option("--user", metavar="ID", help="A user's id.")]
+Overrule = Annotated[
+    bool, typer.Option(help="Reverse another person's decision and say so, or else refuse.")
+]
 
 
 @commands.command()
@@ -57,6 +60,7 @@ def decide(
     everything: Annotated[
         bool, typer.Option("--all", help="Also the clicks and weeks that are not flagged.")
     ] = False,
+    overrule: Overrule = True,
 ) -> None:
     """Decide an address's or a user's flagged clicks, and a user's flagged weeks."""
     from botsieve.review.closed_months import is_closed
@@ -66,7 +70,15 @@ def decide(
 
     workspace = open_workspace(context)
     done = decide_source(
-        workspace, month, verdict, reason, ip=ip, user_id=user, kind=kind, everything=everything
+        workspace,
+        month,
+        verdict,
+        reason,
+        ip=ip,
+        user_id=user,
+        kind=kind,
+        everything=everything,
+        overrule=overrule,
     )
     for outcome in done.outcomes:
         typer.echo(f"{done.subject}, {month}: {outcome}")
@@ -88,11 +100,12 @@ def undo(
     context: typer.Context,
     decision: Annotated[int, typer.Argument(help="The number that `decide` printed.")],
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why.")] = "",
+    overrule: Overrule = True,
 ) -> None:
     """Take a decision back. Both stay on record."""
     from botsieve.review.decisions import undo
 
-    typer.echo(undo(open_workspace(context), decision, reason))
+    typer.echo(undo(open_workspace(context), decision, reason, overrule=overrule))
 
 
 @lists.command()

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import pandas as pd
 
@@ -18,7 +18,9 @@ from botsieve.review.evidence import (
     kept_evidence,
 )
 from botsieve.review.frames import among
-from botsieve.review.history import last_decision_id
+from botsieve.review.history import history, last_decision_id, verdicts_on_clicks, verdicts_on_weeks
+from botsieve.review.overruling import DONE, Overrule, Overruled, check_overruling
+from botsieve.review.overruling import AlreadyDecided as AlreadyDecided
 from botsieve.review.search import described
 from botsieve.wording import counted
 from botsieve.workspace import Part, Snapshot, Transaction, Workspace
@@ -29,12 +31,7 @@ Verdict = Literal["spam", "ham"]
 Method = Literal["analyst", "standing", "automatic"]
 KINDS: tuple[str, ...] = get_args(SpamKind)
 
-_DONE = {"spam": "confirmed", "ham": "cleared"}
 _KEPT = ["click_id", "time", "score", "ip", "user_id", "store_id", "case_id", "causes", "evidence"]
-
-
-class AlreadyDecided(BotsieveError):
-    """Somebody decided the same thing after the analyst last looked. Nothing was recorded."""
 
 
 @dataclass(frozen=True)
@@ -46,14 +43,22 @@ class Outcome:
     decided: int
     unchanged: int
     """How many had this verdict already."""
+    months: tuple[str, ...] = ()
+    """Of the decided clicks, or of the decided weeks' Mondays."""
+    overruled: tuple[Overruled, ...] = ()
 
     def __str__(self) -> str:
-        done = _DONE[self.verdict]
+        done = DONE[self.verdict]
         if not self.decided:
             return f"Nothing changed: {counted(self.unchanged, self.unit)} already {done}."
         text = f"{done.capitalize()} {counted(self.decided, self.unit)}"
         text += f" as {self.verdict} (decision {self.decision_id})."
-        return text + f" {self.unchanged:,} more already {done}." * bool(self.unchanged)
+        text += f" {self.unchanged:,} more already {done}." * bool(self.unchanged)
+        whom = ", ".join(
+            f"{each.decided_by} on {counted(each.count, self.unit)} (decision {each.decision_id})"
+            for each in self.overruled
+        )
+        return text + f" Overruled {whom}." * bool(whom)
 
 
 def decide_clicks(
@@ -67,6 +72,7 @@ def decide_clicks(
     explanation: Explanation | None = None,
     seen: int | None = None,
     method: Method = "analyst",
+    overrule: Overrule = True,
 ) -> Outcome:
     """Decide these clicks, however many cases they are in, as one entry with one undo.
 
@@ -74,6 +80,9 @@ def decide_clicks(
     they were shown; or just `click_id` and `time`, and the rest is looked up. `seen` is
     `last_decision_id` from when they were shown: if any of them has been decided since, this
     raises AlreadyDecided. Clicks that have the verdict already are left as they are.
+
+    The outcome names the other people whose verdicts were reversed. With `overrule=False` this
+    raises AlreadyDecided instead, and with some decisions' ids it reverses only those.
 
     An analyst's decision keeps the log's facts and the model's explanation: the one given, or else
     one worked out here. A model that cannot be loaded does not stop the decision.
@@ -91,24 +100,27 @@ def decide_clicks(
     with workspace.turn("decisions"):
         snapshot = workspace.read()
         _refuse_if_erased(snapshot, clicks.melt("time", ["ip", "user_id"]))
-        earlier = snapshot.frame(
-            """
-            FROM (FROM click_verdicts WHERE time BETWEEN $first AND $last)
-            SEMI JOIN chosen USING (click_id)
-            """,
-            chosen=clicks[["click_id"]],
-            first=clicks["time"].min(),
-            last=clicks["time"].max(),
+        earlier = verdicts_on_clicks(snapshot, clicks)
+        overruled = check_overruling(
+            snapshot, earlier, actor=workspace.actor, verdict=verdict, overrule=overrule, seen=seen
         )
-        settled = _settled(snapshot, earlier, seen, verdict, method)["click_id"]
+        settled = _settled(earlier, verdict, method)["click_id"]
         new = clicks[~among(clicks["click_id"], settled)]
         if new.empty:
             return Outcome(None, verdict, "click", 0, len(clicks))
         number = last_decision_id(snapshot) + 1
-        outcome = Outcome(number, verdict, "click", len(new), len(clicks) - len(new))
         # A history belongs to a source, whichever case gathered it at the time.
         kept = new[_KEPT].assign(case_id=new["source_id"], decision_id=number)
         longer, shorter = _stage(workspace, snapshot, kept)
+        outcome = Outcome(
+            number,
+            verdict,
+            "click",
+            decided=len(new),
+            unchanged=len(clicks) - len(new),
+            months=tuple(sorted(part.month for part in longer)),
+            overruled=overruled if method == "analyst" else (),
+        )
         with workspace.write("decide") as change:
             change.list_parts(longer, replacing=shorter)
             _append(
@@ -139,6 +151,7 @@ def decide_user(
     kind: str | None = None,
     explanation: Explanation | None = None,
     seen: int | None = None,
+    overrule: Overrule = True,
 ) -> Outcome:
     """Decide a user's weeks, named by their Mondays. In all else as `decide_clicks`."""
     _check(verdict, reason, kind)
@@ -163,12 +176,11 @@ def decide_user(
         snapshot = workspace.read()
         unscored = weeks.loc[weeks["score"].isna(), "period_start"]
         _refuse_if_erased(snapshot, pd.DataFrame({"time": unscored, "value": user_id}))
-        earlier = snapshot.frame(
-            "FROM user_verdicts WHERE user_id = $user AND period_start IN $mondays",
-            user=user_id,
-            mondays=mondays,
+        earlier = verdicts_on_weeks(snapshot, user_id, mondays)
+        overruled = check_overruling(
+            snapshot, earlier, actor=workspace.actor, verdict=verdict, overrule=overrule, seen=seen
         )
-        settled = _settled(snapshot, earlier, seen, verdict, "analyst")["period_start"]
+        settled = _settled(earlier, verdict, "analyst")["period_start"]
         new = weeks[~weeks["period_start"].isin(settled)]
         if new.empty:
             return Outcome(None, verdict, "week", 0, len(weeks))
@@ -188,38 +200,56 @@ def decide_user(
                 user=user_id,
                 chosen=new,
             )
-            outcome = Outcome(number, verdict, "week", len(new), len(weeks) - len(new))
+            months = tuple(sorted({f"{monday:%Y-%m}" for monday in new["period_start"]}))
+            unchanged = len(weeks) - len(new)
+            outcome = Outcome(number, verdict, "week", len(new), unchanged, months, overruled)
             change.summary = _summary(outcome, subject, reason, "analyst")
     return outcome
 
 
-def undo(workspace: Workspace, decision_id: int, reason: str = "") -> str:
-    """Append an undo, so that what held before the decision holds again. Says what was done."""
-    with workspace.turn("decisions"), workspace.write("undo") as change:
-        found = change.rows(
-            """
-            SELECT verdict, subject, decided_by,
-                (SELECT decided_by FROM decisions WHERE undoes = $id)
-            FROM decisions WHERE decision_id = $id
-            """,
-            id=decision_id,
-        )
-        if not found:
+def undo(
+    workspace: Workspace, decision_id: int, reason: str = "", *, overrule: Overrule = True
+) -> str:
+    """Append an undo, so that what held before the decision holds again. Says what was done.
+
+    What later decisions cover stays as they left it. With `overrule=False`, another person's
+    decision is not undone: this raises AlreadyDecided.
+    """
+    workspace.require("undo")
+    with workspace.turn("decisions"):
+        snapshot = workspace.read()
+        stored = snapshot.frame("FROM decisions WHERE decision_id = $id", id=decision_id)
+        if stored.empty:
             raise BotsieveError(f"There is no decision {decision_id}.")
-        [(verdict, subject, decided_by, undone_by)] = found
-        if verdict == "undo":
+        if stored["verdict"][0] == "undo":
             raise BotsieveError(f"Entry {decision_id} is itself an undo. Decide again instead.")
-        if undone_by:
-            raise AlreadyDecided(f"{undone_by} has already undone decision {decision_id}.")
-        why = reason.strip() or "Undone"
-        _append(change, verdict="undo", undoes=decision_id, reason=why, subject=subject)
-        done = f"Undid decision {decision_id} by {decided_by}" + f" ({subject})" * bool(subject)
-        change.summary = f"{done}: {why}" if reason.strip() else done
-    return f"{done}."
+        [entry] = history(workspace, decision_id=decision_id).fillna("").to_dict("records")
+        if entry["undone_by"]:
+            raise AlreadyDecided(f"{entry['undone_by']} has already undone decision {decision_id}.")
+        check_overruling(snapshot, stored, actor=workspace.actor, verdict="undo", overrule=overrule)
+        what = ", in ".join(filter(None, [entry["subject"], entry["months"]]))
+        done = f"Undid decision {decision_id} by {entry['decided_by']}" + f" ({what})" * bool(what)
+        rest = _left_as_decided_later(entry)
+        with workspace.write("undo") as change:
+            why, subject = reason.strip() or "Undone", entry["subject"] or None
+            _append(change, verdict="undo", undoes=decision_id, reason=why, subject=subject)
+            change.summary = done + f": {why}" * bool(reason.strip()) + f".{rest}" * bool(rest)
+    return f"{done}.{rest}"
+
+
+def _left_as_decided_later(entry: dict[Any, Any]) -> str:
+    """The part of a row of `history` that its undo does not reach."""
+    if not (later := entry["decided_later"]):
+        return ""
+    size, unit = (entry["weeks"], "week") if entry["weeks"] else (entry["own_clicks"], "click")
+    why = f"overruled by {entry['overruled_by']}" if entry["overruled"] else "decided again"
+    if later == size:
+        return f" That changes nothing now: it was {why}."
+    return f" That changes only {size - later:,} of its {counted(size, unit)}: the rest were {why}."
 
 
 def _check(verdict: str, reason: str, kind: str | None) -> None:
-    if verdict not in _DONE:
+    if verdict not in DONE:
         raise BotsieveError(f"A verdict is spam or ham, not {verdict!r}.")
     if not reason.strip():
         raise BotsieveError("Give a reason: it is kept with the decision.")
@@ -237,17 +267,8 @@ def _refuse_if_erased(snapshot: Snapshot, names: pd.DataFrame) -> None:
             raise BotsieveError("Someone here has just been erased. Look again, and then decide.")
 
 
-def _settled(
-    snapshot: Snapshot, earlier: pd.DataFrame, seen: int | None, verdict: Verdict, method: Method
-) -> pd.DataFrame:
+def _settled(earlier: pd.DataFrame, verdict: Verdict, method: Method) -> pd.DataFrame:
     """The verdicts that stay. Only an analyst overrules, or puts a name to an automatic one."""
-    if seen is not None and not (since := earlier[earlier["decision_id"] > seen]).empty:
-        first = since.sort_values("decision_id").iloc[0]
-        when = local_time(first["decided_at"].to_pydatetime(), snapshot.site.time_zone)
-        raise AlreadyDecided(
-            f"{first['decided_by']} {_DONE[first['verdict']]} this first, at {when:%H:%M} on "
-            f"{when:%Y-%m-%d}: “{first['reason']}”. Your decision was not recorded."
-        )
     if method != "analyst":
         return earlier
     return earlier[(earlier["verdict"] == verdict) & (earlier["method"] != "automatic")]
@@ -301,4 +322,5 @@ def _seen_until(snapshot: Snapshot, clicks: pd.DataFrame) -> datetime:
 
 def _summary(outcome: Outcome, subject: str | None, reason: str, method: Method) -> str:
     how = {"analyst": "", "standing": "Standing decision. ", "automatic": "Automatic. "}[method]
-    return f"{how}{outcome} {f'{subject}: ' if subject else ''}{reason.strip()}"
+    what = f"{subject}, in" if subject else "In"
+    return f"{how}{outcome} {what} {', '.join(outcome.months)}: {reason.strip()}"

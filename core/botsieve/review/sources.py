@@ -6,7 +6,9 @@ from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.review.cases import Stake
 from botsieve.review.decisions import Outcome, Verdict, decide_clicks, decide_user
+from botsieve.review.history import verdicts_on_weeks
 from botsieve.review.lists import address_of
+from botsieve.review.overruling import check_overruling
 from botsieve.review.search import Search, find_clicks, weeks_of
 from botsieve.wording import counted
 from botsieve.workspace import Workspace
@@ -34,6 +36,7 @@ def decide_source(
     user_id: str | None = None,
     kind: str | None = None,
     everything: bool = False,
+    overrule: bool = True,
 ) -> SourceOutcome:
     """Decide the source's flagged clicks and weeks of the month, or with `everything` all."""
     if (ip is None) == (user_id is None) or not (name := (ip or user_id or "").strip()):
@@ -55,13 +58,23 @@ def decide_source(
         raise BotsieveError(
             f"{subject} has {has} in {month}, but none is flagged. Add --all to decide them anyway."
         )
+    if mondays:  # a refusal must come before the clicks are decided
+        snapshot = workspace.read()
+        earlier = verdicts_on_weeks(snapshot, snapshot.as_stored(name), mondays)
+        check_overruling(
+            snapshot, earlier, actor=workspace.actor, verdict=verdict, overrule=overrule
+        )
     outcomes = []
     if len(clicks):
         outcomes.append(
-            decide_clicks(workspace, clicks, verdict, reason, kind=kind, subject=subject)
+            decide_clicks(
+                workspace, clicks, verdict, reason, kind=kind, subject=subject, overrule=overrule
+            )
         )
     if mondays:
-        outcomes.append(decide_user(workspace, name, mondays, verdict, reason, kind=kind))
+        outcomes.append(
+            decide_user(workspace, name, mondays, verdict, reason, kind=kind, overrule=overrule)
+        )
     changed = clicks[clicks["verdict"] != verdict]
     imported = int((changed["label"] == 1).sum())
     return SourceOutcome(subject, outcomes, Stake.of(changed), imported, len(found) - len(clicks))
