@@ -3,7 +3,7 @@
 import streamlit as st
 
 from botsieve.errors import BotsieveError
-from botsieve.workspace.access.people import people, set_role
+from botsieve.workspace.access.people import HasRole, add_person, people, set_role
 from botsieve.workspace.access.roles import ROLES, Role
 from botsieve.workspace.access.tokens import create_token, revoke_token, tokens
 from pages.widgets.session import own_workspace
@@ -30,6 +30,17 @@ def entry_form(label: str, action: str) -> tuple[str, Role] | None:
         return (name.strip(), role) if st.form_submit_button(action) else None
 
 
+@st.dialog("Change the role?")
+def ask_first(listed: HasRole, email: str, role: Role) -> None:
+    st.markdown(plain(listed))
+    with st.container(horizontal=True):
+        if st.button(f"Change it to {role}", type="primary"):
+            set_role(workspace, email, role)
+            st.rerun()
+        if st.button("Keep it"):
+            st.rerun()
+
+
 st.caption(
     "A viewer reads and exports. An analyst also imports, scores, decides and closes months. "
     "An admin also trains models, reopens months, and changes settings and access."
@@ -44,7 +55,9 @@ with left:
         )
     elif person := entry_form("E-mail address", "Give the role"):
         try:
-            set_role(workspace, *person)
+            add_person(workspace, *person)
+        except HasRole as listed:
+            ask_first(listed, *person)
         except BotsieveError as error:
             show_error(error)
     for email, role in people(workspace.read()).items():

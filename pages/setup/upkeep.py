@@ -4,7 +4,14 @@ import streamlit as st
 
 from botsieve.errors import BotsieveError
 from botsieve.insight.audit import audit_entries
-from botsieve.upkeep.erasure import apply_retention, digests_of, erase_digests, retention_limit
+from botsieve.upkeep.backup import backup_state
+from botsieve.upkeep.erasure import (
+    NOBODY_FOUND,
+    apply_retention,
+    digests_of,
+    erase_digests,
+    retention_limit,
+)
 from botsieve.workspace.period import local_time
 from pages.menu import script_of
 from pages.widgets.jobs import begin, follow
@@ -17,10 +24,10 @@ workspace = current_workspace()
 snapshot = workspace.read()
 
 
-def latest(action: str, count: int, otherwise: str) -> None:
-    entries = audit_entries(snapshot, actions=[action]).head(count).to_dict("records")
+def latest_erasures() -> None:
+    entries = audit_entries(snapshot, actions=["erase"]).head(5).to_dict("records")
     lines = [f"{e['time']:%Y-%m-%d %H:%M}, {e['actor']}: {e['summary']}" for e in entries]
-    st.caption(plain("\n".join(lines) or otherwise))
+    st.caption(plain("\n".join(lines) or "Nobody has been erased."))
 
 
 left, right = st.columns([3, 2])
@@ -46,8 +53,12 @@ with left.container(border=True):
             begin(ERASING, erase_digests, digests=digests)
     except BotsieveError as error:
         show_error(error)
-    follow(ERASING)
-    latest("erase", 5, "Nobody has been erased.")
+    if (job := follow(ERASING, show_result=False)) and job.state == "done":
+        if job.message.startswith(NOBODY_FOUND):
+            st.warning(plain(job.message), icon=":material/warning:")
+        else:
+            st.success(plain(job.message), icon=":material/check_circle:")
+    latest_erasures()
 
 with right.container(border=True):
     st.subheader("Retention", anchor=False)
@@ -68,4 +79,4 @@ with right.container(border=True):
     st.subheader("Backup", anchor=False)
     st.markdown("Backups are made and restored on the server, while the console stays open.")
     st.code("botsieve backup /srv/backups", language="sh")
-    latest("back up", 1, "This workspace has never been backed up.")
+    st.caption(plain(backup_state(snapshot)))

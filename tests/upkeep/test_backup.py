@@ -150,7 +150,7 @@ def without_rows(file):
     [
         (cut, "not a whole Botsieve backup"),
         (flipped, "Bad CRC"),
-        (without_rows, "lacks data/clicks"),
+        (without_rows, "data/clicks.* is missing"),
         (Path.unlink, "There is no file"),
     ],
 )

@@ -20,6 +20,7 @@ from botsieve.settings import change_settings
 from botsieve.upkeep import erasure
 from botsieve.upkeep.erasure import apply_retention, digests_of, erase, erase_digests
 from botsieve.workspace import Workspace
+from botsieve.workspace.privacy import ErasedPeople, past_erasures
 from botsieve.workspace.storage.copies import keep_safety_copy
 from builders import clicks, store
 from upkeep.shop import BOT, BOT_IP, NOVEMBER, shopper
@@ -64,7 +65,7 @@ def test_a_byte_search_finds_nothing_and_no_bill_changes(shop, botsieve):
     said = botsieve(shop, "erase", "--ip", "203.000.113.007", "--user", BOT)
 
     assert traces(shop.path, *SPELLINGS) == []
-    assert said.startswith("Erased 2 addresses and user ids: 216 clicks, 101 requests and ")
+    assert said.startswith("Erased 2 addresses and user ids: 216 clicks, 100 requests and ")
     assert bills(shop) == billed
     for what, before, kept in (("spam", spam, "amount"), ("crawlers", crawlers, "period_start")):
         assert [row[kept] for row in table(shop, what)] == [row[kept] for row in before] != []
@@ -136,6 +137,27 @@ def test_what_only_the_person_used_goes_too_and_what_is_shared_stays(office, who
 def test_a_job_erases_by_digest_alone(office):
     erase_digests(office, digests_of(office, [], ["anna"]))
     assert traces(office.path, "anna", "192.0.2.9") == []
+
+
+def test_rows_that_only_name_the_person_are_counted_apart(office):
+    assert erase(office, user_ids=["anna"]).summary == (
+        "Erased 1 address or user id: 2 clicks, 0 requests and 0 other rows. "
+        "Reworded 1 row that only named them."
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("typed", ["Anna", "nobody"])
+def test_an_id_that_matches_nothing_changes_nothing(office, botsieve, typed):
+    copy, before = keep_safety_copy(office.path, "restore"), office.read().revision
+    assert botsieve(office, "erase", "--user", typed).startswith("Warning: Nothing was erased")
+    assert not erase_digests(office, digests_of(office, [], [typed])).carried_out
+    assert (office.read().revision, past_erasures(office.path)) == (before, [])
+    assert copy.exists()
+
+    assert "1 of the 2 matched no row" in str(erase(office, user_ids=[typed, "bo"]))
+    botsieve(office, "erase", "--user", "not-imported-yet", "--even-if-unknown")
+    assert ErasedPeople(office.path).erased_at("not-imported-yet")
 
 
 def test_what_erasure_cannot_change_is_named(office):

@@ -5,6 +5,7 @@ machines, of proxies, and of the web pages that a browser on this machine has op
 """
 
 import ipaddress
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,8 +13,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
+from starlette.datastructures import Headers, MutableHeaders, QueryParams
+from starlette.responses import JSONResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
@@ -23,6 +24,9 @@ from botsieve.installation import CONSOLE_FOLDER
 _AUTH_KEYS = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
 _PROXY_HEADERS = {"forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-real-ip"}
 _SEE = "See Access in docs/operations.md."
+
+SIGN_IN_FAILED = "sign_in_failed"
+"""In the link of the page to which a browser is sent back when the provider fails."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +85,7 @@ class Guard:
             await send(message)
 
         if scope["type"] == "lifespan" or not (cause := self._refusal(scope)):
-            await self.app(scope, receive, send_unframed)
+            await self.app(scope, receive, _with_way_back(scope, receive, send_unframed))
         elif scope["type"] == "websocket":
             await WebSocketClose()(scope, receive, send)  # before the handshake, this is a 403
         else:
@@ -102,6 +106,31 @@ class Guard:
         if origin not in (f"http://{host}", f"https://{host}", public and public.origin):
             return f"Requests from pages at {origin!r} are refused."
         return None
+
+
+def _with_way_back(scope: Scope, receive: Receive, send: Send) -> Send:
+    """Streamlit answers a failed sign-in with a bare error page, or with no word at all."""
+    if scope["type"] != "http" or scope["path"] not in ("/auth/login", "/oauth2callback"):
+        return send
+    failed = False
+
+    async def send_or_lead_back(message: Message) -> None:
+        nonlocal failed
+        if message["type"] == "http.response.start" and _sign_in_failed(scope, message):
+            failed = True
+            await RedirectResponse(f"/?{SIGN_IN_FAILED}=1", 302)(scope, receive, send)
+        elif not failed:
+            await send(message)
+
+    return send_or_lead_back
+
+
+def _sign_in_failed(scope: Scope, response: Message) -> bool:
+    cookies = Headers(raw=response["headers"]).getlist("set-cookie")
+    let_in = any(re.match(r'_streamlit_user=(?!"";|;)', cookie) for cookie in cookies)
+    # The provider also comes back here after a sign-out, with neither parameter.
+    answered = {"code", "error"} & set(QueryParams(scope["query_string"]))
+    return response["status"] >= 400 or bool(answered and not let_in)
 
 
 def _without_port(host: str) -> str:

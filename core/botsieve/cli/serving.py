@@ -71,11 +71,19 @@ def revoke(context: typer.Context, name: str) -> None:
 
 
 @people.command()
-def add(context: typer.Context, email: str, role: Role = "viewer") -> None:
+def add(
+    context: typer.Context,
+    email: str,
+    role: Annotated[
+        Literal["viewer", "analyst", "admin"] | None,
+        typer.Option(help="What they may do. Default for a new person: viewer."),
+    ] = None,
+) -> None:
     """Let a person sign in, or change their role. The workspace then needs sign-in."""
-    from botsieve.workspace.access.people import set_role
+    from botsieve.workspace.access.people import add_person, set_role
 
-    typer.echo(set_role(open_workspace(context), email, role))
+    workspace = open_workspace(context)
+    typer.echo(set_role(workspace, email, role) if role else add_person(workspace, email, "viewer"))
 
 
 @people.command("list")

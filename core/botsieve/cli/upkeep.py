@@ -1,4 +1,4 @@
-"""Commands that look after the workspace: backup, restore, erase and retention."""
+"""Commands that look after the workspace: backup, restore, verify, erase and retention."""
 
 import sys
 from pathlib import Path
@@ -36,12 +36,53 @@ def restore(
             "--replace", help="Replace a workspace that is in use, keeping a safety copy."
         ),
     ] = False,
+    damaged_only: Annotated[
+        bool,
+        typer.Option("--damaged-only", help="Put back only damaged files, and keep later work."),
+    ] = False,
 ) -> None:
     """Bring a backup back, and erase again whoever was erased after it was made."""
     from botsieve.upkeep.backup import restore
+    from botsieve.upkeep.damage import restore_damaged
 
+    if replace and damaged_only:
+        raise typer.BadParameter("Give --replace or --damaged-only, not both.")
     with progress_bar() as progress:
-        done = restore(open_workspace(context), source, replace=replace, progress=progress)
+        if damaged_only:
+            done = restore_damaged(open_workspace(context), source, progress=progress)
+        else:
+            done = restore(open_workspace(context), source, replace=replace, progress=progress)
+    typer.echo(done)
+
+
+@commands.command()
+def verify(
+    context: typer.Context,
+    backup: Annotated[
+        Path | None, typer.Argument(help="A backup to check in place of the workspace.")
+    ] = None,
+    write_off: Annotated[
+        bool,
+        typer.Option(
+            "--write-off", help="Give up the damaged logs, scores and models that no backup holds."
+        ),
+    ] = False,
+) -> None:
+    """Check every file against its checksum, and name those that are damaged."""
+    from botsieve.upkeep import damage
+    from botsieve.workspace.storage.checksums import Damaged
+
+    if backup and write_off:
+        raise typer.BadParameter("--write-off is for the workspace, not for a backup.")
+    try:
+        with progress_bar() as progress:
+            if write_off:
+                done = damage.write_off(open_workspace(context), progress=progress)
+            else:
+                done = damage.verify(open_workspace(context), backup, progress=progress)
+    except Damaged as error:
+        typer.echo("\n".join(error.faults))
+        raise
     typer.echo(done)
 
 
@@ -55,6 +96,13 @@ def erase(
         list[str] | None, typer.Option("--user", metavar="ID", help="A user's id. May be repeated.")
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first at a terminal.")] = False,
+    even_if_unknown: Annotated[
+        bool,
+        typer.Option(
+            "--even-if-unknown",
+            help="Record it though no row matches, so that imports and restores leave them out.",
+        ),
+    ] = False,
 ) -> None:
     """Remove a person from every table and file. Clicks keep their ids and amounts."""
     from botsieve.upkeep.erasure import erase, typed_names
@@ -63,8 +111,17 @@ def erase(
     if sys.stdin.isatty() and not yes:
         typer.confirm(f"Erase {', '.join(sorted(names))}? It cannot be undone.", abort=True)
     with progress_bar() as progress:
-        done = erase(open_workspace(context), ips=ip or (), user_ids=user or (), progress=progress)
-    typer.echo(done)
+        done = erase(
+            open_workspace(context),
+            ips=ip or (),
+            user_ids=user or (),
+            even_if_unknown=even_if_unknown,
+            progress=progress,
+        )
+    if done.carried_out:
+        typer.echo(done)
+    else:
+        typer.echo(f"Warning: {done}\nTo keep them out of later imports, add --even-if-unknown.")
 
 
 @commands.command()

@@ -1,67 +1,61 @@
 """A backup is one ZIP file of the workspace at one moment. Restoring it repeats later erasures."""
 
+import shutil
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
-
-from pydantic import BaseModel
 
 from botsieve.errors import BotsieveError
 from botsieve.progress import Progress, portion, silent
+from botsieve.upkeep.archive import UNREADABLE, Manifest, is_backup, one_source, pack, unpack
+from botsieve.upkeep.damage import require_whole, require_whole_backup
 from botsieve.upkeep.erasure import apply_erasures
 from botsieve.upkeep.exclusive_access import exclusive_access
 from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace
 from botsieve.workspace.access.people import keep_access
-from botsieve.workspace.keys import key_id
-from botsieve.workspace.period import now
+from botsieve.workspace.keys import key_id, key_remark, stored_key_id
+from botsieve.workspace.period import local_time, now
 from botsieve.workspace.privacy import ERASURES, ERASURES_FILE, Erasure, past_erasures
-from botsieve.workspace.storage import catalogue
+from botsieve.workspace.storage.checksums import Damaged
 from botsieve.workspace.storage.copies import CHANGING, UNCHANGING, copy_stored, keep_safety_copy
-from botsieve.workspace.storage.disk import needing_room, written_whole
-from botsieve.workspace.storage.swap import (
-    finish_swap,
-    outdate_snapshots,
-    remove,
-    scratch_folder,
-    swapping,
-)
-
-_MANIFEST = "botsieve-backup.json"
-_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError)
-
-
-class _Manifest(BaseModel):
-    made_at: datetime
-    workspace: str
+from botsieve.workspace.storage.disk import needing_room
+from botsieve.workspace.storage.swap import finish_swap, remove, scratch_folder, swapping
 
 
 def backup(workspace: Workspace, output: Path, *, progress: Progress = silent) -> str:
-    """Write a backup while others work. In a folder, it is named by the time."""
+    """Write a backup while others work, unless a file is damaged. In a folder, it is dated."""
     workspace.require("back up")
     root, output = workspace.path, Path(output).expanduser().resolve()
     if output.is_dir() or not output.suffix:
         output /= f"botsieve-{now():%Y%m%d-%H%M%S}.zip"
     if output.is_relative_to(root):
         raise BotsieveError("Write the backup outside the workspace, or both are lost together.")
-    if output.exists() and not _is_backup(output):
+    if output.exists() and not is_backup(output):
         raise BotsieveError(f"{output} exists and is not a backup, so it is not written over.")
 
     progress(0, "Waiting for erasures to end")
-    key_id(root)
+    if not workspace.read_only:
+        key_id(root)
     with workspace.turn("upkeep"), scratch_folder(root) as folder:
         with workspace.turn("catalogue"):
             snapshot = Snapshot(root, "backup")
             copy_stored(root, folder, folders=())
+            manifest = Manifest(made_at=now(), made_by=workspace.actor, workspace=str(root))
+        require_whole(snapshot, portion(progress, 0, 0.3))
         files = {name: folder / name for name in CHANGING if (folder / name).exists()}
         files |= {name: root / name for name in _referred_to(snapshot, root)}
-        _pack(files, output, _Manifest(made_at=now(), workspace=str(root)), progress)
-    with workspace.write("back up") as change:
-        change.summary = f"Backed up {_contents(snapshot)} to {output}"
-    return f"{change.summary} ({output.stat().st_size / 1e6:,.1f} MB)."
+        pack(files, output, manifest, portion(progress, 0.3, 1))
+    summary, remarks = f"Backed up {_contents(snapshot)} to {output}", [key_remark(root)]
+    if workspace.read_only:
+        remarks.append("The workspace is read-only, so its audit trail does not show this backup.")
+    else:
+        with workspace.write("back up") as change:
+            change.summary = summary
+    return "\n".join(
+        filter(None, [f"{summary} ({output.stat().st_size / 1e6:,.1f} MB).", *remarks])
+    )
 
 
 def restore(
@@ -70,9 +64,10 @@ def restore(
     """Make the workspace what a backup or a safety copy holds, less whoever was erased since.
 
     A workspace that is in use is replaced only with `replace`, and is then kept as a safety copy.
+    It may be damaged in any way.
     """
     workspace.require("restore")
-    root, source = workspace.path, _one_source(Path(source).expanduser().resolve())
+    root, source = workspace.path, one_source(source)
     if not replace and workspace.read().value("SELECT count(*) FROM audit"):
         raise BotsieveError(
             f"The workspace {root} is in use. Restore into a new folder, or add --replace: what "
@@ -83,18 +78,13 @@ def restore(
         with workspace.turn("catalogue"):
             finish_swap(root)
         progress(0.1, "Unpacking")
-        origin = _unpack(source, swap.new)
+        manifest = unpack(source, swap.new)
         restored = Workspace(swap.new, workspace.actor)
-        lines = [f"Restored {_contents(_checked(restored, source))} from {source.name}."]
-        with restored.write("restore") as change:
-            change.summary = lines[0]
-            try:
-                keep_access(workspace.read(), change)
-            except BotsieveError:  # the catalogue is damaged, or of a newer format
-                lines.append("People and tokens are as in the backup: check them before you serve.")
-        if missed := _missed_erasures(swap.new, [root, origin], source):
-            erased = apply_erasures(restored, missed, portion(progress, 0.5, 1))
-            lines.append(f"Applied {counted(len(missed), 'later erasure')} again. {erased.summary}")
+        require_whole_backup(restored, source, portion(progress, 0.3, 0.5))
+        lines = _enter_restore(workspace, restored, source, manifest)
+        _keep_key(root, swap.new)
+        origin = Path(manifest.workspace) if manifest else source.parent.parent
+        lines += _erase_again(restored, root, origin, source.parent, portion(progress, 0.5, 1))
 
         stored = (*CHANGING, *UNCHANGING)
         for path in [path for path in swap.new.iterdir() if path.name not in stored]:
@@ -111,92 +101,94 @@ def restore(
     return "\n".join(lines)
 
 
+def backup_state(snapshot: Snapshot) -> str:
+    """When the workspace was last backed up, and what that backup lacks."""
+    last = snapshot.rows(
+        "SELECT entry_id, time, actor, summary FROM audit WHERE action = 'back up' "
+        "ORDER BY entry_id DESC LIMIT 1"
+    )
+    if not last:
+        return "No backup of this workspace is on record."
+    [(entry_id, time, actor, summary)] = last
+    [(changes, erasures)] = snapshot.rows(
+        """
+        SELECT count(*), count(*) FILTER (action = 'erase') FROM audit
+        WHERE entry_id > $last AND action NOT IN ('restore', 'sign in', 'sign out', 'download')
+        """,
+        last=entry_id,
+    )
+    since = f"It lacks {counted(changes, 'later change')}." if changes else "It is up to date."
+    advice = " One is an erasure: back up again, so that a restore repeats it." * bool(erasures)
+    when = local_time(time, snapshot.site.time_zone)
+    return f"{when:%Y-%m-%d %H:%M}, {actor}: {summary}. {since}{advice}"
+
+
 def _referred_to(snapshot: Snapshot, root: Path) -> list[str]:
     models = [root / "models" / name for (name,) in snapshot.rows("SELECT model_id FROM models")]
-    files = [file.relative_to(root).as_posix() for model in models for file in model.iterdir()]
+    files = [file.relative_to(root).as_posix() for model in models for file in model.glob("*")]
     return [path for (path,) in snapshot.rows("SELECT path FROM parts ORDER BY path")] + files
 
 
-def _pack(files: dict[str, Path], output: Path, manifest: _Manifest, progress: Progress) -> None:
-    try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        with (
-            needing_room(output.parent),
-            written_whole(output) as aside,
-            zipfile.ZipFile(aside, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
-        ):
-            archive.writestr(_MANIFEST, manifest.model_dump_json())
-            for done, (name, file) in enumerate(files.items()):
-                progress(done / len(files), "Writing the backup")
-                packed_already = file.suffix == ".parquet"
-                archive.write(file, name, zipfile.ZIP_STORED if packed_already else None)
-    except OSError as error:
-        raise BotsieveError(f"No backup was written: {error}") from error
-
-
-def _one_source(path: Path) -> Path:
-    if not path.exists():
-        raise BotsieveError(f"There is no file {path}.")
-    if not path.is_dir() or (path / catalogue.FILE_NAME).exists():
-        return path
-    if len(found := sorted(filter(_is_backup, path.glob("*.zip")))) != 1:
-        advice = f"Name one, such as {found[-1].name}." if found else "Name a backup's file."
-        raise BotsieveError(f"{path} holds {counted(len(found), 'backup')}. {advice}")
-    return found[0]
-
-
-def _unpack(source: Path, target: Path) -> Path:
-    """Returns the folder of the workspace that the source was made from."""
-    if source.is_dir():
-        copy_stored(source, target)
-        origin = source.parent.parent
-    else:
+def _enter_restore(
+    present: Workspace, restored: Workspace, source: Path, manifest: Manifest | None
+) -> list[str]:
+    contents = _contents(restored.read())
+    lines = [f"Restored {contents} from {source.name}."]
+    with restored.write("restore") as change:
+        if manifest:  # a backup is entered in the trail only after the trail has been packed
+            change.insert(
+                "audit",
+                entry_id=change.next_id("audit", "entry_id"),
+                time=manifest.made_at,
+                actor=manifest.made_by,
+                action="back up",
+                summary=f"Backed up {contents} to {source.name}",
+            )
+        change.summary = lines[0]
         try:
-            with zipfile.ZipFile(source) as archive:
-                origin = Path(_Manifest.model_validate_json(archive.read(_MANIFEST)).workspace)
-                archive.getinfo(catalogue.FILE_NAME)
-                archive.extractall(target)  # which checks each file's checksum
-        except _UNREADABLE as error:
-            raise BotsieveError(
-                f"{source} is not a whole Botsieve backup, so nothing was restored: {error}"
-            ) from error
-    if (target / "key").exists():
-        (target / "key").chmod(0o600)
-    outdate_snapshots(target)
-    return origin
+            with present.read_catalogue() as catalogue:
+                keep_access(catalogue, change)
+        except BotsieveError:  # the catalogue is damaged, or of a newer format
+            lines.append("People and tokens are as in the backup: check them before you serve.")
+    return lines
 
 
-def _checked(restored: Workspace, source: Path) -> Snapshot:
-    with catalogue.copy_to_memory(restored.path) as database:
-        for (path,) in database.execute("SELECT path FROM parts").fetchall():
-            if not (restored.path / path).exists():
-                raise BotsieveError(f"{source} lacks {path}, so nothing was restored.")
-    return restored.read()
+def _keep_key(root: Path, restored: Path) -> None:
+    """A backup that was made while the key was elsewhere must not take it away."""
+    lacks_it = (root / "key").exists() and not (restored / "key").exists()
+    if lacks_it and stored_key_id(root) == stored_key_id(restored):
+        shutil.copy(root / "key", restored / "key")
 
 
-def _missed_erasures(restored: Path, workspaces: list[Path], source: Path) -> list[Erasure]:
-    """Those that the workspace itself knows of, or the backups beside this one."""
-    key = key_id(restored)
-    known = {e.erasure_id: e for record in _records(key, workspaces, source.parent) for e in record}
-    for erasure in past_erasures(restored):
+def _erase_again(
+    restored: Workspace, root: Path, origin: Path, backups: Path, progress: Progress
+) -> list[str]:
+    """Repeat the erasures that either workspace knows of, or the backups beside this one."""
+    key, lines = key_id(restored.path), []
+    known = {e.erasure_id: e for record in _in_backups(backups, key) for e in record}
+    for folder in dict.fromkeys([root, origin]):
+        # One that has lost its key's id is still known by its place.
+        if (stored_key_id(folder) or (key if folder == origin else None)) == key:
+            try:
+                known |= {erasure.erasure_id: erasure for erasure in past_erasures(folder)}
+            except Damaged:
+                lines.append(
+                    f"{folder / ERASURES_FILE} is damaged: erase again whoever was erased after "
+                    "the newest backup."
+                )
+    for erasure in past_erasures(restored.path):
         known.pop(erasure.erasure_id, None)
-    return sorted(known.values(), key=lambda erasure: erasure.at)
+    if missed := sorted(known.values(), key=lambda erasure: erasure.at):
+        erased = apply_erasures(restored, missed, progress)
+        lines.append(f"Applied {counted(len(missed), 'later erasure')} again. {erased.summary}")
+    return lines
 
 
-def _records(key: str, workspaces: list[Path], backups: Path) -> Iterator[list[Erasure]]:
-    for root in workspaces:
-        if (root / "key-id").is_file() and key_id(root) == key:
-            yield past_erasures(root)
-    for file in backups.glob("*.zip"):
-        with suppress(OSError, *_UNREADABLE), zipfile.ZipFile(file) as archive:
+def _in_backups(folder: Path, key: str) -> Iterator[list[Erasure]]:
+    for file in folder.glob("*.zip"):
+        with suppress(OSError, *UNREADABLE), zipfile.ZipFile(file) as archive:
             if archive.read("key-id").decode() == key:
                 yield ERASURES.validate_json(archive.read(ERASURES_FILE))
-
-
-def _is_backup(file: Path) -> bool:
-    with suppress(OSError, *_UNREADABLE), zipfile.ZipFile(file) as archive:
-        return _MANIFEST in archive.namelist()
-    return False
 
 
 def _contents(snapshot: Snapshot) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+import pyarrow as pa
+
 from botsieve.columns.definition import Holds
 from botsieve.ingest.fields.identities import BETWEEN_WORDS, possible_identities
 from botsieve.upkeep.inventory import Table, tables
@@ -21,6 +23,23 @@ def names_behind(snapshot: Snapshot, digests: Collection[str]) -> set[str]:
                 n for (word,) in batch for n in possible_identities(word) if key.digest(n) in wanted
             }
     return names
+
+
+def unknown_among(snapshot: Snapshot, digests: Collection[str], names: Collection[str]) -> int:
+    """How many of the digests stand for a name that no row or text has, letter for letter.
+
+    `names` are those that they may stand for. Looking these up spares the search of every text.
+    """
+    key = workspace_key(snapshot.root)
+    identities = " UNION ALL ".join(
+        f"SELECT DISTINCT {name} FROM {table.name} WHERE {name} IN (FROM names)"
+        for table in tables(snapshot)
+        for name in table.identities
+    )
+    stored = snapshot.rows(identities, names=pa.table({"name": pa.array([*names], pa.string())}))
+    if unknown := set(digests) - {key.digest(name) for (name,) in stored}:
+        unknown -= set(map(key.digest, names_behind(snapshot, unknown)))
+    return len(unknown)
 
 
 def _words(table: Table) -> list[str]:

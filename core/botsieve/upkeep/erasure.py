@@ -13,10 +13,10 @@ from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.progress import Progress, portion, silent
 from botsieve.review.lists import address_of
-from botsieve.upkeep.digests import names_behind
+from botsieve.upkeep.digests import names_behind, unknown_among
 from botsieve.upkeep.exclusive_access import exclusive_access
 from botsieve.upkeep.inventory import SEARCHED_FILES, Table, tables, temporary_files, unknown_files
-from botsieve.upkeep.redaction import Redaction
+from botsieve.upkeep.redaction import Redacted, Redaction
 from botsieve.wording import counted
 from botsieve.workspace import Part, Snapshot, Transaction, Workspace
 from botsieve.workspace.jobs import job
@@ -36,22 +36,34 @@ from botsieve.workspace.storage.disk import needing_room
 from botsieve.workspace.storage.parts import unlisted_files
 from botsieve.workspace.storage.swap import Swap, swapping
 
+NOBODY_FOUND = "Nothing was erased: no row has that address or user id."
+"""How the result begins of an erasure that changed nothing."""
+_SPELLING = "Check the spelling: capitals count in a user id."
+_REWORDED = "reworded"
+
 
 @dataclass(frozen=True)
 class Erased:
     what: str
     rows: Counter[str]
-    """How many were changed or deleted in each table."""
+    """How many of the person's own were changed or deleted in each table."""
     remarks: Sequence[str] = ()
+    reworded: int = 0
+    """Other people's rows, notes and the like, from which the name was struck."""
+    carried_out: bool = True
 
     @property
     def summary(self) -> str:
         clicks, requests = self.rows["clicks"], self.rows["requests"]
-        if not self.rows.total():
+        if not self.carried_out:
+            return NOBODY_FOUND
+        if not self.rows.total() + self.reworded:
             return f"Erased {self.what}: no row was found."
         return (
             f"Erased {self.what}: {counted(clicks, 'click')}, {counted(requests, 'request')} and "
             f"{counted(self.rows.total() - clicks - requests, 'other row')}."
+            + f" Reworded {counted(self.reworded, 'row')} that only named them."
+            * bool(self.reworded)
         )
 
     def __str__(self) -> str:
@@ -63,14 +75,20 @@ def erase(
     *,
     ips: Iterable[str] = (),
     user_ids: Iterable[str] = (),
+    even_if_unknown: bool = False,
     progress: Progress = silent,
 ) -> Erased:
-    """Remove these addresses and users. It outranks a closed month, and cannot be undone."""
+    """Remove these addresses and users. It outranks a closed month, and cannot be undone.
+
+    Where the workspace has none of them, nothing changes. `even_if_unknown` records the erasure
+    all the same, so that imports and restores leave them out.
+    """
     workspace.require("erase")
     names = typed_names(ips, user_ids)
     key = workspace_key(workspace.path)
     erasure = Erasure(digests=sorted(map(key.digest, names)))
-    return _erase(workspace, [erasure], {*names, *map(key.pseudonym, names)}, progress)
+    names |= set(map(key.pseudonym, names))
+    return _erase(workspace, [erasure], names, progress, only_known=not even_if_unknown)
 
 
 def digests_of(workspace: Workspace, ips: Iterable[str], user_ids: Iterable[str]) -> list[str]:
@@ -83,7 +101,7 @@ def erase_digests(
 ) -> Erased:
     """`erase` as a job, whose arguments are written to a file and so must name nobody."""
     workspace.require("erase")
-    return apply_erasures(workspace, [Erasure(digests=digests)], progress)
+    return apply_erasures(workspace, [Erasure(digests=digests)], progress, only_known=True)
 
 
 @job("erase")
@@ -107,12 +125,11 @@ def retention_limit(snapshot: Snapshot) -> datetime | None:
     return midnight(today.replace(year, month + 1, 1), snapshot.site.time_zone)
 
 
-def apply_erasures(workspace: Workspace, erasures: Sequence[Erasure], progress: Progress) -> Erased:
+def apply_erasures(
+    workspace: Workspace, erasures: Sequence[Erasure], progress: Progress, only_known: bool = False
+) -> Erased:
     """Erase whom the records' digests stand for."""
-    progress(0, "Looking for those who are to be erased")
-    digests = {digest for erasure in erasures for digest in erasure.digests}
-    names = names_behind(workspace.read(), digests) if digests else set()
-    return _erase(workspace, erasures, names, portion(progress, 0.2, 1))
+    return _erase(workspace, erasures, None, progress, only_known=only_known)
 
 
 def typed_names(ips: Iterable[str], user_ids: Iterable[str]) -> set[str]:
@@ -128,20 +145,35 @@ def typed_names(ips: Iterable[str], user_ids: Iterable[str]) -> set[str]:
 @dataclass(frozen=True)
 class _Rewritten:
     new: Part
-    changed: int
+    redacted: Redacted
 
 
 def _erase(
-    workspace: Workspace, erasures: Sequence[Erasure], names: Collection[str], progress: Progress
+    workspace: Workspace,
+    erasures: Sequence[Erasure],
+    names: Collection[str] | None,
+    progress: Progress,
+    *,
+    only_known: bool = False,
 ) -> Erased:
+    """Without `names`, they are looked for by their digests."""
     root = workspace.path
+    digests = {digest for erasure in erasures for digest in erasure.digests}
     before = max((erasure.before for erasure in erasures if erasure.before), default=None)
     progress(0, "Waiting for imports and scoring to end")
     with needing_room(root), exclusive_access(workspace), swapping(root) as swap:
         snapshot = workspace.read()
+        progress(0, "Looking for those who are to be erased")
+        if names is None:
+            names = names_behind(snapshot, digests) if digests else set()
+        unknown = unknown_among(snapshot, digests, names) if only_known else 0
+        if only_known and unknown == len(digests):
+            return Erased("nobody", Counter(), [_SPELLING], carried_out=False)
         redaction = Redaction(snapshot, names, before)
         searched = _redact_parts(workspace, redaction, {}, portion(progress, 0, 0.95))
         what, remarks = _what(snapshot, erasures, before), _remarks(snapshot, redaction)
+        if unknown:
+            remarks.insert(0, f"{unknown:,} of the {len(digests):,} matched no row. {_SPELLING}")
         outdated = _redact_files(swap, redaction)
         record = ERASURES.dump_json([*past_erasures(root), *erasures], indent=1)
         swap.replacement(root / ERASURES_FILE).write_bytes(record)
@@ -152,7 +184,7 @@ def _erase(
             with workspace.turn("catalogue"), catalogue.copy_to_memory(root) as database:
                 change = Transaction(root, database, workspace.actor)
                 rows = _redact_catalogue(change, redaction) + _relist(change, searched)
-                erased = Erased(what, rows, remarks)
+                erased = Erased(what, rows, remarks, reworded=rows.pop(_REWORDED, 0))
                 change.summary = erased.summary
                 change.record("erase")
                 update_checksums(database, root, swap.new)
@@ -177,7 +209,7 @@ def _redact_parts(
             if not (redacted := redaction.apply(cursor, table, source)).changed:
                 return None
             new = workspace.stage(table.name, part.month, cursor.sql(redacted.query), part.tag)
-            return _Rewritten(new, redacted.changed)
+            return _Rewritten(new, redacted)
 
     parts = [(table, part) for table in tables(snapshot) for part in snapshot.parts(table.name)]
     searched = {}
@@ -192,7 +224,7 @@ def _relist(change: Transaction, searched: Mapping[Part, _Rewritten | None]) -> 
     change.list_parts([r.new for r in rewritten.values() if r.new.rows], replacing=rewritten)
     rows = Counter[str]()
     for old, result in rewritten.items():
-        rows[old.table_name] += result.changed
+        rows += _counts(old.table_name, result.redacted)
     return rows
 
 
@@ -208,8 +240,12 @@ def _redact_catalogue(change: Transaction, redaction: Redaction) -> Counter[str]
                     INSERT INTO {table.name} FROM redacted
                     """
                 )
-                rows[table.name] = redacted.changed
+                rows += _counts(table.name, redacted)
     return rows
+
+
+def _counts(table: str, redacted: Redacted) -> Counter[str]:
+    return Counter({table: redacted.changed - redacted.reworded, _REWORDED: redacted.reworded})
 
 
 def _redact_files(swap: Swap, redaction: Redaction) -> list[Path]:

@@ -19,7 +19,7 @@ def exclusive_access(workspace: Workspace) -> Iterator[None]:
     while True:
         with ExitStack() as held:
             try:
-                for name in sorted(_LONG_WORK | {f.name for f in locks.iterdir()} - _BRIEF_WORK):
+                for name in sorted(_LONG_WORK | {f.name for f in locks.glob("*")} - _BRIEF_WORK):
                     held.enter_context(FileLock(locks / name, timeout=0))
             except Timeout:
                 pass

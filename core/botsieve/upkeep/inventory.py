@@ -29,8 +29,8 @@ _COLUMNS = {
         people.email people.issuer people.subject sign_ins.email tokens.name digest role
         action cause causes chosen_as currency kind list pattern
         scope status subject verdict
-        month carried_in settled table_name parts.path parts.tag checksums.path section settings.value
-        list_entries.value click_values.features
+        month carried_in settled table_name parts.path parts.tag section settings.value
+        checksums.path list_entries.value click_values.features
     """,
 }
 _HOLDS = {name: holds for holds, names in _COLUMNS.items() for name in names.split()}

@@ -26,6 +26,8 @@ class Redacted:
     """For the rows as they are to be, on the connection that made it."""
     changed: int
     """Deleted rows count too."""
+    reworded: int = 0
+    """Those of the changed rows that are other people's, or nobody's, and only name the person."""
 
 
 class Redaction:
@@ -69,15 +71,16 @@ class Redaction:
         rows = f"(SELECT *, row_number() OVER () AS _row FROM {source})"
         marked = f"(SELECT *, {self._own(table)} AS _own FROM {rows}) {joins}"
         differs = "".join(f' OR {new} IS DISTINCT FROM "{name}"' for name, new in values.items())
-        [(changed,)] = cursor.execute(
-            f"SELECT count(*) FROM {marked} WHERE {deleted} {differs}"
+        [(changed, reworded)] = cursor.execute(
+            f"SELECT count(*), count(*) FILTER (NOT (_own OR {deleted})) "
+            f"FROM {marked} WHERE {deleted} {differs}"
         ).fetchall()
         columns = ", ".join(
             f'{values[name]} AS "{name}"' if name in values else f'"{name}"'
             for name in table.columns
         )
         query = f"SELECT {columns} FROM {marked} WHERE NOT ({deleted}) ORDER BY _row"
-        return Redacted(query, changed)
+        return Redacted(query, changed, reworded)
 
     def _identities_in_own_rows(self, snapshot: Snapshot) -> tuple[bool, list[str]]:
         """Whether there is anything to erase, and the identities that occur nowhere else."""

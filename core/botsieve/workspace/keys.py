@@ -8,6 +8,7 @@ import hashlib
 import os
 import re
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from botsieve.workspace.storage.disk import written_whole
 # With these endings both kinds pass for host names, wherever an address is expected.
 HASHED, ERASED = ".hashed", ".erased"
 _NOBODY = re.compile(r"[0-9a-f]{12,20}\.(hashed|erased)")
+_KEY_ID = re.compile(r"[0-9a-f]{16}-[0-9a-f]{20}")
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,36 @@ def key_id(root: Path) -> str:
         with FileLock(root / "locks" / "key"):
             if not (root / "key-id").exists():
                 _make(root)
-    return (root / "key-id").read_text(encoding="ascii")
+    return (root / "key-id").read_text(encoding="ascii", errors="replace")
+
+
+def stored_key_id(root: Path) -> str | None:
+    """None where the folder has none, or it is damaged."""
+    with suppress(OSError, ValueError):
+        if _KEY_ID.fullmatch(text := (root / "key-id").read_text(encoding="ascii")):
+            return text
+    return None
+
+
+def key_fault(root: Path) -> str | None:
+    """What is wrong with the key in the workspace's own folder."""
+    if not (root / "key-id").exists():
+        return None
+    if not (known := stored_key_id(root)):
+        return "key-id has changed since it was written"
+    if _file(root) == root / "key" and _file(root).exists():
+        return None if known.endswith(_read(root).fingerprint) else "key is not this workspace's"
+    return None
+
+
+def key_remark(root: Path) -> str:
+    """A key that is not found may be lost, or only kept elsewhere."""
+    if (root / "key-id").exists() and not _file(root).exists():
+        return (
+            f"The key is not at {_file(root)}. Unless you keep it elsewhere, copy the file `key` "
+            "from an earlier backup: imports, erasures and restores may need it."
+        )
+    return ""
 
 
 def _make(root: Path) -> None:

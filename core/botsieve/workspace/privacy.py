@@ -4,11 +4,12 @@ import uuid
 from datetime import datetime
 from pathlib import Path
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from botsieve.workspace.keys import workspace_key
 from botsieve.workspace.period import now
 from botsieve.workspace.settings import Section
+from botsieve.workspace.storage.checksums import Damaged
 
 ERASURES_FILE = "erasures.json"
 
@@ -52,7 +53,10 @@ ERASURES = TypeAdapter(list[Erasure])
 def past_erasures(root: Path) -> list[Erasure]:
     """Oldest first. They have a file of their own, which a restore can read with no catalogue."""
     file = root / ERASURES_FILE
-    return ERASURES.validate_json(file.read_bytes()) if file.exists() else []
+    try:
+        return ERASURES.validate_json(file.read_bytes()) if file.exists() else []
+    except ValidationError as error:
+        raise Damaged(root, [f"{ERASURES_FILE} cannot be read"]) from error
 
 
 class ErasedPeople:

@@ -68,12 +68,15 @@ class Queries(ABC):
         )
         return [Part(*row) for row in listed]
 
+    def _connection(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
+        return self.cursor()
+
     @contextmanager
     def _bound(
         self, arguments: dict[str, Any]
     ) -> Iterator[tuple[duckdb.DuckDBPyConnection, dict[str, Any]]]:
         tables = {k: v for k, v in arguments.items() if isinstance(v, pd.DataFrame | pa.Table)}
-        with self.cursor() as cursor:
+        with self._connection() as cursor:
             for name, table in tables.items():
                 cursor.register(name, table)
             yield cursor, {k: v for k, v in arguments.items() if k not in tables}

@@ -1,22 +1,27 @@
 """Reading: a private, unchanging picture of the workspace, which locks nobody out."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 
+from botsieve.errors import BotsieveError
 from botsieve.workspace.period import ALWAYS, Period
 from botsieve.workspace.queries import Queries
 from botsieve.workspace.settings import SiteSettings
 from botsieve.workspace.storage import catalogue
+from botsieve.workspace.storage.checksums import Damaged
+from botsieve.workspace.storage.swap import revision_of
 
 _FILES = """
     SELECT table_name, list(path ORDER BY month, first_time, path) FILTER (path IS NOT NULL)
     FROM duckdb_tables() LEFT JOIN parts USING (table_name)
     WHERE schema_name = 'layout' GROUP BY table_name
 """
+_OF_DAMAGE = (duckdb.Error, duckdb.IOException, duckdb.InvalidInputException, UnicodeDecodeError)
 
 
 class Snapshot(Queries):
@@ -31,6 +36,8 @@ class Snapshot(Queries):
         self.revision = revision
         """Differs after every write, so it can key a cache."""
         self._database = catalogue.copy_to_memory(root)
+        self._stored_revision = revision_of(root)
+        catalogue.require_sound_data(root, self._database, thorough=False)
         self.site = self.settings(SiteSettings)
         zone = catalogue.literal(self.site.time_zone)
         self._database.execute(
@@ -42,12 +49,31 @@ class Snapshot(Queries):
         for table, paths in self.rows(_FILES):
             files = ", ".join(catalogue.literal(root / path) for path in paths or ())
             source = f"read_parquet([{files}], hive_partitioning = false)"
-            self._database.execute(
-                f"CREATE VIEW main.{table} AS FROM {source if files else f'layout.{table}'}"
-            )
+            self.rows(f"CREATE VIEW main.{table} AS FROM {source if files else f'layout.{table}'}")
 
     def cursor(self) -> duckdb.DuckDBPyConnection:
         return self._database.cursor()
+
+    @contextmanager
+    def _connection(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        try:
+            with self.cursor() as cursor:
+                yield cursor
+        except Exception as error:
+            if type(error) in _OF_DAMAGE:  # DuckDB seldom names the file, and never the remedy
+                self._require_sound_data()
+            raise
+
+    def _require_sound_data(self) -> None:
+        try:
+            with self._database.cursor() as cursor:
+                catalogue.require_sound_data(self.root, cursor, thorough=True)
+        except Damaged as error:
+            if revision_of(self.root) == self._stored_revision:
+                raise
+            raise BotsieveError(
+                "The workspace's files changed while they were being read. Try again."
+            ) from error
 
     def scan(self, table: str, period: Period, sql: str, /, **arguments: Hashable) -> pa.Table:
         """A small result of a long query, kept in memory for as long as its files are listed.

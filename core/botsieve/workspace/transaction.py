@@ -1,7 +1,8 @@
 """Writing: everything that one action changes, kept or dropped together."""
 
+import os
 from collections.abc import Iterable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import astuple
 from pathlib import Path
 from typing import Any
@@ -47,7 +48,8 @@ class Transaction(Queries):
         for part in replacing:
             if not self.value("DELETE FROM parts WHERE path = $path", path=part.path):
                 raise changed
-            (self.root / part.path).touch()  # its grace begins now
+            with suppress(FileNotFoundError):
+                os.utime(self.root / part.path)  # its grace begins now
         for part in added:
             if not (self.root / part.path).exists():  # an erasure or a restore has taken it
                 raise changed

@@ -96,4 +96,6 @@ def test_a_model_of_a_newer_format_is_refused(workspace):
 def test_a_lost_catalogue_is_not_taken_for_a_new_workspace(workspace, release):
     (workspace.path / "catalogue.duckdb").unlink()
     with pytest.raises(BotsieveError, match="Restore a backup"):
-        Workspace(workspace.path)
+        Workspace(workspace.path).read()
+    with pytest.raises(BotsieveError, match="Restore a backup"), workspace.write("test"):
+        pass

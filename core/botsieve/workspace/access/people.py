@@ -33,13 +33,24 @@ class AccessSettings(Section):
         return folder
 
 
+class HasRole(BotsieveError):
+    """The person is listed already, so the admin is asked before their role changes."""
+
+
 def people(catalogue: Queries) -> dict[str, Role]:
     """Roles by e-mail address. A workspace that lists anyone is not served without sign-in."""
     return dict(catalogue.rows("SELECT email, role FROM people ORDER BY email"))
 
 
 def role_of(catalogue: Queries, email: str) -> Role | None:
-    return people(catalogue).get(email.lower())
+    return people(catalogue).get(email.strip().lower())
+
+
+def add_person(workspace: Workspace, email: str, role: Role) -> str:
+    """As `set_role`, but one who is listed with another role is left as they are."""
+    if (present := role_of(workspace.read(), email)) not in (None, role):
+        raise HasRole(f"{email.strip().lower()} has the {present} role already.", option="role")
+    return set_role(workspace, email, role)
 
 
 def set_role(workspace: Workspace, email: str, role: Role | None) -> str:
@@ -50,18 +61,23 @@ def set_role(workspace: Workspace, email: str, role: Role | None) -> str:
     with workspace.write("change role") as change:
         if email == workspace.actor.lower() and role != "admin":
             raise BotsieveError("You cannot take away your own admin role. Ask another admin.")
-        listed = change.value("DELETE FROM people WHERE email = $email", email=email)
-        if role:
+        before = role_of(change, email)
+        if role and before:  # they stay bound to their account
+            update = "UPDATE people SET role = $role WHERE email = $email"
+            change.execute(update, role=known_role(role), email=email)
+        elif role:
             change.insert("people", email=email, role=known_role(role))
-        elif not listed:
+        elif not change.value("DELETE FROM people WHERE email = $email", email=email):
             raise BotsieveError(f"{email} has no role here. `botsieve people list` shows who has.")
         change.summary = f"Gave {email} the {role} role" if role else f"Took away {email}'s role"
+        if role and before not in (None, role):
+            change.summary += f" in place of {before}"
     return f"{change.summary}."
 
 
 def keep_access(present: Queries, restored: Transaction) -> None:
     """A restore must not let back in who has been shut out since the backup."""
     if present.value("SELECT count(*) FROM audit WHERE action IN ('change role', 'create token')"):
-        for table in "people", "tokens":
+        for table in "people", "sign_ins", "tokens":
             restored.execute(f"DELETE FROM {table}")
             restored.execute(f"INSERT INTO {table} FROM kept", kept=present.arrow(f"FROM {table}"))

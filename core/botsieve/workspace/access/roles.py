@@ -28,6 +28,8 @@ ACTIONS = {
     "spot check": Action("viewer", "A spot check"),
     # Exporting adjustments numbers those that follow from other people's decisions.
     "enter adjustments": Action("viewer"),
+    "sign in": Action("viewer"),
+    "sign out": Action("viewer"),
     "import clicks": Action("analyst", "An import"),
     "import requests": Action("analyst", "An import"),
     "import rates": Action("analyst"),
@@ -56,6 +58,7 @@ ACTIONS = {
     "build sample": Action("admin"),
     "back up": Action("admin"),
     "restore": Action("admin"),
+    "repair": Action("admin"),
     "erase": Action("admin"),
     "change role": Action("admin"),
     "create token": Action("admin"),

@@ -13,9 +13,11 @@ import duckdb
 
 from botsieve.columns.tables import TABLES
 from botsieve.errors import BotsieveError
+from botsieve.workspace.storage.checksums import Damaged, stored_checksums
 from botsieve.workspace.storage.copies import keep_safety_copy
+from botsieve.workspace.storage.disk import is_read_only
 from botsieve.workspace.storage.migrations import migrate, present_format
-from botsieve.workspace.storage.swap import Swap, finish_swap, swapping
+from botsieve.workspace.storage.swap import Swap, finish_swap, swapping, working_folder
 from botsieve.workspace.transaction import Transaction
 
 FILE_NAME = "catalogue.duckdb"
@@ -26,13 +28,9 @@ _TO_MEMORY = "COPY FROM DATABASE catalogue TO memory; DETACH catalogue"
 def create(root: Path) -> None:
     """Build it aside and move it into place, so that a crash leaves no half-made workspace."""
     finish_swap(root)
-    if (root / FILE_NAME).exists():
+    # A new catalogue in place of a lost one would list no data files, and they would be swept away.
+    if (root / FILE_NAME).exists() or any(root.glob("data/*/*/*.parquet")):
         return
-    if any(root.glob("data/*/*/*.parquet")):
-        # A new catalogue would list none of them, and they would be swept away.
-        raise BotsieveError(
-            f"{root} has data files but no {FILE_NAME}. Restore a backup into another folder."
-        )
     scripts = sorted(files("botsieve.workspace").joinpath("schema").iterdir(), key=str)
     with swapping(root) as swap, _connect(root) as database:
         database.execute("CREATE SCHEMA layout")
@@ -50,7 +48,15 @@ def open_for_writing(root: Path) -> duckdb.DuckDBPyConnection:
 
 
 def copy_to_memory(root: Path) -> duckdb.DuckDBPyConnection:
-    return _open(root, "READ_ONLY").execute(_TO_MEMORY)
+    return _to_memory(root, _open(root, "READ_ONLY"))
+
+
+def require_sound_data(root: Path, database: duckdb.DuckDBPyConnection, *, thorough: bool) -> None:
+    """Unless `thorough`, only files that were touched after the last write are read through."""
+    since = 0 if thorough else (root / FILE_NAME).stat().st_mtime_ns
+    files = [file for file in stored_checksums(database) if file.path.startswith("data/")]
+    if faults := [fault for file in files if (fault := file.fault(root, sound_before_ns=since))]:
+        raise Damaged(root, faults)
 
 
 def replace(swap: Swap, database: duckdb.DuckDBPyConnection, deleting: Iterable[Path] = ()) -> None:
@@ -69,7 +75,8 @@ def literal(text: str | Path) -> str:
 
 
 def _connect(root: Path) -> duckdb.DuckDBPyConnection:
-    spill = root / f"spill-{uuid.uuid4().hex}"  # made only if a query outgrows the memory
+    # It is made only if a query outgrows the memory.
+    spill = working_folder(root) / f"spill-{uuid.uuid4().hex}"
     database = duckdb.connect(
         config={"autoinstall_known_extensions": False, "temp_directory": str(spill)}
     )
@@ -87,22 +94,44 @@ def _open(root: Path, mode: str) -> duckdb.DuckDBPyConnection:
                 f"The workspace {root} has format {stored_format}, and this Botsieve reads up to "
                 f"{present_format()}. Upgrade Botsieve to open it."
             )
-        _upgrade(root, database.execute(_TO_MEMORY), stored_format)
+        if is_read_only(root):
+            raise BotsieveError(
+                f"The workspace {root} has format {stored_format} and is read-only, so it cannot "
+                "be upgraded. Open it once with write access, or work on a copy."
+            )
+        _upgrade(root, _to_memory(root, database), stored_format)
     return _attach(root, mode)[0]
 
 
 def _attach(root: Path, mode: str) -> tuple[duckdb.DuckDBPyConnection, int]:
+    if not (root / FILE_NAME).exists():
+        raise BotsieveError(
+            f"{root} has data files but no {FILE_NAME}. Restore a backup over it with "
+            "`botsieve restore BACKUP --replace`."
+        )
     database = _connect(root)
     try:
         database.execute(f"ATTACH {literal(root / FILE_NAME)} AS catalogue ({mode})")
         [(stored_format,)] = database.execute("SELECT version FROM catalogue.format").fetchall()
     except duckdb.Error as error:
         database.close()
-        raise BotsieveError(
-            f"The workspace {root} cannot be opened. Close any other program that has its "
-            f"catalogue open; if that is damaged, restore a backup. DuckDB says: {error}"
-        ) from error
+        raise _cannot_open(root, error) from error
     return database, stored_format
+
+
+def _to_memory(root: Path, database: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
+    try:
+        return database.execute(_TO_MEMORY)
+    except duckdb.IOException as error:  # each block has a checksum
+        database.close()
+        raise _cannot_open(root, error) from error
+
+
+def _cannot_open(root: Path, error: duckdb.Error) -> BotsieveError:
+    return BotsieveError(
+        f"The workspace {root} cannot be opened. Close any other program that has its "
+        f"{FILE_NAME} open; if that is damaged, restore a backup. DuckDB says: {error}"
+    )
 
 
 def _upgrade(root: Path, database: duckdb.DuckDBPyConnection, stored_format: int) -> None:

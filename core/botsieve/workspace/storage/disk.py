@@ -14,6 +14,11 @@ from botsieve.errors import BotsieveError
 _NO_ROOM = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
 
 
+def is_read_only(folder: Path) -> bool:
+    """By its permissions or its file system."""
+    return not os.access(folder, os.W_OK) and folder.exists()
+
+
 def flush(path: Path) -> None:
     """Make sure that a file and its name are on the disk before anything refers to it."""
     with path.open("rb+") as written:

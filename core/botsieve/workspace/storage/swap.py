@@ -7,13 +7,15 @@ the process that began it did not live to.
 
 import json
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from botsieve.workspace.storage.disk import flush, flush_folder
+from botsieve.errors import BotsieveError
+from botsieve.workspace.storage.disk import flush, flush_folder, is_read_only
 
 SCRATCH = "scratch-"
 """How the name of a folder begins that is of no use once its process has ended."""
@@ -56,17 +58,29 @@ def swapping(root: Path) -> Iterator[Swap]:
 
 @contextmanager
 def scratch_folder(root: Path) -> Iterator[Path]:
-    folder = root / f"{SCRATCH}{uuid.uuid4().hex}"
-    folder.mkdir()
+    folder = working_folder(root) / f"{SCRATCH}{uuid.uuid4().hex}"
+    folder.mkdir(0o700 if is_read_only(root) else 0o777)
     try:
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def working_folder(root: Path) -> Path:
+    """Where temporary files go: in the workspace, which erasure reaches, unless it is read-only."""
+    return Path(tempfile.gettempdir()) if is_read_only(root) else root
+
+
 def finish_swap(root: Path) -> None:
     """Carry out a committed swap, from wherever it was stopped."""
     swap = root / _COMMITTED
+    if not swap.exists():
+        return
+    if is_read_only(root):
+        raise BotsieveError(
+            f"An erasure, restore or upgrade of {root} has yet to be finished, and the folder is "
+            "read-only. Open it once with write access, or work on a copy."
+        )
     if (doomed := swap / "delete.json").exists():
         for name in json.loads(doomed.read_bytes()):
             remove(root / name)
@@ -84,6 +98,17 @@ def outdate_snapshots(root: Path) -> None:
     """Done before a commit: a crash between the two then costs a reload, never a stale read."""
     (root / "revision.new").write_text(uuid.uuid4().hex, encoding="ascii")
     (root / "revision.new").replace(root / "revision")
+
+
+def revision_of(root: Path) -> str:
+    """Differs after every write. It holds no data, so a lost one is made anew."""
+    with suppress(FileNotFoundError):
+        if revision := (root / "revision").read_text(encoding="ascii", errors="replace"):
+            return revision
+    if is_read_only(root):
+        return "read-only"
+    outdate_snapshots(root)
+    return revision_of(root)
 
 
 def remove(path: Path) -> None:
