@@ -35,20 +35,22 @@ def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
     def chosen() -> pd.DataFrame:
         return clicks[clicks["case_id"].isin(picker.ticked())]
 
-    if len(preview := chosen()):
-        count = preview["store_id"].nunique()
-        stores = worded(f", at {counted(count, 'store')}") if count else ""
-        st.markdown(f"**{counted(len(picker.ticked()), 'case')}: {stake(preview)}{stores}.**")
-    else:
-        st.markdown("Tick cases to see what is at stake. The box in the header ticks them all.")
     clicks_bar(
         month,
+        "bulk",
         clicks,
         lambda rows: f"{counted(rows['case_id'].nunique(), 'case')} in bulk",
         chosen=chosen,
         then=lambda _: picker.forget(),
         shortcuts=False,
     )
+    # Between the bar and the table, this line also keeps the table's toolbar off the buttons.
+    if len(preview := chosen()):
+        count = preview["store_id"].nunique()
+        stores = worded(f", at {counted(count, 'store')}") if count else ""
+        st.markdown(f"**{counted(len(picker.ticked()), 'case')}: {stake(preview)}{stores}.**")
+    else:
+        st.markdown("Tick cases to see what is at stake. The box in the header ticks them all.")
     picker.draw(
         queue.assign(
             causes=queue["causes"].map(titles),

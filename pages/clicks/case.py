@@ -70,7 +70,7 @@ def _case(month: str, case: Case) -> None:
 
     def decided(outcome: Outcome) -> None:
         picker.forget()
-        move_on(case_id, outcome)
+        move_on(month, case_id, outcome)
 
     with st.container(gap=None):
         _heading(month, case, facts)
@@ -80,6 +80,7 @@ def _case(month: str, case: Case) -> None:
             as_table = st.toggle("Show the clicks", key="show the clicks")
     clicks_bar(
         month,
+        case_id,
         clicks,
         lambda _: case["title"],
         chosen=chosen,

@@ -9,7 +9,7 @@ from botsieve.review.evidence import explanation_of_clicks, left_to_the_model, m
 from botsieve.review.history import history
 from botsieve.views.case import click_timeline, store_bars
 from pages.clicks.facts import show_comparison, show_lines, visits_of
-from pages.widgets.deciding import show_history
+from pages.widgets.history import show_history
 from pages.widgets.reasons import show_explanation
 from pages.widgets.session import current_workspace, worded
 from pages.widgets.text import plain

@@ -9,13 +9,13 @@ import streamlit as st
 from botsieve.causes.registry import titles
 from botsieve.review.cases import Stake, adjustments_for
 from botsieve.review.closed_months import is_closed
-from botsieve.review.decisions import Outcome, Verdict, decide_clicks
+from botsieve.review.decisions import Outcome, decide_clicks
 from botsieve.review.history import last_decision_on
 from botsieve.review.queue import STATUSES
 from botsieve.views.case import local_times
 from pages.clicks.click_evidence import show_reasons
 from pages.clicks.picking import Picker
-from pages.widgets.deciding import decision_bar, fingerprint
+from pages.widgets.deciding import Ruling, decision_bar, fingerprint
 from pages.widgets.session import currency, current_workspace, worded
 from pages.widgets.text import plain
 
@@ -26,30 +26,31 @@ def stake(clicks: pd.DataFrame) -> str:
 
 def clicks_bar(
     month: str,
+    about: str,
     shown: pd.DataFrame,
     subject: Callable[[pd.DataFrame], str],
     *,
     chosen: Callable[[], pd.DataFrame] | None = None,
-    then: Callable[[Outcome], None] | None = None,
     **options: Any,
 ) -> None:
-    """Decide the `shown` clicks, or those that are `chosen` at the moment of the press."""
+    """Decide the `shown` clicks, or those that are `chosen` at the moment of the press.
+
+    `about` and the options are those of `decision_bar`.
+    """
     seen = last_decision_on(shown)
 
-    def decide(verdict: Verdict, reason: str, kind: str | None) -> Outcome:
+    def decide(ruling: Ruling) -> Outcome:
         clicks = chosen() if chosen else shown
-        outcome = decide_clicks(
+        return decide_clicks(
             current_workspace(),
             clicks,
-            verdict,
-            reason,
-            kind=kind,
+            ruling.verdict,
+            ruling.reason,
+            kind=ruling.kind,
             subject=subject(clicks),
             seen=seen,
+            overrule=ruling.overrule,
         )
-        if then:
-            then(outcome)
-        return outcome
 
     now = chosen() if chosen else shown
     if len(now) and is_closed(current_workspace().read(), month):
@@ -60,7 +61,14 @@ def clicks_bar(
             f":blue[:material/lock:] {month} is closed, so a change becomes an adjustment in the "
             f"open month. {' '.join(effects)}"
         )
-    decision_bar(fingerprint(shown[["click_id", "status"]]), decide, disabled=now.empty, **options)
+    decision_bar(
+        f"{month} {about}",
+        fingerprint(shown[["click_id", "status"]]),
+        decide,
+        decided_in=shown["decision_id"].dropna().unique(),
+        disabled=now.empty,
+        **options,
+    )
 
 
 def click_table(picker: Picker, clicks: pd.DataFrame) -> None:

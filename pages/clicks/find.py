@@ -5,12 +5,13 @@ import streamlit as st
 
 from botsieve.insight.stores import store_names
 from botsieve.review.queue import STATUSES
-from botsieve.review.search import Search, find_clicks
+from botsieve.review.search import Search, days_of, find_clicks
 from pages.clicks.click_evidence import show_evidence
 from pages.clicks.click_table import click_table, clicks_bar, stake
 from pages.clicks.facts import show_facts
 from pages.clicks.picking import Picker
 from pages.widgets.session import current_workspace, pick_month, worded
+from pages.widgets.text import plain
 
 MOST_SHOWN = 20_000
 
@@ -37,13 +38,22 @@ with st.container(horizontal=True):
         placeholder="Any",
         key=f"store {linked}",
     )
-    day = st.date_input("Day", None, key="day", bind="query-params", format="YYYY-MM-DD", width=130)
+    days = {str(each): each for each in days_of(month)}
+    # A day of another month stays in the box, so that it is not taken for "any day" unnoticed.
+    listed = dict.fromkeys(filter(None, [*days, st.query_params.get("day")]))
+    day = st.selectbox(
+        "Day", listed, index=None, placeholder="Any", key="day", bind="query-params", width=170
+    )
     click = st.text_input("Click id", key="click", bind="query-params", width=130)
 if store != linked:
     st.query_params.update(store=store) if store else st.query_params.pop("store")
     st.rerun()
 
-search = Search(ip.strip(), user.strip(), store or "", click.strip(), day).as_stored(snapshot)
+if day and day not in days:
+    st.info(plain(f"{day} is not a day of {month}. Choose another."), icon=":material/search_off:")
+    st.stop()
+search = Search(ip.strip(), user.strip(), store or "", click.strip(), days.get(day or ""))
+search = search.as_stored(snapshot)
 if search == Search():
     st.info(
         worded("Enter an address, a user, a store or a click id. ")
@@ -77,6 +87,8 @@ st.markdown(
     if len(chosen)
     else "Tick the clicks that you want to decide. The box in the header ticks them all."
 )
-clicks_bar(month, found, lambda _: str(search), chosen=ticked, then=lambda _: picker.forget())
+clicks_bar(
+    month, str(search), found, lambda _: str(search), chosen=ticked, then=lambda _: picker.forget()
+)
 
 show_evidence(month, chosen if len(chosen) else found, among=found)

@@ -42,9 +42,9 @@ def pick_case(month: str, queue: pd.DataFrame) -> Case | None:
     return queue.loc[[current]].to_dict("records")[0]
 
 
-def move_on(case_id: str, outcome: Outcome) -> None:
+def move_on(month: str, case_id: str, outcome: Outcome) -> None:
     """After a decision: go to the next case, and come back to this one if it is undone."""
-    st.session_state[f"case of decision {outcome.decision_id}"] = case_id
+    st.session_state[f"case of decision {outcome.decision_id} in {month}"] = case_id
     st.session_state["move on"] = "decided"
 
 
@@ -54,7 +54,7 @@ def _current(month: str, queue: pd.DataFrame, status: str) -> str | None:
     The link may name one source in a case, such as a crawler.
     """
     state = st.session_state
-    undone = state.get(f"case of decision {state.pop('undone', None)}")
+    undone = state.get(f"case of decision {state.pop('undone', None)} in {month}")
     linked: str | None = undone or st.query_params.get("case")
     asked = linked and case_holding(current_workspace(), month, linked)
     if linked and not asked and state.get("queue month", month) == month:

@@ -9,7 +9,8 @@ from pages.clicks.bulk import review_in_bulk
 from pages.clicks.case import review_cases
 from pages.clicks.rises import point_to_rises
 from pages.clicks.spot_checks import review_spot_checks
-from pages.widgets.deciding import show_history, show_notice
+from pages.widgets.deciding import show_notice
+from pages.widgets.history import show_history
 from pages.widgets.scoring import offer_if_stale
 from pages.widgets.session import currency, current_workspace, pick_month
 

@@ -31,14 +31,21 @@ def review_spot_checks(month: str) -> None:
         when = local_time(click["time"].to_pydatetime(), workspace.read().site.time_zone)
         around = find_clicks(workspace, month, Search(ip=click["ip"]))
         facts = click[["store_name", "product", "host", "country"]].dropna()
+        title = f"{click['ip']} on {when.day} {when:%B at %H:%M}"
         with st.container(gap=None):
-            st.subheader(f"{plain(click['ip'])} on {when.day} {when:%B at %H:%M}", anchor=False)
+            st.subheader(plain(title), anchor=False)
             show_facts(waiting)
             st.markdown(
                 f"{' · '.join([f'**{stake(waiting)}**', *map(plain, facts)])}  \n:small[:gray["
                 f"This address made {counted(len(around), 'click')} in the month.]]"
             )
-        clicks_bar(month, waiting, lambda _: "Spot check", default_reason="found in a spot check")
+        clicks_bar(
+            month,
+            click["click_id"],
+            waiting,
+            lambda _: f"Spot check of {title}",
+            default_reason="found in a spot check",
+        )
         show_evidence(month, waiting, among=around)
 
 

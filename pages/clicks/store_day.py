@@ -6,11 +6,12 @@ from typing import Any
 import streamlit as st
 
 from botsieve.insight.store_traffic import StoreDay, StoreTraffic, store_day
+from botsieve.review.prices import money
 from botsieve.review.queue import STATUSES
 from botsieve.views.store import hours_of_day
 from botsieve.wording import counted
 from pages.menu import script_of
-from pages.widgets.session import current_workspace, worded
+from pages.widgets.session import currency, current_workspace, worded
 from pages.widgets.text import plain
 
 _MOST_CASES = 7
@@ -65,8 +66,7 @@ def _cases(month: str, found: StoreDay) -> None:
         for case in found.cases.head(_MOST_CASES).to_dict("records"):
             st.page_link(
                 script_of("review"),
-                label=f"{plain(case['title'])} :gray[· {counted(case['clicks'], 'click')} · "
-                f"{STATUSES[case['status']]}]",
+                label=f"{plain(case['title'])} :gray[· {_standing(case)}]",
                 icon=":material/arrow_forward:",
                 query_params={"month": month, "case": case["case_id"]},
             )
@@ -76,6 +76,17 @@ def _cases(month: str, found: StoreDay) -> None:
         st.caption(
             f"And {counted(rest['clicks'].sum(), 'click')} in {counted(len(rest), 'smaller case')}."
         )
+
+
+def _standing(case: dict[Any, Any]) -> str:
+    """Such as "55 clicks: 52 confirmed, 3 open · 104.00 SEK credited"."""
+    statuses, confirmed = case["statuses"], case["confirmed"]
+    parts = [f"{count:,} {STATUSES[status].lower()}" for status, count in statuses.items()]
+    whole = STATUSES[next(iter(statuses))]
+    text = counted(case["clicks"], "click") + (
+        f": {', '.join(parts)}" if parts[1:] else f" · {whole}"
+    )
+    return text + f" · {money(confirmed.amount, currency())} credited" * bool(confirmed.amount)
 
 
 def _slices(found: StoreDay) -> None:

@@ -3,13 +3,15 @@
 import streamlit as st
 
 from botsieve.clicks.sections import has_sections
-from botsieve.insight.store_traffic import StoreTraffic, store_traffic, stores
+from botsieve.insight.store_traffic import StoreTraffic, confirmed_and_open, store_traffic, stores
+from botsieve.review.cases import Stake
+from botsieve.review.prices import money
 from botsieve.views.store import days_against_band
 from pages.clicks.rises import campaign_days, list_rises, show_store_rises
 from pages.clicks.store_day import show_day
 from pages.widgets.scoring import offer_if_stale
-from pages.widgets.session import current_workspace, pick_month, worded
-from pages.widgets.text import dead_end
+from pages.widgets.session import currency, current_workspace, pick_month, worded
+from pages.widgets.text import dead_end, plain
 
 workspace = current_workspace()
 revision = workspace.read().revision
@@ -18,6 +20,11 @@ revision = workspace.read().revision
 @st.cache_resource(max_entries=32, show_spinner=False)
 def cached_traffic(revision: str, month: str, store_id: str) -> StoreTraffic:
     return store_traffic(workspace, month, store_id)
+
+
+@st.cache_resource(max_entries=32, show_spinner=False)
+def cached_stakes(revision: str, month: str, store_id: str) -> tuple[Stake, Stake]:
+    return confirmed_and_open(workspace, month, store_id)
 
 
 def choose_store(key: str) -> None:
@@ -40,13 +47,12 @@ if known.empty:
     )
 
 # Not bound: a bound box would put the store's name in the link, and links carry its id.
-linked = st.query_params.get("store")
-store_id = str(linked if linked in known.index else known.index[0])
+store_id = st.query_params.get("store") or str(known.index[0])
 labels = {row.Index: f"{row.name} · {row.flagged:,} flagged" for row in known.itertuples()}
 picks.selectbox(
     worded("Store"),
     labels,
-    index=list(labels).index(store_id),
+    index=list(labels).index(store_id) if store_id in labels else None,
     format_func=labels.__getitem__,
     key=(key := f"store {month} {store_id}"),
     on_change=choose_store,
@@ -54,10 +60,22 @@ picks.selectbox(
     help=worded("The stores with the most flagged clicks come first."),
     width=400,
 )
+if store_id not in labels:
+    st.warning(
+        plain(f"{worded('The store')} “{store_id}” has no clicks in {month}. Choose another."),
+        icon=":material/search_off:",
+    )
+    st.stop()
 offer_if_stale(month)
 traffic = cached_traffic(revision, month, store_id)
 days = {str(day): day for day in traffic.days["day"]}
-day = days.get(st.query_params.get("day", ""), traffic.oddest_day)
+linked_day = st.query_params.get("day", "")
+day = days.get(linked_day, traffic.oddest_day)
+if linked_day and linked_day not in days:
+    st.toast(
+        plain(f"{month} has no clicks on {linked_day}, so {day} is shown."), icon=":material/info:"
+    )
+    del st.query_params["day"]
 with picks:
     campaign_days(store_id, day)
 list_rises(month)
@@ -67,6 +85,12 @@ with st.container(horizontal=True):
     st.metric("Clicks", f"{traffic.days['clicks'].sum():,}", border=True)
     st.metric("Expected", f"{traffic.days['expected'].sum():,.0f}", border=True)
     st.metric("Flagged", f"{traffic.days['flagged'].sum():,}", border=True)
+    confirmed, waiting = cached_stakes(revision, month, store_id)
+    for title, stake, fate in (("Confirmed", confirmed, "credited"), ("Open", waiting, "at stake")):
+        amount = f"{money(stake.amount, currency())} {fate}" if stake.amount else None
+        st.metric(
+            title, f"{stake.clicks:,}", amount, delta_color="off", delta_arrow="off", border=True
+        )
     st.metric("Days above the band", traffic.days_above, border=True)
 st.plotly_chart(
     days_against_band(traffic.days, day),

@@ -1,20 +1,21 @@
 """Confirm, clear or undo a user's weeks, and then their clicks."""
 
 from datetime import date
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from botsieve.errors import BotsieveError
 from botsieve.models.explanation import Explanation
-from botsieve.review.decisions import decide_clicks
-from botsieve.review.history import history, last_decision_id
+from botsieve.review.decisions import Outcome, decide_clicks, decide_user
+from botsieve.review.history import history, last_decision_id, verdicts_on_weeks
 from botsieve.review.user_clicks import undecided_clicks
 from botsieve.review.user_queue import next_suspect
 from botsieve.users.trail import Trail
 from botsieve.wording import counted
-from pages.widgets.deciding import decide_weeks, fingerprint, report, show_history
+from pages.widgets.deciding import Once, Ruling, decision_bar, fingerprint, record
+from pages.widgets.history import show_history
 from pages.widgets.session import current_workspace, may
 from pages.widgets.trail import trail_link
 
@@ -37,7 +38,7 @@ def user_decision(trail: Trail, weeks: pd.DataFrame, explanation: Explanation | 
         help=f"The weeks of {', '.join(map(str, others))}.",
     ):
         chosen += list(others)
-    decide_weeks(trail.user_id, chosen, explanation)
+    _weeks_bar(trail, chosen, explanation)
     if weeks.at[trail.week, "verdict"] == "spam":
         _offer_clicks(trail.user_id, list(weeks.index[weeks["verdict"] == "spam"]))
     decisions = history(
@@ -50,22 +51,44 @@ def user_decision(trail: Trail, weeks: pd.DataFrame, explanation: Explanation | 
         trail_link(*following, label="Next suspect")
 
 
+def _weeks_bar(trail: Trail, mondays: list[date], explanation: Explanation | None) -> None:
+    snapshot = current_workspace().read()
+    seen = last_decision_id(snapshot)
+
+    def decide(ruling: Ruling) -> Outcome:
+        return decide_user(
+            current_workspace(),
+            trail.user_id,
+            mondays,
+            ruling.verdict,
+            ruling.reason,
+            kind=ruling.kind,
+            explanation=explanation,
+            seen=seen,
+            overrule=ruling.overrule,
+        )
+
+    decided_in = verdicts_on_weeks(snapshot, trail.user_id, mondays)["decision_id"]
+    decision_bar(f"{trail.user_id} {trail.week}", str(mondays), decide, decided_in=decided_in)
+
+
 def _offer_clicks(user_id: str, weeks: list[date]) -> None:
     workspace = current_workspace()
     seen, clicks = last_decision_id(workspace.read()), undecided_clicks(workspace, user_id, weeks)
     if clicks.empty:
         return
 
-    def confirm() -> None:
-        reason, subject = "Made by a confirmed crawler", f"Clicks of user {user_id}"
-        try:
-            outcome = decide_clicks(
-                workspace, clicks, "spam", reason, kind="crawler", subject=subject, seen=seen
-            )
-        except BotsieveError as error:
-            st.session_state.refusal = str(error)
-            return
-        report(outcome)
+    def confirm() -> Outcome:
+        return decide_clicks(
+            current_workspace(),
+            clicks,
+            "spam",
+            "Made by a confirmed crawler",
+            kind="crawler",
+            subject=f"Clicks of user {user_id}",
+            seen=seen,
+            overrule=False,
+        )
 
     made = counted(len(clicks), "click")
     st.warning(f"They also made {made} in their confirmed weeks, which can still be billed.")
@@ -75,7 +98,8 @@ def _offer_clicks(user_id: str, weeks: list[date]) -> None:
             f"Confirm {made} too",
             key=key,
             type="primary",
-            on_click=confirm,
+            on_click=record,
+            args=("spam", partial(Once[Outcome](), confirm)),
             disabled=not may("decide"),
         )
         with st.popover("Show them"):

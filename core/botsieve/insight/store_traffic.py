@@ -8,8 +8,8 @@ import pandas as pd
 
 from botsieve.causes.spikes import HISTORY
 from botsieve.insight.stores import store_sizes
-from botsieve.review.cases import cases
-from botsieve.review.queue import queue_in
+from botsieve.review.cases import Stake, cases
+from botsieve.review.queue import queue_in, with_status
 from botsieve.workspace import Period, Snapshot, Workspace
 from botsieve.workspace.period import QUARTER_HOUR
 
@@ -44,7 +44,10 @@ class StoreTraffic:
 @dataclass(frozen=True)
 class StoreDay:
     cases: pd.DataFrame
-    """`case_id`, `title` and `status` of the cases, with their `clicks` on the store that day."""
+    """Each case's `case_id`, `title` and `clicks` on the store that day, the largest first.
+
+    `statuses` counts those clicks by status, and `confirmed` is the Stake of the confirmed ones.
+    """
     addresses: pd.DataFrame
     """The busiest: `ip`, `network`, `country`, `clicks` and `flagged`."""
     slices: dict[str, pd.DataFrame]
@@ -93,13 +96,38 @@ def store_traffic(workspace: Workspace, month: str, store_id: str) -> StoreTraff
     )
 
 
+def confirmed_and_open(workspace: Workspace, month: str, store_id: str) -> tuple[Stake, Stake]:
+    """The store's clicks that earn a credit, flagged or not, and those that wait for a decision."""
+    snapshot = workspace.read()
+    spam = snapshot.arrow(
+        """
+        WITH spam AS (
+            SELECT click_id FROM click_verdicts
+            WHERE time >= $start AND time < $end AND verdict = 'spam'
+        )
+        SELECT click_id, time, store_id, category_id, price, label
+        FROM clicks SEMI JOIN spam USING (click_id)
+        WHERE time >= $start AND time < $end AND store_id = $store
+        """,
+        store=store_id,
+        **snapshot.period(month).bounds,
+    )
+    waiting = _stake(_queued(snapshot, month, store_id), "open")
+    return _stake(with_status(snapshot, spam), "confirmed"), waiting
+
+
 def store_day(workspace: Workspace, store_id: str, day: date, expected: float) -> StoreDay:
     """Who was behind a day on which `expected` clicks were the norm."""
     snapshot, month = workspace.read(), f"{day:%Y-%m}"
     period = Period.of_days(day, day + timedelta(days=1), snapshot.site.time_zone)
     queued = _queued(snapshot, month, store_id)
     queued = queued[queued["time"].between(period.start, period.end, inclusive="left")]
-    sizes = queued["case_id"].value_counts().rename("clicks").reset_index()
+    shares = [
+        (case_id, len(own), own["status"].value_counts().to_dict(), _stake(own, "confirmed"))
+        for case_id, own in queued.groupby("case_id")
+    ]
+    sizes = pd.DataFrame(shares, columns=["case_id", "clicks", "statuses", "confirmed"])
+    sizes = sizes.sort_values("clicks", ascending=False, kind="stable")
     clicks = snapshot.arrow(
         f"""
         SELECT time >= $day_start AND time < $day_end AS that_day, ip, count(*) AS clicks,
@@ -142,7 +170,7 @@ def store_day(workspace: Workspace, store_id: str, day: date, expected: float) -
         for name in SLICES
     }
     return StoreDay(
-        sizes.merge(cases(workspace, month)[["case_id", "title", "status"]]),
+        sizes.merge(cases(workspace, month)[["case_id", "title"]]),
         addresses,
         {name: rows for name, rows in slices.items() if len(rows)},
     )
@@ -150,7 +178,11 @@ def store_day(workspace: Workspace, store_id: str, day: date, expected: float) -
 
 def _queued(snapshot: Snapshot, month: str, store_id: str) -> pd.DataFrame:
     queued = queue_in(snapshot, month)
-    return queued.loc[queued["store_id"] == store_id, ["time", "ip", "case_id"]]
+    return queued.loc[queued["store_id"] == store_id, ["time", "ip", "case_id", "status", "amount"]]
+
+
+def _stake(clicks: pd.DataFrame, status: str) -> Stake:
+    return Stake.of(clicks[clicks["status"] == status])
 
 
 def _hours(snapshot: Snapshot, month: str, store_id: str) -> pd.DataFrame:

@@ -48,6 +48,10 @@ class Search:
         return replace(self, ip=ip, user_id=snapshot.as_stored(self.user_id.strip()))
 
 
+def days_of(month: str) -> list[date]:
+    return list(pd.date_range(month, periods=pd.Period(month).days_in_month).date)
+
+
 def find_clicks(
     workspace: Workspace, month: str, search: Search, limit: int | None = None
 ) -> pd.DataFrame:
