@@ -15,7 +15,7 @@ from upkeep.traces import traces
 CRON_JOB = """
 import sys
 from botsieve.ingest.load import import_clicks
-from botsieve.monthly import score_month
+from botsieve.scoring import score_month
 from botsieve.workspace import Workspace
 
 def halting():
