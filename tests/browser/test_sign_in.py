@@ -1,52 +1,26 @@
 """Streamlit's OIDC login against a provider that runs in this process."""
 
-import sys
+import contextlib
 
 import httpx
 import pytest
 from playwright.sync_api import expect
 
-from botsieve.workspace.access.people import set_role
-from browser.driving import ROOT, go_to, open_tab, serving, settle
+from botsieve.workspace.access.people import people, set_role
+from browser.driving import download, go_to, open_tab, settle
+from browser.signing_in import provider, serving_team, sign_in
 from builders import clicks, store
 
 # They come from the provider, not from the console.
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
-SECRETS = """
-[auth]
-redirect_uri = "http://127.0.0.1:{{port}}/oauth2callback"
-cookie_secret = "only for this test, and long enough to sign with"
-client_id = "botsieve"
-client_secret = "only for this test"
-server_metadata_url = "http://127.0.0.1:{provider}/.well-known/openid-configuration"
-"""
-
 
 @pytest.fixture
 def team_console(workspace, tmp_path):
-    from oidc_provider_mock import User, run_server_in_thread
-
     store(workspace, "clicks", clicks("10:00 192.0.2.1 s1", "10:01 192.0.2.1 s1"))
     set_role(workspace, "admin@example.com", "admin")
-    unverified = User(
-        sub="unverified", claims={"email": "admin@example.com", "email_verified": False}
-    )
-    with run_server_in_thread(user_claims=[unverified]) as provider:
-        (tmp_path / ".streamlit").mkdir()
-        secrets = SECRETS.format(provider=provider.server_port)
-        (tmp_path / ".streamlit/secrets.toml").write_text(secrets)
-        command = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py"]
-        with serving(workspace.path, command, cwd=tmp_path) as url:
-            yield url
-
-
-def sign_in(page, account):
-    page.get_by_role("button", name="Sign in").click()
-    page.get_by_placeholder("sub").fill(account)
-    page.get_by_role("button", name="Authorize").click()
-    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
-    settle(page)
+    with provider() as running, serving_team(workspace, tmp_path, running.server_port) as url:
+        yield url
 
 
 def tick_all(page):
@@ -97,8 +71,10 @@ def test_a_team_signs_in_and_each_works_within_a_role(workspace, team_console, c
     member.get_by_role("button", name="Confirm spam").click()
     expect(member.get_by_text("Confirmed 2 clicks")).to_be_visible()
     assert workspace.read().rows("SELECT actor, action FROM audit WHERE actor LIKE '%@%'") == [
+        ("admin@example.com", "sign in"),
         ("admin@example.com", "change role"),
         ("admin@example.com", "create token"),
+        ("billing@example.com", "sign in"),
         ("billing@example.com", "decide"),
     ]
 
@@ -113,6 +89,65 @@ def test_a_team_signs_in_and_each_works_within_a_role(workspace, team_console, c
     admin.wait_for_url("**/oauth2/end_session*")
     admin.goto(f"{team_console}/access")
     expect(admin.get_by_role("button", name="Sign in")).to_be_visible()
+
+
+@pytest.mark.slow
+def test_access_ends_in_the_tabs_that_are_open(workspace, team_console, chromium):
+    set_role(workspace, "billing@example.com", "analyst")
+    admin, member = (open_tab(chromium, team_console, []) for _ in range(2))
+    sign_in(admin, "admin@example.com")
+    sign_in(member, "namesake")
+    expect(member.get_by_text("belongs to another account")).to_be_visible()
+    member.context.clear_cookies()
+    member.goto(team_console)
+    sign_in(member, "billing@example.com")
+
+    second_tab = member.context.new_page()
+    second_tab.goto(f"{team_console}/find?ip=192.0.2.1")
+    tick_all(second_tab)
+    second_tab.get_by_placeholder("Reason").fill("A bot")
+    second_tab.get_by_placeholder("Reason").blur()
+    settle(second_tab)
+    member.get_by_role("button", name="Sign out").click()
+    member.wait_for_url("**/oauth2/end_session*")
+    second_tab.get_by_role("button", name="Confirm spam").click()
+    expect(second_tab.get_by_role("heading", level=1)).to_have_text("Sign in")
+    assert workspace.read().value("SELECT count(*) FROM decisions") == 0
+    sign_in(member := second_tab, "billing@example.com")
+
+    go_to(admin, "Access")
+    for answer, role in ("Keep it", "analyst"), ("Change it to viewer", "viewer"):
+        admin.get_by_label("E-mail address").fill("billing@example.com")
+        admin.get_by_role("button", name="Give the role").click()
+        expect(admin.get_by_role("dialog")).to_contain_text("has the analyst role already")
+        admin.get_by_role("button", name=answer).click()
+        expect(admin.get_by_role("dialog")).to_have_count(0)
+        settle(admin)
+        assert people(workspace.read())["billing@example.com"] == role
+
+    go_to(member, "Exports")
+    assert download(member, "Spam ids").exists()
+    admin.get_by_role("button", name="Remove").click()
+    expect(admin.get_by_role("button", name="Remove")).to_have_count(0)
+    member.get_by_role("button", name="Spam ids").click()
+    expect(member.get_by_text("Failed to generate file")).to_be_visible()
+
+
+@pytest.mark.slow
+def test_a_provider_that_fails_leaves_a_message_and_a_way_back(workspace, chromium, tmp_path):
+    with contextlib.ExitStack() as up:
+        port = up.enter_context(provider()).server_port
+        with serving_team(workspace, tmp_path, port) as url:
+            page = open_tab(chromium, url, [])
+            page.get_by_role("button", name="Sign in").click()
+            page.get_by_role("button", name="Deny").click()
+            expect(page.get_by_text("The sign-in provider did not answer")).to_be_visible()
+
+            up.close()
+            page.goto(url)
+            page.get_by_role("button", name="Sign in").click()
+            expect(page.get_by_text("The sign-in provider did not answer")).to_be_visible()
+            expect(page.get_by_role("button", name="Sign in")).to_be_visible()
 
 
 @pytest.mark.slow

@@ -33,9 +33,13 @@ def source_nodes():
 
 
 def test_every_action_in_the_source_has_its_role():
-    written = set()
+    written, constants, by_constant = set(), {}, set()
     for node in source_nodes():
         match node:
+            case ast.Assign([ast.Name(name)], ast.Constant(str(text))):
+                constants[name] = text
+            case ast.withitem(ast.Call(ast.Attribute(attr="write"), [ast.Name(name)])):
+                by_constant.add(name)
             case ast.withitem(ast.Call(ast.Attribute(attr="write"), [action])):
                 parts = action.values if isinstance(action, ast.JoinedStr) else [action]
                 for table in "clicks", "requests":
@@ -44,6 +48,7 @@ def test_every_action_in_the_source_has_its_role():
                     )
             case ast.Call(ast.Attribute(attr="require" | "may"), [ast.Constant(str(action))]):
                 written.add(action)
+    written |= {constants[name] for name in by_constant}
     assert {"decide", "import requests"} <= written
     assert written - set(ACTIONS) == set(), "class these in workspace/roles.py"
 

@@ -28,6 +28,7 @@ ACTIONS = {
     "spot check": Action("viewer", "A spot check"),
     # Exporting adjustments numbers those that follow from other people's decisions.
     "enter adjustments": Action("viewer"),
+    "download": Action("viewer"),
     "sign in": Action("viewer"),
     "sign out": Action("viewer"),
     "import clicks": Action("analyst", "An import"),
