@@ -19,7 +19,7 @@ from botsieve.review.settings import ReviewSettings
 from botsieve.users.settings import MapSettings
 from botsieve.workspace import Section, SiteSettings, Workspace
 from botsieve.workspace.access.people import AccessSettings
-from botsieve.workspace.billing_settings import BillingSettings
+from botsieve.workspace.billing_settings import BillingSettings, refuse_relabelling
 from botsieve.workspace.privacy import PrivacySettings
 
 _COUNTRIES = ("site.home_country", "site.neighbours")
@@ -82,6 +82,7 @@ def change_settings(workspace: Workspace, section: str, changes: Mapping[str, An
                 "The time zone decides which month each click is billed in, so it cannot "
                 "change once logs are imported. Take the imports back, or use a new workspace."
             )
+        refuse_relabelling(change, after)
         change.save_settings(after)
         old, new = before.model_dump(mode="json"), after.model_dump(mode="json")
         change.summary = "; ".join(

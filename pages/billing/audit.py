@@ -1,12 +1,15 @@
 """Every action in the workspace, newest first."""
 
+import pandas as pd
 import streamlit as st
 
 from botsieve.billing.ledger import open_books
 from botsieve.insight.audit import audit_entries
 from pages.widgets.billing import download_button, pick_format
 from pages.widgets.session import current_workspace
-from pages.widgets.text import dead_end
+from pages.widgets.text import dead_end, plain
+
+PER_PAGE = 25
 
 books = open_books(current_workspace(), None)
 everything = audit_entries(books.snapshot)
@@ -21,19 +24,25 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     download_button(books, "audit", suffix)
 
 entries = audit_entries(books.snapshot, actors=actors, actions=actions, text=text)
-st.dataframe(
-    entries,
-    column_config={
-        "entry_id": st.column_config.NumberColumn("Entry", width=55),
-        "time": st.column_config.DatetimeColumn("When", format="YYYY-MM-DD HH:mm:ss", width=145),
-        "actor": st.column_config.TextColumn("Who", width=110),
-        "action": st.column_config.TextColumn("Action", width=140),
-        "summary": st.column_config.TextColumn("What was done", width=650),
-    },
+pages = -(-len(entries) // PER_PAGE)
+page = st.pagination(pages, key=f"page of {pages}") if pages > 1 else 1
+shown = entries.iloc[PER_PAGE * (page - 1) : PER_PAGE * page]
+# A grid would cut each entry off at its first line. Narrow columns are kept from wrapping.
+st.table(
+    pd.DataFrame(
+        {
+            "Entry": shown["entry_id"].astype(str),
+            "When": shown["time"].dt.strftime("%Y\u2011%m\u2011%d\xa0%H:%M:%S"),
+            "Who": shown["actor"].map(plain),
+            "Action": shown["action"].str.replace(" ", "\xa0"),
+            "What was done": shown["summary"].map(plain),
+        }
+    ),
+    border="horizontal",
     hide_index=True,
-    height="content" if len(entries) < 18 else 660,
+    hide_header=False,
 )
 st.caption(
     f"{len(entries):,} of {len(everything):,} entries, in {books.snapshot.site.time_zone} time. "
-    "The download holds them all. Double-click a line to read it in full."
+    "The download holds them all."
 )

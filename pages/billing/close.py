@@ -5,9 +5,11 @@ import streamlit as st
 from botsieve.billing.adjustments import list_adjustments, with_waiting_adjustments
 from botsieve.billing.ledger import billing_months, open_books
 from botsieve.review.closed_months import closings
+from botsieve.review.prices import rounded
 from botsieve.workspace.period import local_time
 from pages.billing.closing import closing_form, job_title, reopening_form
 from pages.widgets.billing import AMOUNT, pick_billing_month, show_stores, show_totals
+from pages.widgets.deciding import show_notice
 from pages.widgets.jobs import follow
 from pages.widgets.session import current_workspace, worded
 from pages.widgets.text import plain
@@ -23,6 +25,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     else:
         st.badge("Open", icon=":material/lock_open:", color="gray")
 
+show_notice()
 show_totals(books)
 job = follow(job_title(books))
 if books.closing:
@@ -42,6 +45,7 @@ for earlier in closings(books.snapshot, month):
 
 if not (adjustments := list_adjustments(books.snapshot, month)).empty:
     st.subheader("Adjustments", anchor=False)
+    adjustments["amount"] = rounded(adjustments["amount"])
     st.dataframe(
         adjustments.rename(columns=lambda name: name.replace("_", " ").capitalize()),
         column_config={"Amount": st.column_config.NumberColumn(format=AMOUNT)},

@@ -51,11 +51,14 @@ def reopening_form(books: Books, closing: Closing) -> None:
             barred = not books.workspace.may("reopen month")
             popover = st.popover("Reopen", icon=":material/lock_open:", disabled=barred)
             with popover, st.form("reopen", border=False):
-                st.caption(f"Version {closing.version} is kept. The next one replaces its bill.")
+                st.caption(
+                    f"Version {closing.version} is kept. The next one replaces its bill, at "
+                    "today's rates and with today's standing decisions."
+                )
                 reason = st.text_input("Reason for reopening", width=360)
                 reopen = st.form_submit_button(f"Reopen {closing.month}")
     if reopen:
-        reopen_month(books.workspace, closing.month, reason)
+        st.session_state.done = reopen_month(books.workspace, closing.month, reason)
         st.rerun()
 
 

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from botsieve.errors import BotsieveError
+from botsieve.billing.previews.standing import STILL_CREDITED, preview_removal
 from botsieve.review.list_changes import remove_entry
 from botsieve.review.lists import Entry, entries
 from botsieve.workspace.period import local_time, now
 from pages.widgets.deciding import show_notice
+from pages.widgets.effect import accepted, effect_of, offers, propose, proposed
 from pages.widgets.list_form import SCOPES, list_form
 from pages.widgets.session import current_workspace, may
 from pages.widgets.text import plain
@@ -21,12 +22,16 @@ snapshot = current_workspace().read()
 zone = snapshot.site.time_zone
 
 
-def remove(entry: Entry) -> None:
-    try:
-        remove_entry(current_workspace(), entry.entry_id)
-        st.session_state.done = f"Took {entry} off the {entry.list} list."
-    except BotsieveError as error:
-        st.session_state.refusal = str(error)
+def confirm_removal(key: str, entry: Entry) -> None:
+    effect, take_back = effect_of(preview_removal, entry.entry_id), False
+    with st.container(border=True):
+        if offers(effect, STILL_CREDITED):
+            take_back = st.checkbox("Take its decisions back too", key=f"{key} take back")
+            effect = effect_of(preview_removal, entry.entry_id, take_back=take_back)
+        if accepted(key, effect, "Remove it"):
+            remove_entry(current_workspace(), entry.entry_id, take_back=take_back)
+            st.session_state.done = f"Took {entry} off the {entry.list} list. {effect.total}"
+            st.rerun()
 
 
 def show(entry: Entry) -> None:
@@ -36,6 +41,7 @@ def show(entry: Entry) -> None:
         ended = entry.expires < local_time(now(), zone).date()
         badges += f" :orange-badge[{'Ended' if ended else 'Until'} {entry.expires}]"
     added = f"{entry.added_by}, {local_time(entry.added_at, zone):%Y-%m-%d}: {entry.note}"
+    key = f"remove {entry.entry_id}"
     with st.container(horizontal=True, wrap=False):
         st.markdown(
             f"**{plain(entry.value)}** {badges}  \n:small[:gray[{plain(added)}]]", width="stretch"
@@ -43,12 +49,14 @@ def show(entry: Entry) -> None:
         st.button(
             "Remove",
             disabled=not may("remove from list"),
-            key=f"remove {entry.entry_id}",
+            key=key,
             type="tertiary",
             icon=":material/delete:",
-            on_click=remove,
-            args=(entry,),
+            on_click=propose,
+            args=(key,),
         )
+    if proposed(key):
+        confirm_removal(key, entry)
 
 
 show_notice()

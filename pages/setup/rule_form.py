@@ -4,13 +4,17 @@ from typing import Any
 
 import streamlit as st
 
+from botsieve.billing.previews.standing import preview_automatic
 from botsieve.causes.cause import Cause, Limits
 from botsieve.causes.registry import CAUSES
 from botsieve.insight.rule_preview import RulePreview, preview_rule
+from botsieve.review.settings import ReviewSettings
+from botsieve.review.standing import standing_rules
 from botsieve.settings import change_settings
 from botsieve.wording import counted
 from botsieve.workspace import Section
-from pages.setup.standing import standing_toggle
+from pages.setup.standing import confirm_standing, standing_toggle
+from pages.widgets.effect import accepted, effect_of, propose, proposed, withdraw
 from pages.widgets.session import currency, current_workspace
 
 
@@ -35,6 +39,8 @@ def rule_card(month: str, cause: Cause) -> None:
             key = f"{snapshot.revision} {limits.model_dump_json()}"
             _effect(month, _cached_preview(key, month, cause.name, limits))
             if limits != saved:
+                if cause.name in standing_rules(snapshot):
+                    st.caption("It is a standing decision: the next scoring confirms what joins.")
                 st.button(
                     "Save these limits",
                     key=f"save {cause.name}",
@@ -47,6 +53,7 @@ def rule_card(month: str, cause: Cause) -> None:
         if cause.may_stand:
             with right:
                 standing_toggle(cause.name)
+            confirm_standing(cause.name)
 
 
 def limits_form(section: type[Section], names: list[str]) -> None:
@@ -55,9 +62,16 @@ def limits_form(section: type[Section], names: list[str]) -> None:
     with st.form(f"limits {section.section}", border=False):
         entered = {name: _field(saved, name) for name in names}
         barred = not workspace.may("change settings")
-        if st.form_submit_button("Save", icon=":material/save:", disabled=barred):
-            _save(section.section, entered)
-            st.rerun()
+        asked = st.form_submit_button("Save", icon=":material/save:", disabled=barred)
+    wanted, key = saved.model_copy(update=entered), f"save {section.section}"
+    if isinstance(wanted, ReviewSettings) and wanted.automatic:
+        if asked:
+            propose(key)
+        asked = proposed(key) and accepted(key, effect_of(preview_automatic, wanted), "Save it")
+    if asked:
+        withdraw(key)
+        _save(section.section, entered)
+        st.rerun()
 
 
 def _save(section: str, entered: dict[str, Any]) -> None:

@@ -8,12 +8,12 @@ from botsieve.billing.ledger import Books
 from botsieve.billing.statements import add_up, store_totals
 from botsieve.exports.export import export_bytes, file_name
 from botsieve.exports.registry import EXPORTS
-from botsieve.review.prices import money
+from botsieve.review.prices import money, rounded
 from botsieve.workspace import Snapshot
 from pages.widgets.session import pick_among, worded
 from pages.widgets.text import dead_end
 
-FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "Parquet": ".parquet"}
+FORMATS = {"CSV": ".csv", "CSV for Excel": ".excel.csv", "Excel": ".xlsx", "Parquet": ".parquet"}
 AMOUNT = "%,.2f"
 
 
@@ -59,8 +59,9 @@ def show_stores(books: Books) -> None:
         "amount_due": st.column_config.NumberColumn("Due", format=AMOUNT),
         "currency": st.column_config.TextColumn("Currency"),
     }
-    amounts = dict.fromkeys(["credit", "adjustment_amount", "amount_due"], float)
-    stores = store_totals(books)[list(columns)].astype(amounts)
+    exact = store_totals(books)[list(columns)]
+    amounts = ("credit", "adjustment_amount", "amount_due")
+    stores = exact.assign(**{name: rounded(exact[name]) for name in amounts})
     st.dataframe(stores, column_config=columns, hide_index=True, placeholder="")
 
 

@@ -1,10 +1,14 @@
 """The form that puts a source on the allow or deny list."""
 
+from typing import Any
+
 import streamlit as st
 
+from botsieve.billing.previews.standing import STILL_CREDITED, preview_entry
 from botsieve.errors import BotsieveError
 from botsieve.review.list_changes import add_entry
 from botsieve.review.lists import ListName, Scope
+from pages.widgets.effect import accepted, effect_of, offers, propose, proposed, withdraw
 from pages.widgets.session import current_workspace, may
 from pages.widgets.text import show_error
 
@@ -22,8 +26,10 @@ _CHOICES: dict[str, tuple[ListName, bool, str]] = {
 
 
 def list_form(scope: Scope = "address", value: str = "") -> None:
+    """An entry that would move any click waits, with its effect, for a second press."""
     added = st.session_state.setdefault("entries added", 0)  # a new key gives an empty form
-    with st.form(f"list {scope} {value} {added}", border=False):
+    key = f"list {scope} {value} {added}"
+    with st.form(key, border=False):
         with st.container(horizontal=True):
             scope = st.selectbox(
                 "What", SCOPES, list(SCOPES).index(scope), SCOPES.__getitem__, width=150
@@ -39,23 +45,39 @@ def list_form(scope: Scope = "address", value: str = "") -> None:
             format="YYYY-MM-DD",
             help="The entry covers traffic up to and including this day.",
         )
-        if not st.form_submit_button(
+        asked = st.form_submit_button(
             "Add to the list",
             icon=":material/add:",
             type="primary",
             disabled=not may("add to list"),
-        ):
-            return
-        workspace, (name, standing, _) = current_workspace(), _CHOICES[choice]
-        try:
-            listed = add_entry(
-                workspace, name, scope, value, note, expires=expires, standing=standing
-            )
-        except BotsieveError as error:
-            show_error(error)
-            return
-        done = f"Put {listed.entry} on the {name} list."
-        st.session_state.done = " ".join([done, *map(str, listed.outcomes)])
-        st.session_state["entries added"] += 1
-        st.query_params.pop("case", None)  # listing a source dissolves its case
-        st.rerun()
+        )
+    name, standing, _ = _CHOICES[choice]
+    entry: dict[str, Any] = {"name": name, "scope": scope, "value": value, "note": note}
+    entry |= {"expires": expires, "standing": standing}
+    if asked:
+        propose(key)
+    if not proposed(key):
+        return
+    try:
+        _confirm(key, entry, just_asked=asked)
+    except BotsieveError as error:
+        withdraw(key)
+        show_error(error)
+
+
+def _confirm(key: str, entry: dict[str, Any], *, just_asked: bool) -> None:
+    effect = effect_of(preview_entry, **entry)
+    if effect.lines or entry["standing"] or not just_asked:
+        with st.container(border=True):
+            if offers(effect, STILL_CREDITED) and st.checkbox(
+                "Bill the clicks that were confirmed without review", key=f"{key} bill {entry}"
+            ):
+                entry["bill"] = True
+                effect = effect_of(preview_entry, **entry)
+            if not accepted(key, effect, "Add it"):
+                return
+    st.session_state.done = str(add_entry(current_workspace(), **entry))
+    st.session_state["entries added"] += 1
+    st.query_params.pop("case", None)  # listing a source dissolves its case
+    withdraw(key)
+    st.rerun()

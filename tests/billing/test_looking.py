@@ -12,6 +12,7 @@ from botsieve.api.server import create_api
 from botsieve.billing.adjustments import enter_adjustments
 from botsieve.billing.closing import close_month, prepare_closing
 from botsieve.errors import BotsieveError
+from botsieve.exports.export import DOWNLOAD
 from botsieve.exports.registry import EXPORTS
 from botsieve.review.decisions import undo
 from botsieve.workspace import Workspace
@@ -47,7 +48,9 @@ def test_the_billing_pages_show_a_waiting_adjustment_and_write_nothing(
 
 
 @pytest.mark.slow
-def test_a_viewers_downloads_write_only_to_fix_the_numbers_that_they_show(workspace, dispute):
+def test_a_viewers_downloads_change_the_books_only_to_fix_the_numbers_that_they_show(
+    workspace, dispute
+):
     token = create_token(workspace, "reader", "viewer")
     api = TestClient(create_api(lambda: workspace, None))
     api.headers["Authorization"] = f"Bearer {token}"
@@ -55,7 +58,11 @@ def test_a_viewers_downloads_write_only_to_fix_the_numbers_that_they_show(worksp
     def get(what, **query):
         return api.get(f"/exports/{what}", params=query).raise_for_status().text
 
-    before = state(workspace)
+    def books():
+        entered = workspace.read().rows("FROM audit WHERE action <> $it", it=DOWNLOAD)
+        return entered, state(workspace)[1]
+
+    before = books()
     for what, each in EXPORTS.items():
         if each.numbers_adjustments:
             get(what, month=NOVEMBER, **({"store": "20"} if each.options else {}))
@@ -63,7 +70,7 @@ def test_a_viewers_downloads_write_only_to_fix_the_numbers_that_they_show(worksp
             get(what, month=DECEMBER)
     waiting = get("stores", month=DECEMBER)
     assert pd.read_csv(io.StringIO(waiting))["amount_due"].tolist() == [-8]
-    assert state(workspace) == before
+    assert books() == before
 
     first = get("adjustments", month=DECEMBER)
     assert get("stores", month=DECEMBER) == waiting

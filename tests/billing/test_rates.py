@@ -85,7 +85,7 @@ def test_a_table_as_a_swedish_spreadsheet_saves_it(workspace, tmp_path):
 def test_a_later_file_adds_and_corrects(workspace):
     set_rates(workspace, HEADER + "a,,2025-01-01,,1\nb,,2025-01-01,,2\n")
     said = set_rates(workspace, HEADER + "b,,2025-01-01,,3\nb,,2026-01-01,,4\n")
-    assert said == "Imported 2 rates from rates.csv, in place of 1."
+    assert said == "Imported 2 rates from rates.csv, in place of 1. No bill changes."
     assert list_rates(workspace.read())["rate"].tolist() == [1, 3, 4]
 
 

@@ -83,7 +83,7 @@ def test_one_file_adds_an_export_to_the_api(added, workspace):
     assert api.get("/exports").json()["items"][-1] == {
         "name": "counts",
         "description": "The clicks of each store or address.",
-        "formats": ["csv", "xlsx", "parquet"],
+        "formats": ["csv", "xlsx", "parquet", "excel.csv"],
     }
     download = api.get("/exports/counts", params={"by": "store_id", "month": NOVEMBER})
     assert download.text == COUNTS

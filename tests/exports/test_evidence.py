@@ -1,12 +1,15 @@
 import pytest
 
-from billing.bills import close, decide, exported, november
+from billing.bills import DECEMBER, NOVEMBER, close, decide, exported, november
+from botsieve.billing.closing import reopen_month
 from botsieve.exports.masking import mask_address, masker
 from botsieve.models.explanation import Explanation, Reason
+from botsieve.review.list_changes import add_entry
 
 
-def report(workspace, store):
-    return exported(workspace, "evidence", suffix=".html", store=store).read_text(encoding="utf-8")
+def report(workspace, store, month=NOVEMBER, **options):
+    file = exported(workspace, "evidence", month, ".html", store=store, **options)
+    return file.read_text(encoding="utf-8")
 
 
 def explained(*sentences):
@@ -60,3 +63,31 @@ def test_free_text_is_masked(text, masked):
 def test_an_address_is_masked():
     addresses = ["192.0.2.7", "2001:db8::7", "bot.example.org", "cafe.de"]
     assert list(map(mask_address, addresses)) == ["192.0.x.x", "2001:db8:x", *["[host name]"] * 2]
+
+
+@pytest.mark.slow
+def test_the_next_months_report_explains_an_adjustment(workspace):
+    november(workspace)
+    close(workspace)
+    decide(workspace, "ab", reason="A script, seen at Tjugo too")
+    text = report(workspace, "007", DECEMBER)
+    for part in ("2 clicks credited, -0.30 SEK", "A script, seen at [another store]", "<td>b</td>"):
+        assert part in text
+    for absent in ("No click was credited", "192.0.2.", "Tjugo"):
+        assert absent not in text
+
+
+@pytest.mark.slow
+def test_notes_stay_internal_and_a_replaced_version_says_that_it_is(workspace):
+    november(workspace)
+    add_entry(workspace, "deny", "address", "192.0.2.1", "Secret: one\nSecret two", standing=True)
+    close(workspace)
+    decide(workspace, "a", "ham", "A customer")
+    assert "A customer" in report(workspace, "007", DECEMBER)
+    reopen_month(workspace, NOVEMBER, "Secret three")
+    close(workspace)
+    old, new = report(workspace, "007", version=1), report(workspace, "007")
+    assert "<li>On the deny list</li>" in new
+    assert "Secret" not in old + new + report(workspace, "007", DECEMBER)
+    assert "no longer holds. The newest is version 2." in old
+    assert "Replaced" not in new

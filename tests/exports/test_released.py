@@ -26,7 +26,12 @@ def test_the_stored_workspace_gives_every_export_as_the_release_did(workspace, t
         if what == "click-features":  # new features may join, and processors round differently
             old, new = (pd.read_csv(io.BytesIO(content)) for content in (then, now))
             pd.testing.assert_frame_equal(new[old.columns], old)
-        elif what == "audit":  # its last entry is the restoring, which has today's time
-            assert now.splitlines()[:-1] == then.splitlines()[:-1], file
+        elif what == "spam-ids":  # `credited` has joined at the end of each line
+            assert [line.rpartition(b",")[0] for line in now.splitlines()] == then.splitlines()
+        elif what == "evidence" and b"<h2>Adjustment" in now:  # it now explains each adjustment
+            assert now.partition(b"<h2>Why")[0] == then.partition(b"<h2>Why")[0], file
+        elif what == "audit":  # from the restoring on, its entries are today's
+            earlier = then.splitlines()[:-1]
+            assert now.splitlines()[: len(earlier)] == earlier, file
         else:
             assert now == then, file

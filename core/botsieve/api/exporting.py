@@ -12,6 +12,7 @@ from botsieve.api.paging import Page, Window
 from botsieve.billing.ledger import open_books
 from botsieve.exports.export import export, file_name
 from botsieve.exports.registry import EXPORTS, all_options
+from botsieve.exports.tables import ending_of
 
 routes = APIRouter()
 
@@ -56,10 +57,10 @@ def download_export(
         raise HTTPException(400, f"The format of {name} is one of: {', '.join(formats)}.")
     file = folder / f"export.{format or formats[0]}"
     options: dict[str, Any] = {option: request.query_params.get(option) for option in all_options()}
-    export(workspace, name, file, month, version=version, **options)
+    export(workspace, name, file, month, version=version, audited=True, **options)
     books = open_books(workspace, month, version)
     headers = {"Botsieve-Note": note} if (note := EXPORTS[name].note(books)) else None
-    filename = file_name(books, name, file.suffix, options)
+    filename = file_name(books, name, ending_of(file), options)
     return FileResponse(file, filename=filename, headers=headers)
 
 

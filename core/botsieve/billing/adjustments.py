@@ -14,8 +14,10 @@ from functools import lru_cache
 import pandas as pd
 import pyarrow as pa
 
+from botsieve.billing.audit_details import enter_details, store_named
 from botsieve.billing.standings import standings
 from botsieve.review.closed_months import Closing, clicks_digest, closings
+from botsieve.review.prices import money
 from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Transaction, Workspace
 from botsieve.workspace.overlay import OverlaySnapshot
@@ -34,7 +36,7 @@ _ADJUSTMENTS_OF_LINES = """
 def with_waiting_adjustments(snapshot: Snapshot) -> Snapshot:
     """With the `adjustments` that `enter_adjustments` would add. Those have no `entered_at`."""
     waiting, last = [], _last_number(snapshot)
-    for closing in _unsettled(snapshot):
+    for closing in unsettled(snapshot):
         if len(lines := _differences(snapshot, closing, last)):
             month = _open_month(snapshot, closing)
             waiting.append(snapshot.arrow(_ADJUSTMENTS_OF_LINES, lines=lines, month=month))
@@ -47,12 +49,16 @@ def with_waiting_adjustments(snapshot: Snapshot) -> Snapshot:
 def enter_adjustments(workspace: Workspace) -> None:
     """Number what has changed in closed months, for good. Quick where nothing has."""
     with workspace.turn("adjustments"):
-        for closing in _unsettled(workspace.read()):
+        for closing in unsettled(workspace.read()):
             _enter(workspace, workspace.read(), closing)
 
 
-def reverse_adjustments(change: Transaction, closing: Closing, reason: str) -> None:
-    """Cancel a reopened month's adjustments, since its next version will hold their changes."""
+def reverse_adjustments(change: Transaction, closing: Closing, reason: str) -> list[str]:
+    """Cancel a reopened month's adjustments, since its next version will hold their changes.
+
+    Gives a sentence for each cancelling adjustment.
+    """
+    last = _last_number(change)
     change.execute(
         """
         INSERT INTO adjustments BY NAME
@@ -62,13 +68,14 @@ def reverse_adjustments(change: Transaction, closing: Closing, reason: str) -> N
             $at AS entered_at, $actor AS entered_by
         FROM adjustments AS earlier WHERE closing_id = $closing
         """,
-        last=_last_number(change),
+        last=last,
         month=_open_month(change, closing),
         reason=reason,
         at=change.at,
         actor=change.actor,
         closing=closing.closing_id,
     )
+    return _described(change, last + 1)
 
 
 def list_adjustments(snapshot: Snapshot, month: str) -> pd.DataFrame:
@@ -85,7 +92,7 @@ def list_adjustments(snapshot: Snapshot, month: str) -> pd.DataFrame:
     )
 
 
-def _unsettled(snapshot: Snapshot) -> list[Closing]:
+def unsettled(snapshot: Snapshot) -> list[Closing]:
     """The closed months whose clicks or decisions have changed since their last adjustments."""
     return [
         closing
@@ -118,11 +125,32 @@ def _enter(workspace: Workspace, snapshot: Snapshot, closing: Closing) -> None:
         )
         last = _last_number(change)
         numbers = f"Adjustment {first}" if first == last else f"Adjustments {first} to {last}"
-        change.summary = (
-            f"{numbers}, for {counted(len(lines), 'click')} of {closing.month}, carried in {month}"
+        done = (
+            f"{numbers}, for {counted(len(lines), 'click')} of {closing.month}, carried in {month}."
             if parts
-            else f"The changes to {closing.month} since it was closed need no adjustment"
+            else f"The changes to {closing.month} since it was closed need no adjustment."
         )
+        enter_details(change, "enter adjustments", done, _described(change, first))
+
+
+def _described(catalogue: Queries, first: int) -> list[str]:
+    """A sentence for each adjustment from this number on."""
+    entries = catalogue.rows(
+        """
+        SELECT number, store_id, clicks, amount, currency, carried_in,
+            CASE
+                WHEN reverses IS NOT NULL THEN 'cancels adjustment ' || reverses
+                ELSE concat(cause, ' (decision ' || decision_id || ')')
+            END
+        FROM adjustments JOIN closings USING (closing_id) WHERE number >= $first ORDER BY number
+        """,
+        first=first,
+    )
+    return [
+        f"Adjustment {number}, {store_named(store)}, in {month}: {why}, "
+        f"{counted(abs(clicks), 'click')}, {money(amount, currency, signed=True)}."
+        for number, store, clicks, amount, currency, month, why in entries
+    ]
 
 
 def _differences(snapshot: Snapshot, closing: Closing, last: int) -> pa.Table:

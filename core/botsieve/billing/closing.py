@@ -3,13 +3,18 @@
 from pydantic_core import to_json
 
 from botsieve.billing.adjustments import reverse_adjustments
+from botsieve.billing.audit_details import enter_details, store_named
 from botsieve.billing.blockable import blockable
 from botsieve.billing.checklist import Checklist, inputs_digest, month_checklist
 from botsieve.billing.ledger import Books, billing_months, enter_and_open_books, open_books
+from botsieve.billing.statements import statement
 from botsieve.errors import BotsieveError
 from botsieve.progress import Progress, silent
 from botsieve.review.closed_months import clicks_digest, closings, find_closing, is_closed
+from botsieve.review.prices import money
+from botsieve.review.standing import apply_standing
 from botsieve.workspace import Part, Workspace
+from botsieve.workspace.billing_settings import BillingSettings
 from botsieve.workspace.jobs import job
 
 
@@ -36,6 +41,7 @@ def close_month(
         progress(0.3, f"Freezing {month}")
         closing_id = len(closings(books.snapshot)) + 1
         parts = _freeze(books, month, closing_id)
+        differences = _since_last_version(books)
         with workspace.write("close month") as change:
             if inputs_digest(change, month) != acknowledged.inputs:
                 raise changed
@@ -54,17 +60,27 @@ def close_month(
                 checklist=to_json(acknowledged).decode(),
                 settled=clicks_digest(change, month),
             )
-            change.summary = _summary(acknowledged, version)
-    return change.summary
+            done = _summary(acknowledged, version)
+            enter_details(change, "close month", done, differences)
+    return done
 
 
 def reopen_month(workspace: Workspace, month: str, reason: str) -> str:
-    """Open a closed month again. The closed version stays, and can still be exported."""
+    """Open a closed month again. The closed version stays, and can still be exported.
+
+    Standing decisions then apply, as in any open month.
+    """
     if not (reason := reason.strip()):
         raise BotsieveError("Give a reason for reopening the month.")
     with workspace.turn("adjustments"), workspace.write("reopen month") as change:
         if not (closing := find_closing(change, month)):
             raise BotsieveError(f"{month} is not closed.")
+        if closing.currency != (currency := change.settings(BillingSettings).currency):
+            raise BotsieveError(
+                f"{month} was closed in {closing.currency}, and the workspace now bills in "
+                f"{currency}, so it cannot be reopened. Decide its clicks instead: the "
+                f"adjustments are in {closing.currency}."
+            )
         change.execute(
             """
             UPDATE closings SET reopened_at = $at, reopened_by = $actor, reopen_reason = $reason
@@ -75,9 +91,10 @@ def reopen_month(workspace: Workspace, month: str, reason: str) -> str:
             reason=reason,
             closing=closing.closing_id,
         )
-        reverse_adjustments(change, closing, reason)
-        change.summary = f"Reopened {month}, keeping version {closing.version}: {reason}"
-    return change.summary
+        done = f"Reopened {month}, keeping version {closing.version}: {reason}"
+        enter_details(change, "reopen month", done, reverse_adjustments(change, closing, reason))
+    confirmed = [f"By standing decision: {outcome}" for outcome in apply_standing(workspace, month)]
+    return "\n".join([done, *confirmed])
 
 
 def _closable(books: Books, month: str) -> Books:
@@ -105,6 +122,31 @@ def _freeze(books: Books, month: str, closing_id: int) -> list[Part]:
             )
             for table, query in queries.items()
         ]
+
+
+def _since_last_version(books: Books) -> list[str]:
+    """A sentence for each store whose bill differs from the one that this closing replaces."""
+    if not (versions := len(closings(books.snapshot, books.month))):
+        return []
+    earlier = open_books(books.workspace, books.month, versions)
+    differing = books.snapshot.rows(
+        f"""
+        WITH bills AS (
+            SELECT true AS old, * FROM ({statement(earlier)})
+            UNION ALL
+            SELECT false AS old, * FROM ({statement(books)})
+        )
+        SELECT store_id, currency,
+            sum(if(old, billable_clicks, 0)) AS old_clicks, sum(if(old, amount_due, 0)) AS old_due,
+            sum(if(old, 0, billable_clicks)) AS new_clicks, sum(if(old, 0, amount_due)) AS new_due
+        FROM bills GROUP BY ALL HAVING old_clicks <> new_clicks OR old_due <> new_due ORDER BY ALL
+        """
+    )
+    return [
+        f"Since version {versions}, {store_named(store)}: {old_clicks:,} → {new_clicks:,} billable "
+        f"clicks, {money(old_due, currency)} → {money(new_due, currency)} due."
+        for store, currency, old_clicks, old_due, new_clicks, new_due in differing
+    ] or [f"No store's bill differs from version {versions}."]
 
 
 def _summary(checklist: Checklist, version: int) -> str:

@@ -1,20 +1,27 @@
-"""The table of dated rates: read it from a file, and list it."""
+"""The table of dated rates: read it from a file, change it, and list it."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
+from botsieve.billing.audit_details import enter_details
+from botsieve.billing.previews.effect import Effect, trial
+from botsieve.billing.previews.repricing import repriced
 from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.column_names import Fields
 from botsieve.ingest.fields.tables import read_table
 from botsieve.ingest.options import ImportOptions
 from botsieve.review.prices import with_amounts
 from botsieve.wording import counted
-from botsieve.workspace import Snapshot, Workspace
+from botsieve.workspace import Snapshot, Transaction, Workspace
 from botsieve.workspace.billing_settings import BillingSettings
+from botsieve.workspace.queries import Queries
 
 _FIELDS = Fields(
     {
@@ -39,49 +46,89 @@ _SCHEMA = pa.schema(
     }
 )
 _EARLIEST = date(1990, 1, 1)
+_IN_ORDER = "FROM rates ORDER BY ALL NULLS FIRST"
+
+
+@dataclass(frozen=True)
+class Rate:
+    store_id: str | None
+    category_id: str | None
+    valid_from: date
+    valid_to: date | None
+    rate: Decimal
+
+    def text(self, currency: str) -> str:
+        store = f"store {self.store_id}" if self.store_id else "all stores"
+        category = f"category {self.category_id}" if self.category_id else "all categories"
+        days = f"from {self.valid_from}" + f" to {self.valid_to}" * bool(self.valid_to)
+        places = max(2, -int(self.rate.normalize().as_tuple().exponent))
+        return f"{self.rate:.{places}f} {currency} for {store} and {category}, {days}"
+
+
+@dataclass(frozen=True)
+class RateChange:
+    """Rates to put in the table and to take out of it. Hand it to `preview_rates`, then save it."""
+
+    added: tuple[Rate, ...] = ()
+    """Each takes the place of one with the same store, category and first day."""
+    deleted: tuple[Rate, ...] = ()
+    replace: bool = False
+    """Whether all earlier rates go."""
+    file_name: str = ""
 
 
 def import_rates(
     workspace: Workspace, file: Path, options: ImportOptions | None = None, *, replace: bool = False
 ) -> str:
-    """Add a file's rates, all or none, and say what was done.
+    """Add a file's rates, all or none, and say what was done."""
+    return save_rates(workspace, read_rates(workspace, file, options, replace=replace))
 
-    A rate takes the place of one with the same store, category and first day. With `replace`,
-    all earlier rates go.
-    """
+
+def read_rates(
+    workspace: Workspace, file: Path, options: ImportOptions | None = None, *, replace: bool = False
+) -> RateChange:
     rows = read_table(
         file,
         _FIELDS,
         options,
         dates=["valid_from", "valid_to"],
         amounts=["rate"],
-        currency=workspace.read().settings(BillingSettings).currency,
+        currency=_currency(workspace.read()),
         every_column=True,  # a store or a day that is not read would make the rate everybody's
     )
-    rates = _checked(rows.drop(columns="note"), file.name)
+    return RateChange(
+        _checked(rows.drop(columns=["note", "currency"]), file.name), (), replace, file.name
+    )
+
+
+def preview_rates(workspace: Workspace, rates: RateChange) -> Effect:
+    """What saving would do to the bills. Changes nothing."""
+    before, after, change = trial(workspace)
+    details = _change_table(change, rates)
+    remarks = [*_strangers(after)]
+    if after.value("SELECT count(*) FROM live_closings"):
+        remarks.append("Closed months keep the amounts that they were closed with.")
+    return Effect(_currency(after), tuple(repriced(before, after)), tuple(remarks), tuple(details))
+
+
+def save_rates(workspace: Workspace, rates: RateChange) -> str:
+    """Say what was done. The audit trail also gets each rate that came or went."""
+    workspace.require("import rates")
+    effect = preview_rates(workspace, rates)
     with workspace.write("import rates") as change:
-        dropped = change.value(
-            """
-            DELETE FROM rates WHERE $replace OR EXISTS (
-                FROM given
-                WHERE given.store_id IS NOT DISTINCT FROM rates.store_id
-                    AND given.category_id IS NOT DISTINCT FROM rates.category_id
-                    AND given.valid_from = rates.valid_from
-            )
-            """,
-            given=rates,
-            replace=replace,
-        )
-        change.execute("INSERT INTO rates BY NAME FROM given", given=rates)
-        change.summary = f"Imported {counted(len(rates), 'rate')} from {file.name}" + (
-            f", in place of {dropped:,}." if dropped else "."
-        )
-    return " ".join([change.summary, *_strangers(workspace.read())])
+        details = _change_table(change, rates)
+        done = " ".join([change.summary, *effect.sentences])
+        enter_details(change, "import rates", done, details)
+    return " ".join([done, *effect.remarks])
+
+
+def stored_rates(store: Queries) -> list[Rate]:
+    return [Rate(*row) for row in store.rows(_IN_ORDER)]
 
 
 def list_rates(snapshot: Snapshot) -> pd.DataFrame:
-    """Every rate, in the columns that `import_rates` reads."""
-    return snapshot.frame("FROM rates ORDER BY ALL NULLS FIRST")
+    """Every rate, in the order of `stored_rates` and the columns that `import_rates` reads."""
+    return snapshot.frame(_IN_ORDER)
 
 
 def unpriced_clicks(snapshot: Snapshot, month: str) -> pd.DataFrame:
@@ -97,7 +144,47 @@ def unpriced_clicks(snapshot: Snapshot, month: str) -> pd.DataFrame:
     )
 
 
-def _checked(rows: pd.DataFrame, name: str) -> pa.Table:
+def _change_table(change: Transaction, rates: RateChange) -> list[str]:
+    """Gives a sentence for each rate that came or went."""
+    before, currency = stored_rates(change), _currency(change)
+    if not set(rates.deleted) <= set(before):
+        raise BotsieveError("That rate has been changed or deleted meanwhile. Look again.")
+    dropped = change.value(
+        """
+        DELETE FROM rates WHERE $replace OR EXISTS (
+            FROM given
+            WHERE given.store_id IS NOT DISTINCT FROM rates.store_id
+                AND given.category_id IS NOT DISTINCT FROM rates.category_id
+                AND given.valid_from = rates.valid_from
+        )
+        """,
+        given=_table((*rates.added, *rates.deleted)),
+        replace=rates.replace,
+    )
+    change.execute("INSERT INTO rates BY NAME FROM given", given=_table(rates.added))
+    change.summary = (
+        f"Imported {counted(len(rates.added), 'rate')} from {rates.file_name}"
+        + (f", in place of {dropped:,}." if dropped else ".")
+        if rates.added
+        else f"Deleted {counted(dropped, 'rate')}."
+    )
+    after = stored_rates(change)
+    kept = set(before) & set(after)
+    return [
+        *(f"Out: {rate.text(currency)}." for rate in before if rate not in kept),
+        *(f"In: {rate.text(currency)}." for rate in after if rate not in kept),
+    ]
+
+
+def _table(rates: Iterable[Rate]) -> pa.Table:
+    return pa.Table.from_pylist([vars(rate) for rate in rates], _SCHEMA)
+
+
+def _currency(store: Queries) -> str:
+    return store.settings(BillingSettings).currency
+
+
+def _checked(rows: pd.DataFrame, name: str) -> tuple[Rate, ...]:
     if rows.empty:
         raise BotsieveError(f"{name} holds no rates.")
     rates: dict[tuple[object, ...], tuple[int, dict[str, Any]]] = {}
@@ -111,7 +198,7 @@ def _checked(rows: pd.DataFrame, name: str) -> pa.Table:
             fault = f"line {first_line} has another rate for the same store, category and first day"
         if fault:
             raise BotsieveError(f"{name}, line {line}: {fault}. No rate was changed.")
-    return pa.Table.from_pylist([rate for _, rate in rates.values()], _SCHEMA)
+    return tuple(Rate(**rate) for _, rate in rates.values())
 
 
 def _fault(rate: dict[str, Any]) -> str | None:

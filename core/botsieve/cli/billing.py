@@ -12,6 +12,10 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
+Preview = Annotated[
+    bool, typer.Option("--preview", help="Show the months, clicks and money, and change nothing.")
+]
+
 
 @commands.command()
 def rates(
@@ -21,20 +25,23 @@ def rates(
     ],
     replace: Annotated[bool, typer.Option("--replace", help="Drop all earlier rates.")] = False,
     day_order: Annotated[
-        Literal["day-first", "month-first"] | None,
+        Literal["day-first", "month-first", "year-first"] | None,
         typer.Option(help="How to read 03/04/2025, where the file does not show it."),
     ] = None,
     decimal_mark: Annotated[
         Literal["point", "comma"] | None,
         typer.Option(help="How to read 1,234, where the file does not show it."),
     ] = None,
+    preview: Preview = False,
 ) -> None:
     """Import dated rates, for the clicks that have no price of their own."""
-    from botsieve.billing.rates import import_rates
+    from botsieve.billing.rates import preview_rates, read_rates, save_rates
     from botsieve.ingest.options import ImportOptions
 
     options = ImportOptions(day_order=day_order, decimal_mark=decimal_mark)
-    typer.echo(import_rates(open_workspace(context), file, options, replace=replace))
+    workspace = open_workspace(context)
+    change = read_rates(workspace, file, options, replace=replace)
+    typer.echo(preview_rates(workspace, change) if preview else save_rates(workspace, change))
 
 
 @commands.command()

@@ -16,7 +16,8 @@ commands = typer.Typer()
 def _choices() -> str:
     tables = [name for name, each in EXPORTS.items() if each.suffixes == TABLE_SUFFIXES]
     texts = [f"{name} ({each.suffixes[0]})" for name, each in EXPORTS.items() if name not in tables]
-    return f"Tables (.csv, .parquet or .xlsx): {', '.join(tables)}. Text: {', '.join(texts)}."
+    endings = ", ".join(TABLE_SUFFIXES)
+    return f"Tables ({endings}): {', '.join(tables)}. Text: {', '.join(texts)}."
 
 
 def export(
@@ -36,7 +37,16 @@ def export(
 
     workspace = open_workspace(context)
     with progress_bar() as progress:
-        done = export(workspace, what, output, month, version=version, progress=progress, **options)
+        done = export(
+            workspace,
+            what,
+            output,
+            month,
+            version=version,
+            progress=progress,
+            audited=True,
+            **options,
+        )
     typer.echo(done)
 
 

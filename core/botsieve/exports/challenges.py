@@ -4,8 +4,8 @@ from pathlib import Path
 
 from botsieve.errors import BotsieveError
 from botsieve.exports.contents import query
-from botsieve.exports.export import aside
-from botsieve.exports.tables import WRITERS, Caption
+from botsieve.exports.export import aside, enter_download
+from botsieve.exports.tables import WRITERS, Caption, ending_of
 from botsieve.review.challenges.rounds import find_round
 from botsieve.wording import counted
 from botsieve.workspace import Workspace
@@ -13,7 +13,7 @@ from botsieve.workspace.storage.swap import scratch_folder
 
 
 def check_output(output: Path) -> None:
-    if output.is_dir() or output.suffix.lower() not in WRITERS:
+    if output.is_dir() or ending_of(output) not in WRITERS:
         raise BotsieveError(f"Name a file that ends in {' or '.join(WRITERS)}.")
 
 
@@ -33,8 +33,10 @@ def export_challenges(workspace: Workspace, output: Path, round_id: int | None =
     about = "Simulated data. " * snapshot.simulated + str(found)
     with aside(output) as file:
         caption = Caption("challenges", about, snapshot.simulated)
-        WRITERS[output.suffix.lower()](table, file, caption)
-    return f"Wrote {counted(table.rows, 'user')} to {output}. {about}"
+        WRITERS[ending_of(output)](table, file, caption)
+    users = counted(table.rows, "user")
+    enter_download(workspace, f"Users to challenge in round {found.round_id}: {users}.")
+    return f"Wrote {users} to {output}. {about}"
 
 
 def challenges_bytes(workspace: Workspace, round_id: int, suffix: str) -> bytes:

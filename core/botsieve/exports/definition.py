@@ -11,7 +11,7 @@ from botsieve.exports.contents import Document, Table
 if TYPE_CHECKING:
     from botsieve.billing.ledger import Books
 
-TABLE_SUFFIXES = (".csv", ".xlsx", ".parquet")
+TABLE_SUFFIXES = (".csv", ".xlsx", ".parquet", ".excel.csv")
 
 
 @dataclass(frozen=True)

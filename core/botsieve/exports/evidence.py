@@ -10,12 +10,14 @@ from typing import Any
 
 import jinja2
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from botsieve.billing.ledger import Books
 from botsieve.billing.statements import add_up, store_totals
 from botsieve.errors import BotsieveError
 from botsieve.exports.contents import Document
-from botsieve.exports.masking import mask_address, masker
+from botsieve.exports.masking import mask_address, masker, without_notes
+from botsieve.review.closed_months import closings
 from botsieve.review.lists import network_of
 from botsieve.review.prices import money
 from botsieve.workspace.period import first_day, local_time
@@ -52,17 +54,29 @@ def evidence_report(books: Books, store: str) -> Document:
         """,
         store=store_id,
     )
-    hosts = [ip for ip in clicks["ip"].unique().drop_null().to_pylist() if not network_of(ip)]
-    mask = masker((store_id, names[store_id]), names.items(), hosts)
+    adjusted = _adjusted_clicks(books, store_id)
+    addresses = {*clicks["ip"].unique().to_pylist(), *adjusted["ip"].unique().to_pylist()}
+    hosts = [ip for ip in addresses if ip and not network_of(ip)]
+    known = [*names.items(), *_stores_of_corrected_months(books)]
+    hide = masker((store_id, names[store_id]), known, hosts)
+    drop_notes = without_notes(books.snapshot)
+
+    def mask(text: str) -> str:
+        return hide(drop_notes(text))
+
     totals = add_up(stores[stores["store_id"] == store_id], books.currency)
     zone = books.snapshot.site.time_zone
     days = _days(books, first_day(books.month), clicks)
+    reopened = books.closing and books.closing.reopened_at
+    versions = len(closings(books.snapshot, books.month))
     text = _PAGES.get_template("evidence.html").render(
         store=names[store_id] or store_id,
         store_id=store_id,
         month=first_day(books.month),
         closing=books.closing,
         closed_on=books.closing and local_time(books.closing.closed_at, zone).date(),
+        reopened_on=reopened and local_time(reopened, zone).date(),
+        replaced_by=books.closing and books.closing.version < versions and versions,
         simulated=books.simulated,
         zone=zone,
         currency=books.currency,
@@ -70,7 +84,7 @@ def evidence_report(books: Books, store: str) -> Document:
         days=days,
         top=_axis_top(max(day.billable + day.removed for day in days)),
         findings=_findings(books, clicks, store_id, mask),
-        adjustments=_adjustments(books, store_id),
+        adjustments=_adjustments(books, adjusted, store_id, mask),
         listed=_listed_clicks(books, clicks),
         money=partial(_money, books.currency),
         mask=mask,
@@ -125,7 +139,7 @@ def _findings(
         ), figures AS (
             SELECT decision_id, count(*) AS clicks, sum(amount) AS amount,
                 min(wall) AS first, max(wall) AS last, count(DISTINCT ip) AS addresses,
-                list_sort(list(DISTINCT ip)) AS sources,
+                list_sort(list(DISTINCT ip) FILTER (ip IS NOT NULL)) AS sources,
                 list_sort(list(DISTINCT host) FILTER (host IS NOT NULL)) AS networks,
                 list_sort(list(DISTINCT country) FILTER (country IS NOT NULL)) AS countries,
                 count(*) FILTER (hour(wall) < 6) AS at_night
@@ -151,8 +165,8 @@ def _findings(
         store=store_id,
     ).to_pylist()
     for finding in findings:
-        finding["sentences"] = list(dict.fromkeys(map(mask, _sentences(finding))))
-        finding["sources"] = list(dict.fromkeys(map(mask_address, finding["sources"])))
+        finding["sentences"] = list(dict.fromkeys(filter(None, map(mask, _sentences(finding)))))
+        finding["sources"] = list(dict.fromkeys(map(mask_address, finding["sources"] or ())))
         finding["networks"] = [mask(network) for network in finding["networks"] or ()]
     return findings
 
@@ -169,9 +183,50 @@ def _sentences(finding: dict[str, Any]) -> list[str]:
     return [*(finding["flags"] or [])[:2], *reasons][:_SENTENCES]
 
 
-def _adjustments(books: Books, store_id: str) -> list[dict[str, Any]]:
+def _adjusted_clicks(books: Books, store_id: str) -> pa.Table:
+    """The clicks of the store's adjustments, with the columns that the month's own clicks have."""
+    lines = books.snapshot.arrow(
+        f"""
+        SELECT click_id, time, local(time) AS wall, carried.number, line.amount, decision_id,
+            if(cause = 'confirmed as spam', 'removed after analysis', cause) AS status
+        FROM ({books.adjustments}) AS carried
+        JOIN adjusted_clicks AS line ON line.number = coalesce(reverses, carried.number)
+        WHERE carried.store_id = $store
+        """,
+        store=store_id,
+    )
+    return books.snapshot.arrow(
+        """
+        SELECT lines.*, ip, host, country
+        FROM lines LEFT JOIN (FROM clicks WHERE time BETWEEN $min AND $max) USING (click_id, time)
+        ORDER BY lines.time, lines.click_id
+        """,
+        lines=lines,
+        **pc.min_max(lines["time"]).as_py(),
+    )
+
+
+def _stores_of_corrected_months(books: Books) -> list[tuple[str, str | None]]:
+    """An adjustment's reason may name a store that has no click in this month."""
+    corrected = books.snapshot.rows(f"SELECT DISTINCT closing_id FROM ({books.adjustments})")
+    query = """
+        SELECT DISTINCT store_id, store_name FROM closed_clicks
+        WHERE closing_id = $closing AND store_id IS NOT NULL
+    """
+    return [row for (each,) in corrected for row in books.snapshot.rows(query, closing=each)]
+
+
+def _adjustments(
+    books: Books, adjusted: pa.Table, store_id: str, mask: Callable[[str], str]
+) -> list[dict[str, Any]]:
+    """Each with its `findings` where it credits spam, and its share of the `listed` clicks."""
     query = f"FROM ({books.adjustments}) WHERE store_id = $store ORDER BY number"
-    return list(books.snapshot.arrow(query, store=store_id).to_pylist())
+    entries: list[dict[str, Any]] = books.snapshot.arrow(query, store=store_id).to_pylist()
+    for entry in entries:
+        own = adjusted.filter(pc.field("number") == entry["number"])
+        entry["findings"] = _findings(books, own, store_id, mask)
+        entry["listed"] = own.slice(0, max(_LISTED_CLICKS // len(entries), 10)).to_pylist()
+    return entries
 
 
 def _listed_clicks(books: Books, clicks: pa.Table) -> list[dict[str, Any]]:

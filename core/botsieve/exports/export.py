@@ -15,12 +15,15 @@ from botsieve.errors import BotsieveError
 from botsieve.exports.contents import Document, Table
 from botsieve.exports.definition import Export
 from botsieve.exports.registry import EXPORTS
-from botsieve.exports.tables import WRITERS, Caption
+from botsieve.exports.tables import WRITERS, Caption, ending_of
 from botsieve.progress import Progress, silent
 from botsieve.wording import counted
 from botsieve.workspace import Workspace
-from botsieve.workspace.storage.disk import flush
+from botsieve.workspace.storage.disk import flush, needing_room
 from botsieve.workspace.storage.swap import scratch_folder
+
+DOWNLOAD = "export all traffic"
+"""The action that downloads are entered as."""
 
 
 def export(
@@ -32,12 +35,14 @@ def export(
     store: str | None = None,
     version: int | None = None,
     progress: Progress = silent,
+    audited: bool = False,
     **options: str | None,
 ) -> str:
     """Write one of `EXPORTS` in the format that `output` ends in, and say what was written.
 
     A closed month comes out as it was closed, or as in an earlier `version`. With no month, all
     months come out as they are now. `store` and `options` are for the exports that ask for them.
+    With `audited`, the audit trail gets the export, as it does from a page, a route or a command.
     """
     if what not in EXPORTS:
         raise BotsieveError(f"There is no export {what!r}. Use one of: {', '.join(EXPORTS)}.")
@@ -60,9 +65,13 @@ def export(
         else:
             reporting = replace(made, batches=_reporting(made, progress))
             caption = Caption(what, books.about, books.simulated)
-            WRITERS[output.suffix.lower()](reporting, file, caption)
+            WRITERS[ending_of(output)](reporting, file, caption)
             contents = counted(made.rows, "row")
     about = books.about * chosen.tells_standing
+    if audited:
+        chosen_as = [f"{name} {value}" for name, value in given.items()]
+        which = ", ".join([chosen.title, *chosen_as, f"as {ending_of(output)}"])
+        enter_download(workspace, f"{which}: {contents}. {about}".strip())
     said = [f"Wrote {contents} to {output}.", about, chosen.note(books), made.remark]
     return " ".join(filter(None, said))
 
@@ -72,8 +81,15 @@ def export_bytes(books: Books, what: str, suffix: str, options: Mapping[str, Any
     version = books.closing.version if books.closing else None
     with scratch_folder(books.workspace.path) as folder:
         file = folder / f"export{suffix}"
-        export(books.workspace, what, file, books.month, version=version, **options)
+        export(books.workspace, what, file, books.month, version=version, audited=True, **options)
         return file.read_bytes()
+
+
+def enter_download(workspace: Workspace, what: str) -> None:
+    """Put it in the audit trail, where the workspace can take the entry."""
+    if workspace.may(DOWNLOAD) and not workspace.read_only:
+        with workspace.write(DOWNLOAD) as change:
+            change.summary = f"Downloaded: {what}"
 
 
 def file_name(books: Books, what: str, suffix: str, options: Mapping[str, Any]) -> str:
@@ -92,7 +108,7 @@ def file_name(books: Books, what: str, suffix: str, options: Mapping[str, Any]) 
 def _check_output(chosen: Export, output: Path) -> None:
     if output.is_dir():
         raise BotsieveError(f"{output} is a folder. Name the file to write.")
-    if output.suffix.lower() not in chosen.suffixes:
+    if ending_of(output) not in chosen.suffixes:
         endings = " or ".join(chosen.suffixes)
         raise BotsieveError(f"The file's name sets the format: end it in {endings}.")
 
@@ -124,11 +140,12 @@ def _check_options(chosen: Export, month: str | None, given: Mapping[str, str]) 
 def aside(output: Path) -> Iterator[Path]:
     """A file that takes the place of `output` only once it is whole."""
     try:
-        output.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".export-", dir=output.parent) as folder:
-            yield (file := Path(folder) / output.name)
-            flush(file)
-            file.replace(output)
+        with needing_room(output.parent):
+            output.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(prefix=".export-", dir=output.parent) as folder:
+                yield (file := Path(folder) / output.name)
+                flush(file)
+                file.replace(output)
     except OSError as error:
         raise BotsieveError(
             f"Cannot write {output}: {error.strerror or error}. If it is open in Excel, close it."

@@ -1,12 +1,17 @@
-"""Take out of free text what a store must not be told: addresses, and the other stores."""
+"""Take out of free text what a store must not be told: addresses, other stores and notes."""
 
 import ipaddress
 import re
 from collections.abc import Callable, Iterable
 
+from botsieve.causes.deny_list import SENTENCE
+from botsieve.review.standing import DENIAL_REASON
+from botsieve.workspace import Snapshot
+
 _IPV4 = re.compile(r"(?<!\d)(\d{1,3})([.-])(\d{1,3})\2\d{1,3}\2\d{1,3}(?!\d)")
 _IPV6 = re.compile(r"(?<![0-9a-z])[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,8}", re.IGNORECASE)
 _HIDDEN = "[another store]"
+_BEFORE_A_NOTE = [text.removesuffix(": {}") for text in (SENTENCE, DENIAL_REASON)]
 
 
 def mask_address(address: str) -> str:
@@ -43,6 +48,19 @@ def masker(
         return listed.sub(lambda found: found[1] + numbered.sub(_HIDDEN, found[2]), text)
 
     return mask
+
+
+def without_notes(snapshot: Snapshot) -> Callable[[str], str]:
+    """A function that cuts a list entry's note from the reason or sentence that quotes it."""
+    # Evidence is kept a sentence a line, so the later lines of a note come by themselves.
+    notes = snapshot.rows("SELECT note FROM list_entries")
+    later_lines = {line for (note,) in notes for line in note.split("\n")[1:]}
+
+    def cut(text: str) -> str:
+        opening = text.partition(": ")[0]
+        return opening if opening in _BEFORE_A_NOTE else "" if text in later_lines else text
+
+    return cut
 
 
 def _any_of(words: Iterable[str]) -> str:

@@ -1,8 +1,11 @@
 """How rows are written as CSV, Parquet or an Excel workbook."""
 
+import codecs
+import io
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -13,11 +16,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from botsieve.errors import BotsieveError
 from botsieve.exports.contents import Table
 
 SHEET_ROWS = 1_048_575  # below the header
+_EXCEL_CSV = ".excel.csv"
 _CELL_CHARACTERS = 32_767
 _WORKBOOK_CELLS = 100_000_000
 _UTC = pa.timestamp("us", "UTC")
@@ -35,17 +40,26 @@ class Caption:
     simulated: bool
 
 
-def _write_csv(table: Table, file: Path, caption: Caption) -> None:
+def ending_of(file: Path) -> str:
+    """The end of a file's name that sets its format."""
+    return _EXCEL_CSV if file.name.lower().endswith(_EXCEL_CSV) else file.suffix.lower()
+
+
+def _write_csv(table: Table, file: Path, caption: Caption, start: bytes = b"") -> None:
     schema = _with_zone(table.schema)
     options = pyarrow.csv.WriteOptions(quoting_header="none")
-    with (
-        file.open("wb") as sink,
-        pyarrow.csv.CSVWriter(sink, schema, write_options=options) as writer,
-    ):
-        for batch in table.batches:
-            columns = batch.cast(schema).columns
-            safe = columns if table.exact else [_no_formulas(column) for column in columns]
-            writer.write(pa.record_batch(safe, schema=schema))
+    with file.open("wb") as sink:
+        sink.write(start)
+        with pyarrow.csv.CSVWriter(sink, schema, write_options=options) as writer:
+            for batch in table.batches:
+                columns = batch.cast(schema).columns
+                safe = columns if table.exact else [_no_formulas(column) for column in columns]
+                writer.write(pa.record_batch(safe, schema=schema))
+
+
+def _write_csv_for_excel(table: Table, file: Path, caption: Caption) -> None:
+    """Without the byte-order mark, Excel reads UTF-8 as the computer's own code page."""
+    _write_csv(replace(table, exact=False), file, caption, codecs.BOM_UTF8)
 
 
 def _no_formulas(column: pa.Array) -> pa.Array:
@@ -81,8 +95,7 @@ def _write_workbook(table: Table, file: Path, caption: Caption) -> None:
             f"{table.rows:,} rows of {len(table.schema)} columns are too many for a workbook. "
             "Export them as .csv or .parquet."
         )
-    options = {"constant_memory": True, "use_zip64": True, "tmpdir": file.parent}
-    with xlsxwriter.Workbook(file, options) as book:
+    with _workbook(file) as book:
         book.set_properties({"title": caption.name, "comments": caption.about})
         styles = {
             datetime: book.add_format({"num_format": 'yyyy-mm-dd hh:mm:ss "UTC"'}),
@@ -101,6 +114,23 @@ def _write_workbook(table: Table, file: Path, caption: Caption) -> None:
                     line += 1
                     for place, value in enumerate(row):
                         _write_cell(sheet, line, place, value, styles.get(type(value)))
+
+
+@contextmanager
+def _workbook(file: Path) -> Iterator[Any]:
+    """One that fails with the system's own error, and leaves nothing open to complain later."""
+    options = {"constant_memory": True, "use_zip64": True, "tmpdir": file.parent}
+    book = xlsxwriter.Workbook(packed := io.BytesIO(), options)
+    try:
+        yield book
+        book.close()
+    except FileCreateError as error:
+        raise OSError(*error.args[0].args) from error
+    finally:
+        for sheet in book.worksheets():
+            with suppress(OSError):
+                sheet.row_data_fh.close()
+    file.write_bytes(packed.getbuffer())
 
 
 def _add_sheet(book: Any, table: Table, caption: Caption) -> Any:
@@ -145,4 +175,5 @@ WRITERS: dict[str, Callable[[Table, Path, Caption], None]] = {
     ".csv": _write_csv,
     ".xlsx": _write_workbook,
     ".parquet": _write_parquet,
+    _EXCEL_CSV: _write_csv_for_excel,
 }

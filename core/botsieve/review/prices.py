@@ -1,6 +1,7 @@
 """What a click is worth: its own price, else the dated rate for its store and category."""
 
 from decimal import Decimal
+from typing import Any
 
 import pandas as pd
 
@@ -31,9 +32,18 @@ def with_amounts(rows_sql: str) -> str:
     """
 
 
-def money(amount: Decimal | float | None, currency: str) -> str:
+def money(amount: Decimal | float | None, currency: str, *, signed: bool = False) -> str:
     """An amount for people to read, as in "1,234.50 SEK". Exports keep every decimal."""
     if amount is None or pd.isna(amount):
         return "no price"
-    cents = Decimal(str(amount)).quantize(Decimal("0.01"), "ROUND_HALF_UP")
-    return f"{cents:z,} {currency}"
+    return f"{_cents(amount):{'+' * signed}z,} {currency}"
+
+
+def rounded(amounts: "pd.Series[Any]") -> "pd.Series[float]":
+    """For a table on a page. Left to the browser, 34.555 would show as 34.55 and not as `money`."""
+    cents = [None if pd.isna(amount) else _cents(amount) for amount in amounts]
+    return pd.Series(cents, amounts.index, dtype=float)
+
+
+def _cents(amount: Decimal | float) -> Decimal:
+    return Decimal(str(amount)).quantize(Decimal("0.01"), "ROUND_HALF_UP")

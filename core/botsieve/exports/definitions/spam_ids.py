@@ -16,7 +16,8 @@ def spam_ids(books: Books) -> Table:
     rows = query(
         books.snapshot,
         f"""
-        SELECT click_id, time, decision_id FROM ({books.standings})
+        SELECT click_id, time, decision_id, status <> 'removed before import' AS credited
+        FROM ({books.standings})
         WHERE decision_id IN (SELECT decision_id FROM decisions WHERE verdict = 'spam')
         ORDER BY time, click_id
         """,

@@ -1,0 +1,1 @@
+"""What a change would do to the months, their clicks and the bills, before it is made."""
