@@ -7,8 +7,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from botsieve.errors import BotsieveError
 from botsieve.models.cards import Matrix
 from botsieve.models.quality.metrics import Floats
+
+
+class TooFewLabels(BotsieveError):
+    """Nothing can be learned from the labels of the period. Another kind of label may do."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, option="labels")
 
 
 @dataclass(frozen=True)

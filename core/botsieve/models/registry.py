@@ -84,7 +84,8 @@ def find_card(workspace: Workspace, model_id: str) -> ModelCard:
     for card in [_parse_card(stored)] if stored else map(starter_card, get_args(Subject)):
         if card.model_id == model_id:
             return card.model_copy(update={"threshold": threshold or card.threshold})
-    raise BotsieveError(f"There is no model {model_id!r}. `botsieve models list` shows them.")
+    known = [card.model_id for each in get_args(Subject) for card in model_cards(workspace, each)]
+    raise BotsieveError(f"There is no model {model_id!r}. Choose from: {', '.join(known)}.")
 
 
 def active_card(workspace: Workspace, subject: Subject) -> ModelCard:

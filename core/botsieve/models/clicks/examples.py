@@ -10,9 +10,8 @@ from botsieve.behaviour.facts import VISITOR
 from botsieve.behaviour.visitors import visitors_of_clicks
 from botsieve.clicks.features import features_of, with_context
 from botsieve.clicks.log import load_log
-from botsieve.errors import BotsieveError
 from botsieve.models.cards import LabelOrigin
-from botsieve.models.examples import Examples
+from botsieve.models.examples import Examples, TooFewLabels
 from botsieve.progress import Progress, silent
 from botsieve.workspace import Period, Snapshot
 
@@ -61,9 +60,9 @@ def click_examples(
     """
     chosen = _choose(snapshot, period, labels, most_of_a_class)
     if chosen.empty:
-        raise BotsieveError(
+        raise TooFewLabels(
             "No click in that period has a label. Import a reviewed month, decide some cases, "
-            "or learn from declared crawlers (--labels declared)."
+            "or learn from the crawlers that name themselves."
         )
     values, done = np.empty(0, np.float32), 0
     place = pd.Index(chosen["click_id"])

@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
 
-from botsieve.errors import BotsieveError
 from botsieve.models.cards import LabelOrigin, Model, ModelCard, Predictor, Subject, probability
-from botsieve.models.examples import Examples
+from botsieve.models.examples import Examples, TooFewLabels
 from botsieve.models.quality.metrics import Floats, best_threshold, measure
 from botsieve.progress import Progress, portion, silent
 
@@ -126,9 +125,9 @@ def _rarer_class(label: np.ndarray) -> int:
 def require_both_classes(examples: Examples, subject: Subject) -> None:
     if _rarer_class(examples.label) < FEWEST_OF_A_CLASS:
         unit = "clicks" if subject == "clicks" else "user weeks"
-        raise BotsieveError(
+        raise TooFewLabels(
             f"Training needs at least {FEWEST_OF_A_CLASS} {unit} labelled spam and as many "
             f"labelled ham; there are {examples.label.sum():,} and {(~examples.label).sum():,}. "
-            "Import labelled logs, confirm and clear more cases, or learn from declared crawlers "
-            "(--labels declared)."
+            "Import labelled logs, confirm and clear more cases, or learn from the crawlers that "
+            "name themselves."
         )

@@ -9,9 +9,8 @@ import pandas as pd
 import xgboost
 
 from botsieve.behaviour.users import signals_of_users
-from botsieve.errors import BotsieveError
 from botsieve.models.cards import ModelCard
-from botsieve.models.examples import Examples
+from botsieve.models.examples import Examples, TooFewLabels
 from botsieve.models.learners.fitting import Recipe, fit_model
 from botsieve.models.learners.recipes import recipe_named
 from botsieve.models.learners.trees import Trees
@@ -115,10 +114,10 @@ def labelled_weeks(
     cut = [Period(week.start, min(week.end, end)) for week in weeks if week.start < end]
     known = {week: label for week in cut if len(label := week_labels(snapshot, week, labels))}
     if not known:
-        raise BotsieveError(
+        raise TooFewLabels(
             f"No user is labelled{f' before {until}' if until else ''}. Import requests with a "
-            "label column, confirm and clear users, or learn from the crawlers that user agents "
-            "declare (--labels declared). Scoring needs no labels."
+            "label column, confirm and clear users, or learn from the crawlers that name "
+            "themselves. Scoring needs no labels."
         )
     kept_share = min(1, MOST_PEOPLE / max(1, sum(int((~label).sum()) for label in known.values())))
     rng = np.random.default_rng(0)
