@@ -6,6 +6,7 @@ import pytest
 from botsieve.clicks.wording import describe, direction, topic_of, within
 from botsieve.models.explanation import Explanation, Reason, Wording
 from botsieve.models.users import sentences
+from botsieve.users.features import VIEWED
 from botsieve.views.waterfall import waterfall
 
 TYPICAL = {"ip_clicks_80h": 4, "ip_night_share_14d": 0, "ip_clock_hours_14d": 2, "home_country": 1}
@@ -64,3 +65,25 @@ def test_the_waterfall_names_a_score_only_for_one_click_and_has_room_for_its_lab
     assert figure.data[0].y[-1] == last
     low, high = figure.layout.xaxis.range
     assert (low < -1.4, high > 2.4) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("feature", "value", "typical", "log_odds"),
+    [
+        ("requests", 5, 40, 1),
+        ("file_share", 0.9, 0.2, 1),
+        ("same_gap_share", 0.9, 0.1, -1),
+        (VIEWED + "return_share", 0.9, 0.1, 1),
+        ("robots_share", 0.0001, 0, 1),
+    ],
+)
+def test_a_users_reason_never_reads_against_its_arrow(feature, value, typical, log_odds):
+    words = Wording(sentences.topic_of, sentences.describe, {feature: typical}, sentences.direction)
+    [reason] = words.reasons({feature: log_odds}, {feature: value})
+    assert not reason.telling
+
+
+def test_what_rounds_to_the_typical_value_is_written_as_it():
+    [reason] = WORDING.reasons({"ip_night_share_14d": 1}, {"ip_night_share_14d": 0.00001})
+    assert not reason.telling
+    assert describe("store_surprise_10h", 1.02, None) == "The store got its usual clicks"

@@ -21,15 +21,15 @@ _EITHER_WAY = re.compile("variety|site_share|_addresses_80h|^(ip|asn|host|range)
 
 
 def _number(value: float) -> str:
-    return f"{value:,.0f}" if value >= 10 or value == round(value) else f"{value:.1f}"
+    return f"{value:,.0f}" if value >= 10 else f"{round(value, 1):g}"
 
 
 def _share(value: float) -> str:
-    return f"{value:.0%}" if value >= 0.01 or not value else f"{value:.2%}"
+    return f"{value:.2%}" if 0.00005 <= value < 0.01 else f"{value:.0%}"
 
 
 def _counted(value: float, one: str, many: str) -> str:
-    return f"{_number(value)} {one if value == 1 else many}"
+    return f"{_number(value)} {one if round(value, 1) == 1 else many}"
 
 
 # Topic, then the sentence for yes and for no.
@@ -116,7 +116,7 @@ def describe(feature: str, value: float, typical: float | None) -> str:
         return _MARKS[feature][1 if value else 2]
     if feature in _OWN:
         _, template, write = _OWN[feature]
-        sentence = template.format(write(value))
+        sentence = template.format(write(value)).replace(" 1 times its ", " its ")
     else:
         sentence, write = _window_sentence(feature, value)
     return sentence if typical is None else f"{sentence}; typical is {write(typical)}"

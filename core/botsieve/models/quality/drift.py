@@ -1,9 +1,14 @@
 """Signs that the traffic has moved away from what the active model learned."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
+from botsieve.behaviour.signals import SIGNALS
 from botsieve.clicks.features import NETWORK_KEYS
+from botsieve.clicks.sections import worded
 from botsieve.models.cards import ModelCard, Subject
 from botsieve.models.quality.subjects import SUBJECTS
 from botsieve.models.registry import active_card
@@ -16,6 +21,9 @@ _RATE_FOLD = 1.5
 _FEWEST_ROWS = 200
 _FEWEST_DECISIONS = 5
 _SAMPLE = 5000
+_MOST_TOPICS = 3
+_CHANGED_SHARE = 0.05
+_ENDS = {0.9: "At the highest tenth", 0.1: "At the lowest tenth"}
 
 _SCORES: dict[Subject, tuple[str, str]] = {
     "clicks": ("click_scores", "time"),
@@ -57,18 +65,46 @@ def feature_drift(workspace: Workspace, subject: Subject, month: str) -> list[st
     if min(len(then), len(now)) < _FEWEST_ROWS:
         return []
     read = then.columns.intersection(card.features).difference(NETWORK_KEYS)
+    then, now = (_shown_or_not(rows) for rows in (then, now))
     index = pd.Series({name: stability_index(then[name], now[name]) for name in read}, dtype=float)
-    leaders = index[index >= _MOVED].groupby(kind.topic_of).idxmax()
+    warnings: dict[str, str] = {}
+    for name in index[index >= _MOVED].sort_values(ascending=False).index:
+        topic = kind.topic_of(name)
+        if topic in warnings or len(warnings) == _MOST_TOPICS:
+            continue
+        if change := what_differs(then[name], now[name], partial(kind.describe, name), subject):
+            moved = f"{topic} has moved since {reference} (stability index {index[name]:.2f})."
+            warnings[topic] = worded(snapshot, f"{moved} {change}")
+    return list(warnings.values())
 
-    def middle(rows: pd.DataFrame, name: str) -> str:
-        values = rows[name].sort_values(na_position="first")
-        return kind.describe(name, values.iloc[len(values) // 2], None)
 
-    return [
-        f"{kind.topic_of(name)} has moved since {reference} (stability index {moved:.2f}). "
-        f"In the middle then: “{middle(then, name)}”. Now: “{middle(now, name)}”."
-        for name, moved in zip(*_largest(index[leaders], 3), strict=True)
+def what_differs(
+    then: "pd.Series[float]",
+    now: "pd.Series[float]",
+    describe: Callable[[float, None], str],
+    rows: str,
+) -> str | None:
+    """How a feature's values differ, or None where they read alike in both months."""
+    said = [
+        values.sort_values(na_position="first").map(lambda value: describe(value, None))
+        for values in (then, now)
     ]
+
+    def at(rank: float, place: str) -> str | None:
+        was, has = (sentences.iloc[int(rank * len(sentences))] for sentences in said)
+        return f"{place} then: “{was}”. Now: “{has}”." if was != has else None
+
+    was, has = (
+        said[0]
+        .value_counts(normalize=True)
+        .align(said[1].value_counts(normalize=True), fill_value=0)
+    )
+    # Of a yes and a no that have changed alike, the rarer one is the news.
+    changes = (has - was).abs().round(6)
+    most = (was + has)[changes == changes.max()].idxmin()
+    by_share = f"“{most}” held for {was[most]:.0%} of {rows} then, and for {has[most]:.0%} now."
+    ways = [at(0.5, "In the middle"), by_share if changes[most] >= _CHANGED_SHARE else None]
+    return next(filter(None, [*ways, *(at(*end) for end in _ENDS.items())]), None)
 
 
 def stability_index(then: "pd.Series[float]", now: "pd.Series[float]") -> float:
@@ -82,14 +118,15 @@ def stability_index(then: "pd.Series[float]", now: "pd.Series[float]") -> float:
     return _index_of(counts(then), counts(now))
 
 
+def _shown_or_not(rows: pd.DataFrame) -> pd.DataFrame:
+    """A signal's weight is reckoned anew each month. What can drift is how many show it."""
+    signals = rows.columns.intersection(list(SIGNALS))
+    return rows.assign(**{name: rows[name].abs().gt(0).astype(float) for name in signals})
+
+
 def _index_of(then: np.ndarray, now: np.ndarray) -> float:
     before, after = ((counts + 0.5) / (counts + 0.5).sum() for counts in (then, now))
     return float((after - before) @ np.log(after / before))
-
-
-def _largest(values: "pd.Series[float]", count: int) -> tuple[list[str], list[float]]:
-    top = values.nlargest(count)
-    return list(top.index), top.tolist()
 
 
 def _scores_moved(snapshot: Snapshot, card: ModelCard, reference: str, month: str) -> list[str]:

@@ -7,14 +7,13 @@ from functools import cache
 import pandas as pd
 import pyarrow as pa
 
-from botsieve.errors import BotsieveError
+from botsieve.errors import NotFound
 from botsieve.models.aanet.views import VIEWS
 from botsieve.models.cards import Model
 from botsieve.models.explanation import Explanation, Wording, explain
 from botsieve.models.quality.metrics import Floats
 from botsieve.models.registry import load_model
-from botsieve.models.users.sentences import describe, topic_of
-from botsieve.models.users.tree_recipe import MONOTONE
+from botsieve.models.users.sentences import describe, direction, topic_of
 from botsieve.workspace import Workspace
 
 # Most visitors make a request or two, and have no pace or trail to compare with.
@@ -31,9 +30,9 @@ def explain_user(workspace: Workspace, user_id: str, period_start: date) -> Expl
         user=snapshot.as_stored(user_id),
     )
     if not len(own):
-        raise BotsieveError(
+        raise NotFound(
             f"The user {user_id!r} has no score for the week of {period_start:%Y-%m-%d}. "
-            "Score users first."
+            "Check the id, name the week by its Monday, and see that the users have been scored."
         )
     peers = snapshot.arrow(
         """
@@ -78,7 +77,7 @@ def top_reasons(
 
 def _wording(typical: Mapping[str, float]) -> Wording:
     comparable = {feature: value for feature, value in typical.items() if feature not in VIEWS}
-    return Wording(cache(topic_of), describe, comparable, lambda name: MONOTONE.get(name, 0))
+    return Wording(cache(topic_of), describe, comparable, direction)
 
 
 def _stored_features(scores: pa.Table, model: Model) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import math
 
 from botsieve.behaviour.signals import TOPIC_OF, describe_signal
 from botsieve.models.aanet.views import VIEWS, describe_view
+from botsieve.models.users.tree_recipe import MONOTONE
 from botsieve.users.features import VIEWED
 
 # A field's format names its unit: {:n} is a number, {:%} a share, {:s} seconds, {:km} kilometres.
@@ -132,6 +133,17 @@ _WORDING = {
     for feature, sentence in sentences.items()
 }
 _VIEWED_TOPIC = "Places looked at"
+# The trees may use these either way, but a reader takes each sentence one way only.
+_READ_AS_MACHINE = """requests points moves area_km2 progress jumps far_hops top_speed_kmh
+    same_heading_share same_turn_share same_gap_share active_hours sitting_longest_s viewed_ids
+    refused_share hosting_share"""
+_READ_AS_PERSON = """return_share home_day_share longest_stay_s step_fold step_wide_fold
+    step_change gap_fold gap_wide_fold gap_change break_share speed_fold image_share file_share"""
+_DIRECTIONS = (
+    dict.fromkeys(_READ_AS_MACHINE.split(), 1)
+    | dict.fromkeys(_READ_AS_PERSON.split(), -1)
+    | MONOTONE
+)
 
 
 def topic_of(feature: str) -> str:
@@ -162,6 +174,11 @@ def describe(feature: str, value: float, typical: float | None) -> str:
     return f"{sentence}; typical is {_Amount(typical):{unit}}"
 
 
+def direction(feature: str) -> int:
+    """1 where a reader takes more of it for a crawler, -1 where less, and 0 where either."""
+    return _DIRECTIONS.get(feature.removeprefix(VIEWED) if _is_viewed(feature) else feature, 0)
+
+
 def _is_viewed(feature: str) -> bool:
     return feature.startswith(VIEWED) and feature not in _WORDING
 
@@ -173,7 +190,7 @@ class _Amount(float):
         value = float(self)
         match unit:
             case "%":
-                return f"{value:.1%}" if 0 < value < 0.01 else f"{value:.0%}"
+                return f"{value:.1%}" if 0.0005 <= value < 0.01 else f"{value:.0%}"
             case "km":
                 return f"{value * 1000:.0f} m" if value < 1 else f"{_number(value)} km"
             case "kmh":
