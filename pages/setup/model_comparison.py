@@ -3,7 +3,12 @@
 import streamlit as st
 
 from botsieve.models.cards import Subject
-from botsieve.models.quality.comparison import Comparison, compare_models, last_comparison
+from botsieve.models.quality.comparison import (
+    Comparison,
+    compare_models,
+    last_comparison,
+    models_to_compare,
+)
 from botsieve.models.quality.importance import Importance, importance
 from botsieve.models.registry import active_card, model_cards
 from botsieve.views import models as charts
@@ -16,14 +21,13 @@ from pages.widgets.text import plain
 def show(subject: Subject) -> None:
     workspace, title = current_workspace(), f"Comparing models for {subject}"
     cards, active = model_cards(workspace, subject), active_card(workspace, subject)
-    chosen = []
-    for number, card in enumerate(cards):
+    chosen, at_first = [], models_to_compare(workspace, subject)
+    for card in cards:
         is_active = card.model_id == active.model_id
         with st.container(horizontal=True, vertical_alignment="center"):
             name = plain(f"{card.model_id} ({card.algorithm})")
-            if st.checkbox(
-                name, is_active or number == 0, key=f"compare {card.model_id}", width=300
-            ):
+            key = f"compare {card.model_id}"
+            if st.checkbox(name, card.model_id in at_first, key=key, width=300):
                 chosen.append(card.model_id)
             with st.popover("Card", type="tertiary"):
                 show_card(card)
@@ -42,10 +46,10 @@ def show(subject: Subject) -> None:
         begin(title, compare_models, model_ids=chosen)
     follow(title, show_result=False)
     if comparison := last_comparison(workspace, subject):
-        _results(comparison)
+        show_comparison(comparison)
 
 
-def _results(comparison: Comparison) -> None:
+def show_comparison(comparison: Comparison) -> None:
     st.subheader("The last comparison", anchor=False)
     st.caption(
         f"{comparison} In brackets are 95% intervals, from resampling sources. These are the "

@@ -9,10 +9,11 @@ from pydantic import BaseModel
 
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import MEASURED_ON, LabelOrigin, ModelCard, Subject
+from botsieve.models.examples import TooFewLabels
 from botsieve.models.quality.evaluation import METRICS, Curves, Slice, curves, random_split, slices
 from botsieve.models.quality.metrics import Figures
 from botsieve.models.quality.subjects import SUBJECTS
-from botsieve.models.registry import active_card, find_card, load_model
+from botsieve.models.registry import active_card, find_card, load_model, model_cards, starter_card
 from botsieve.models.training import Plan, examples_and_recipe, train
 from botsieve.progress import Progress, portion, silent
 from botsieve.workspace import Period, Workspace
@@ -77,10 +78,7 @@ def compare_models(
     labels = labels or next((card.labels for card in cards if not card.starter), "stored")
     progress(0, "Reading the later days")
     if not SUBJECTS[subject].labelled_times(snapshot, _after(cards), labels):
-        raise BotsieveError(
-            "A model is judged on days later than those it learned from, and no such day has "
-            "labels. Review a later month, or train with an earlier last day."
-        )
+        raise BotsieveError(_nothing_to_judge_on(workspace, cards))
     models = [load_model(workspace, card.model_id) for card in cards]
     rows, scores = SUBJECTS[subject].scored(snapshot, models, _after(cards), labels)
     evaluations = []
@@ -120,6 +118,13 @@ def last_comparison(workspace: Workspace, subject: Subject) -> Comparison | None
     return Comparison.model_validate_json(stored) if stored else None
 
 
+def models_to_compare(workspace: Workspace, subject: Subject) -> set[str]:
+    """The newest model, and the rivals that it last had, or else the active one."""
+    newest, last = model_cards(workspace, subject)[0].model_id, last_comparison(workspace, subject)
+    compared = {model.model_id for model in last.models} if last else set()
+    return compared if newest in compared else {newest, active_card(workspace, subject).model_id}
+
+
 @job("train")
 def retrain(workspace: Workspace, subject: Subject, *, progress: Progress = silent) -> Comparison:
     """Train as the active model was, on today's labels, and compare the two. Activates nothing.
@@ -128,21 +133,75 @@ def retrain(workspace: Workspace, subject: Subject, *, progress: Progress = sile
     """
     active = active_card(workspace, subject)
     plan = Plan.of(active)
-    newer = SUBJECTS[subject].labelled_times(workspace.read(), _after([active]), plan.labels)
-    days = sorted({_day(workspace, time) for time in newer})
+    days = _labelled_days(workspace, plan, _after([active]))
     if len(days) < 2:
         raise BotsieveError(
             "There is too little that the active model has not learned from: retraining needs "
             "labels on at least two later days (for users, weeks). Decide cases or close a month."
         )
-    gap = timedelta(days=math.ceil(SUBJECTS[subject].gap / timedelta(days=1)))
-    until = days[len(days) * 3 // 4] - gap
+    until = _before_last_quarter(days, subject)
     card = train(workspace, plan, until=until, activate=None, progress=portion(progress, 0, 0.7))
     return compare_models(
         workspace,
         [card.model_id, active.model_id],
         with_random_split=False,
         progress=portion(progress, 0.7, 1),
+    )
+
+
+@job("train")
+def train_and_compare(
+    workspace: Workspace, plan: Plan, *, until: date | None = None, progress: Progress = silent
+) -> str:
+    """Train on the days before `until`, and judge the model on the later ones beside a rival.
+
+    By default the last quarter of the labelled days is kept aside: of those that are new to the
+    active model, if any are. That model is the rival, or the starter where it has seen them all.
+    """
+    workspace.require("train")
+    active, training = active_card(workspace, plan.subject), portion(progress, 0, 0.7)
+    unseen = _labelled_days(workspace, plan, _after([active]))
+    days = unseen or _labelled_days(workspace, plan, ALWAYS)
+    try:
+        end = until or (_before_last_quarter(days, plan.subject) if days else None)
+        card = train(workspace, plan, until=end, progress=training)
+    except TooFewLabels:
+        if until:
+            raise
+        card = train(workspace, plan, progress=training)
+        return f"{card}\nThe labels are too few to keep later days aside, so nothing was compared."
+    if not _labelled_days(workspace, plan, _after([card])):
+        return f"{card}\nNo later day has labels, so nothing was compared."
+    rival = active if unseen else starter_card(plan.subject)
+    comparison = compare_models(
+        workspace,
+        [card.model_id, rival.model_id],
+        with_random_split=False,
+        progress=portion(progress, 0.7, 1),
+    )
+    instead = f" The rival is the starter, as {active.model_id} has learned from those days."
+    return f"{card}\n{comparison}{instead * (not unseen)}"
+
+
+def _labelled_days(workspace: Workspace, plan: Plan, period: Period) -> list[date]:
+    """For users, the Mondays."""
+    times = SUBJECTS[plan.subject].labelled_times(workspace.read(), period, plan.labels)
+    return sorted({_day(workspace, time) for time in times})
+
+
+def _before_last_quarter(days: Sequence[date], subject: Subject) -> date:
+    gap = timedelta(days=math.ceil(SUBJECTS[subject].gap / timedelta(days=1)))
+    return days[len(days) * 3 // 4] - gap
+
+
+def _nothing_to_judge_on(workspace: Workspace, cards: Sequence[ModelCard]) -> str:
+    latest = max(cards, key=lambda card: _learned_from(card).end)
+    if latest.starter:
+        return "Models are judged by labels, and there are none. Import some, or decide cases."
+    return (
+        f"The model {latest.model_id} learned from the days up to {_last_day(workspace, latest)}. "
+        "A model is judged on later days, and no such day has labels. Leave that model out, "
+        "review a later month, or train one that keeps the last days aside."
     )
 
 
@@ -162,8 +221,12 @@ def _random_split(workspace: Workspace, card: ModelCard) -> Figures | None:
     plan = Plan.of(card)
     if card.starter or plan.reads_sequences:
         return None
-    until = _day(workspace, _learned_from(card).end - timedelta(microseconds=1)) + timedelta(days=1)
+    until = _last_day(workspace, card) + timedelta(days=1)
     return random_split(*examples_and_recipe(workspace.read(), plan, until))
+
+
+def _last_day(workspace: Workspace, card: ModelCard) -> date:
+    return _day(workspace, _learned_from(card).end - timedelta(microseconds=1))
 
 
 def _day(workspace: Workspace, time: datetime) -> date:
