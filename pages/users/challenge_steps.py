@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from botsieve.errors import BotsieveError
 from botsieve.exports.challenges import challenges_bytes
@@ -36,7 +37,14 @@ def draw_form() -> None:
         weeks = weeks_with_requests(workspace.read())[::-1]
         week = st.selectbox("Week of", weeks, format_func=week_name)
         left, right = st.columns(2)
-        most = left.number_input("Most hits", 0, value=None, step=10, placeholder="All")
+        most = left.number_input(
+            "Most hits",
+            0,
+            value=None,
+            step=10,
+            placeholder="All",
+            help="The highest scores are taken. The other hits wait for a later round.",
+        )
         random = right.number_input(
             "Others, at random", 0, value=100, step=10, help="They show what the model misses."
         )
@@ -58,7 +66,7 @@ def draw_form() -> None:
     follow(_DRAWING, show_result=False)
 
 
-def results_form() -> None:
+def results_form(round_id: int | None) -> None:
     workspace = current_workspace()
     st.subheader("Import results", anchor=False)
     with st.form("results", border=False, clear_on_submit=True):
@@ -66,6 +74,8 @@ def results_form() -> None:
         st.caption(
             "Any table with `challenge_id` or `user_id` will do. Leave the result empty for a "
             "user who never met the CAPTCHA."
+            + f" Results by `user_id` go to round {round_id}, chosen below."
+            * bool(round_id)
         )
         allowed = workspace.may("import challenge results")
         if st.form_submit_button("Import results", icon=":material/upload:", disabled=not allowed):
@@ -75,17 +85,23 @@ def results_form() -> None:
                 with tempfile.TemporaryDirectory() as folder:
                     file = Path(folder) / Path(uploaded.name).name
                     file.write_bytes(uploaded.getvalue())
-                    st.success(plain(import_results(workspace, file)))
+                    st.success(plain(import_results(workspace, file, round_id)))
             except BotsieveError as error:
                 show_error(error)
 
 
-def show_round(rounds: list[Round]) -> None:
-    workspace, ids = current_workspace(), [each.round_id for each in rounds]
+def pick_round(rounds: list[Round]) -> int:
+    """A round that has just been drawn is chosen at once."""
+    ids = [each.round_id for each in rounds]
     if st.session_state.setdefault("newest round", ids[0]) != ids[0]:
         st.session_state["newest round"] = st.session_state["round"] = ids[0]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        round_id = st.selectbox("Round", ids, key="round", bind="query-params", width=100)
+    return st.selectbox("Round", ids, key="round", bind="query-params", width=100)
+
+
+def show_round(round_id: int, bar: DeltaGenerator) -> None:
+    """The round's download is put in `bar`."""
+    workspace = current_workspace()
+    with bar:
         report, suffix = round_report(workspace, round_id), pick_format()
         st.download_button(
             "Users to challenge",

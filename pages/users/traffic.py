@@ -3,10 +3,11 @@
 import streamlit as st
 
 from botsieve.review.user_queue import scored_users, suspect_weeks
+from botsieve.scoring import queue_users
 from botsieve.users.traffic import Traffic
 from botsieve.views.splits import by_group, by_hour
 from pages.users.traffic_map import show_traffic
-from pages.widgets.scoring import offer_scoring
+from pages.widgets.scoring import offer_if_users_stale, offer_scoring
 from pages.widgets.session import current_workspace, pick_month
 from pages.widgets.trail import NO_TOOLBAR
 
@@ -23,8 +24,10 @@ bar = st.container(horizontal=True, vertical_alignment="bottom")
 with bar:
     month = pick_month("requests")
 if not scored_users(snapshot, month):
-    offer_scoring("This month's users have not been scored, so nothing is flagged yet.", month)
+    why = "This month's users have not been scored, so nothing is flagged yet."
+    offer_scoring(why, month, queue_users)
     st.stop()
+offer_if_users_stale(month)
 
 traffic = month_traffic(snapshot.revision, month)
 left, right = st.columns([8, 5], gap="medium")

@@ -14,7 +14,7 @@ from botsieve.views.maps.traffic_map import (
     hot_spots,
     traffic_map,
 )
-from pages.widgets.maps import credit, map_look, offer_street_tiles
+from pages.widgets.maps import credit, map_look, offer_street_tiles, show_map
 from pages.widgets.text import plain
 from pages.widgets.trail import trail_link
 
@@ -45,7 +45,7 @@ def _by_position(traffic: Traffic, cells: pd.DataFrame, key: str, bar: DeltaGene
         width=260,
     )
     view, cells = closer_look(traffic, spots[spots["area"] == area] if area else cells, *_MAP_PX)
-    clicked = st.pydeck_chart(
+    clicked = show_map(
         traffic_map(cells, view, map_look()),
         height=view.height_px,
         key=f"{key} {area}",
@@ -68,5 +68,5 @@ def _by_country(cells: pd.DataFrame, key: str) -> None:
     )
     view = fit_traffic(cells, _MAP_PX[0], 440, zoom=3)
     deck = traffic_map(cells, view, map_look())
-    st.pydeck_chart(deck, height=view.height_px, key=key, alt="A map of flagged requests")
+    show_map(deck, height=view.height_px, key=key, alt="A map of flagged requests")
     st.caption(f"{_LEGEND} {credit(map_look())}")

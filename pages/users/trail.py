@@ -10,7 +10,7 @@ from pages.users.user_decision import user_decision
 from pages.users.user_table import search_box, search_results
 from pages.widgets.session import current_workspace
 from pages.widgets.text import dead_end, plain
-from pages.widgets.trail import cached_trail, how_found
+from pages.widgets.trail import cached_trail, how_found, week_name
 
 snapshot = current_workspace().read()
 if not snapshot.count("requests"):
@@ -27,6 +27,12 @@ if match is None:
 
 trail = cached_trail(match.user_id, match.week)
 weeks = user_weeks(snapshot, match.user_id)
+if match.instead_of:
+    st.warning(
+        f"This user made no requests in the week of {week_name(match.instead_of)}, which the link "
+        f"names. Below is their nearest week, that of {week_name(match.week)}.",
+        icon=":material/event_busy:",
+    )
 heading(trail, weeks)
 if match.users_at_address:
     st.caption(how_found(match))

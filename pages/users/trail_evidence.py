@@ -8,9 +8,12 @@ import streamlit as st
 from botsieve.errors import BotsieveError
 from botsieve.models.explanation import Explanation
 from botsieve.models.users.explaining import explain_user
+from botsieve.models.users.staleness import stale_weeks
+from botsieve.review.challenges.results import user_challenges
 from botsieve.review.user_clicks import click_searches
+from botsieve.scoring import queue_users
 from botsieve.users.comparison import ordinary_user
-from botsieve.users.geojson import trail_geojson
+from botsieve.users.geojson import geojson_name, trail_geojson
 from botsieve.users.trail import Trail
 from botsieve.views.maps.gazetteer import country_name
 from botsieve.views.rhythm import daily_rhythm
@@ -31,6 +34,11 @@ from pages.widgets.trail import (
 )
 
 _VERDICTS = {"spam": "confirmed", "ham": "cleared"}
+_CAPTCHA = {
+    True: ("Failed the CAPTCHA", "red"),
+    False: ("Passed the CAPTCHA", "blue"),
+    None: ("No CAPTCHA result yet", "gray"),
+}
 
 
 def heading(trail: Trail, weeks: pd.DataFrame) -> None:
@@ -56,7 +64,7 @@ def heading(trail: Trail, weeks: pd.DataFrame) -> None:
         st.download_button(
             "GeoJSON",
             lambda: trail_geojson(trail, simulated=simulated),
-            file_name=f"{'simulated-' * simulated}trail-{trail.week}.geojson",
+            file_name=geojson_name(trail, simulated=simulated),
             mime="application/geo+json",
             icon=":material/download:",
             on_click="ignore",
@@ -65,7 +73,9 @@ def heading(trail: Trail, weeks: pd.DataFrame) -> None:
         source = [ip for ip in trail.commonest("ip", 2) if ip != trail.user_id]
         source += trail.commonest("host", 1)
         source += map(country_name, trail.commonest("country", 2))
-        st.caption(plain(" · ".join([trail_facts(trail), *source])))
+        zone = f"Times in {workspace.read().site.time_zone}"
+        st.caption(plain(" · ".join([trail_facts(trail), *source, zone])), width="content")
+        _own_words(trail)
         for clicks, link in click_searches(workspace.read(), trail.user_id, trail.week):
             label = f"Their clicks in {link['month']} ({clicks:,})"
             st.page_link(
@@ -75,18 +85,41 @@ def heading(trail: Trail, weeks: pd.DataFrame) -> None:
         open_trail(trail.user_id, chosen)
 
 
+def _own_words(trail: Trail) -> None:
+    """What the user said they are, and what came of a CAPTCHA."""
+    for name in trail.commonest("crawler", 2):
+        named = int((trail.requests["crawler"] == name).sum())
+        st.badge(
+            plain(f"Names itself {name}"),
+            icon=":material/smart_toy:",
+            color="orange",
+            help=f"In the user agent of {named:,} of {len(trail.requests):,} requests. "
+            "Anyone can write any name there.",
+        )
+    for round_id, week, failed in user_challenges(current_workspace().read(), trail.user_id)[:3]:
+        result, colour = _CAPTCHA[failed]
+        when = f", week of {week_name(week)}" * (week != trail.week)
+        st.markdown(f":{colour}-badge[{result} in round {round_id}{when}]", width="content")
+
+
 def explain(trail: Trail, weeks: pd.DataFrame) -> Explanation | None:
     if pd.isna(weeks.at[trail.week, "score"]):
-        offer_scoring("This week has not been scored, so there are no reasons to show yet.")
+        _offer("This week has not been scored, so there are no reasons to show yet.")
         return None
     try:
         explanation = _explanation(current_workspace().read().revision, trail.user_id, trail.week)
     except BotsieveError:  # such as a starter model that an upgrade has replaced
-        offer_scoring("The model that gave this score is gone. Score again to see reasons.")
+        _offer("The model that gave this score is gone. Score again to see reasons.")
         return None
+    if trail.week in stale_weeks(current_workspace()):
+        _offer("This score is out of date: the requests, the model or its threshold have changed.")
     st.subheader("Why this score", anchor=False)
     show_explanation(explanation)
     return explanation
+
+
+def _offer(why: str) -> None:
+    offer_scoring(why, work=queue_users)
 
 
 def compare(trail: Trail) -> None:

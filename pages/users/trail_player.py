@@ -14,7 +14,7 @@ from botsieve.views.maps.trail_map import fit_trail, trail_map
 from botsieve.views.maps.viewport import Viewport
 from botsieve.views.rhythm import timeline
 from botsieve.wording import counted
-from pages.widgets.maps import credit, map_look, offer_street_tiles
+from pages.widgets.maps import credit, map_look, offer_street_tiles, show_map
 from pages.widgets.text import plain
 from pages.widgets.trail import NO_TOOLBAR, thinning_note, without_coordinates
 
@@ -47,6 +47,7 @@ class _State:
     view: Viewport | None = None
     fits: int = 0
     playing: bool = False
+    plays: int = 0
     marked: int | None = None
     map_clicks: int = 0
     first_listed: int = 0
@@ -99,7 +100,7 @@ def _map(trail: Trail, shown: pd.DataFrame, state: _State, look: Look) -> str:
             state.first_listed = state.marked - 2
             state.map_clicks += 1
 
-    st.pydeck_chart(
+    show_map(
         trail_map(trail, points, state.view, look, edition=state.map_clicks, **rings),
         height=_MAP_PX[1],
         key=key,
@@ -115,7 +116,9 @@ def _map(trail: Trail, shown: pd.DataFrame, state: _State, look: Look) -> str:
 
 
 def _slider(trail: Trail, state: _State) -> None:
-    key = f"window {state.name}"
+    # A slow browser sends the slider's value of a few frames ago with each tick of the timer, and
+    # that would pass for a drag. So playback has a slider of its own, which takes no input.
+    key = f"window {state.name} {state.plays} {state.playing}"
 
     def narrow() -> None:
         state.window, state.first_listed = st.session_state[key], 0
@@ -127,7 +130,8 @@ def _slider(trail: Trail, state: _State) -> None:
         step=timedelta(minutes=1),
         format="ddd D MMM HH:mm",
         key=key,
-        on_change=narrow,
+        on_change="rerun" if state.playing else narrow,
+        disabled=state.playing,
         label_visibility="collapsed",
     )
 
@@ -135,7 +139,7 @@ def _slider(trail: Trail, state: _State) -> None:
 def _play_button(trail: Trail, state: _State) -> None:
     label, icon = ("Pause", "pause") if state.playing else ("Play", "play_arrow")
     if st.button(label, icon=f":material/{icon}:", key="play", width=92):
-        state.playing = not state.playing
+        state.playing, state.plays = not state.playing, state.plays + 1
         if state.playing and state.window[1] >= trail.span[1]:
             state.window = (state.window[0], state.window[0])
         st.rerun()  # only a run of the whole page starts or stops a fragment's timer

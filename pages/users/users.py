@@ -7,7 +7,7 @@ from botsieve.scoring import queue_users
 from pages.menu import script_of
 from pages.users.user_table import search_box, search_results, user_table
 from pages.widgets.maps import credit, map_look
-from pages.widgets.scoring import offer_scoring
+from pages.widgets.scoring import offer_if_users_stale, offer_scoring
 from pages.widgets.session import current_workspace, pick_month
 from pages.widgets.text import plain
 from pages.widgets.trail import cached_trail, trail_link, trail_sketch
@@ -20,6 +20,7 @@ bar = st.container(horizontal=True, vertical_alignment="bottom")
 with bar:
     month, text = pick_month("requests"), search_box()
 if text:
+    offer_if_users_stale()
     search_results(text)
     st.stop()
 
@@ -29,6 +30,7 @@ if not scored:
     offer_scoring("This month's users have not been scored yet.", month, queue_users)
     st.stop()
 
+stale = offer_if_users_stale(month)
 queues = {status: user_queue(snapshot, month, status) for status in STATUSES}
 status = bar.segmented_control(
     "Show",
@@ -42,6 +44,8 @@ status = bar.segmented_control(
 queue = queues[status]
 if queue.empty:
     done = f"None of the month's {scored:,} {users} is waiting for review."
+    if stale:
+        done = "Who waits for review is not known until the month has been scored again."
     st.info(done if status == "open" else f"No users are {status} in this month.")
     if status == "open" and not queues["confirmed"].empty:
         st.page_link(script_of("exports"), label="Export the crawlers", icon=":material/download:")

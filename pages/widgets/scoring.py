@@ -5,7 +5,8 @@ from collections.abc import Callable
 import streamlit as st
 
 from botsieve.models.clicks.staleness import stale_months
-from botsieve.scoring import score_month
+from botsieve.models.users.staleness import stale_weeks
+from botsieve.scoring import queue_users, score_month
 from botsieve.workspace.jobs import SCORING
 from pages.widgets.jobs import begin, follow
 from pages.widgets.session import current_workspace, may
@@ -41,3 +42,16 @@ def offer_if_stale(month: str) -> None:
             if month in workspace.read().months("click_scores")
             else "This month has not been scored yet, so nothing is flagged."
         )
+
+
+def offer_if_users_stale(month: str | None = None) -> bool:
+    """Whether the users' scores, of the month or of any, are out of date."""
+    workspace = current_workspace()
+    weeks = stale_weeks(workspace, month) if workspace.read().count("user_scores") else []
+    if weeks:
+        offer_scoring(
+            f"The users' scores are out of date from the week of {weeks[0]}. The requests, the "
+            "model or its threshold have changed since the last scoring.",
+            work=queue_users,
+        )
+    return bool(weeks)

@@ -12,7 +12,7 @@ from botsieve.views.maps.trail_map import fit_trail, trail_map
 from botsieve.views.rhythm import timeline
 from botsieve.wording import counted
 from pages.menu import script_of
-from pages.widgets.maps import credit, map_look
+from pages.widgets.maps import credit, map_look, show_map
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
 
@@ -56,7 +56,7 @@ def trail_sketch(trail: Trail, key: str, height: int = 260) -> None:
         st.plotly_chart(timeline(trail, look.dark, 110), key=key, config=NO_TOOLBAR)
         return
     points = thinned(trail, trail.requests, limit=600)
-    st.pydeck_chart(
+    show_map(
         trail_map(trail, points, fit_trail(trail.requests, 320, height), look),
         height=height,
         key=f"{key} {trail.user_id} {trail.week}",

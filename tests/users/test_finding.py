@@ -29,6 +29,7 @@ def snapshot(workspace):
         ({"user": "anna"}, Match("anna", LATER)),
         ({"user": "anna", "week": "2025-11-03"}, Match("anna", WEEK)),
         ({"user": "anna", "week": "2025-11-09"}, Match("anna", WEEK)),
+        ({"user": "anna", "week": "2020-01-01"}, Match("anna", WEEK, 0, date(2019, 12, 30))),
         ({"user": "anna", "ip": "2001:db8::1", "at": "2025-11-03T12:00"}, Match("anna", WEEK)),
         ({"user": "new", "ip": "2001:db8::1", "at": "2025-11-03T12:00"}, Match("bo", WEEK, 2)),
         ({"ip": "2001:DB8:0::1", "at": "2025-11-03T05:00:00Z"}, Match("anna", WEEK, 2)),

@@ -1,6 +1,8 @@
 import json
+import re
+from dataclasses import replace
 
-from botsieve.users.geojson import trail_geojson
+from botsieve.users.geojson import geojson_name, trail_geojson
 from users.trails import requests, stored_trail
 
 
@@ -34,3 +36,12 @@ def test_a_path_across_180_degrees_is_cut_there(workspace):
 
 def test_a_trail_without_coordinates_is_only_requests(workspace):
     assert list(features(workspace, requests("10:00 nan nan"))) == ["request"]
+
+
+def test_each_users_file_has_a_safe_name_of_its_own(workspace):
+    trail = stored_trail(workspace, requests("10:00 59.3 18.0"))
+    users = ["anna", "Anna", "åsa", "äsa", "../a/b", "2001:db8::1", "x" * 300, "x" * 301]
+    names = [geojson_name(replace(trail, user_id=user), simulated=False) for user in users]
+    assert names[0] == "trail-anna-2025-11-03.geojson"
+    assert len(set(names)) == len(users)
+    assert all(re.fullmatch(r"[a-z0-9._-]{1,100}", name) for name in names)

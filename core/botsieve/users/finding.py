@@ -1,7 +1,7 @@
 """Which trail to open: from a click, from a link, or from a name that the analyst types."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 
 import pandas as pd
@@ -10,7 +10,7 @@ from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.users.weeks import monday_of, week_period
 from botsieve.workspace import Snapshot
-from botsieve.workspace.period import ALWAYS
+from botsieve.workspace.period import ALWAYS, local_time
 
 # Addresses change hands, so a request says little about who held one on another day.
 SAME_VISIT = timedelta(hours=24)
@@ -22,6 +22,8 @@ class Match:
     week: date
     users_at_address: int = 0
     """How many used the address around that time. 0 where the user was found by id."""
+    instead_of: date | None = None
+    """The week that a link asked for, where the user made no requests in it."""
 
 
 def find_trail(
@@ -63,14 +65,19 @@ def find_trail(
 
 def linked_trail(snapshot: Snapshot, link: Mapping[str, str]) -> Match | None:
     """The trail that a link names: by `user` or `ip`, and by a day of the `week` or a time `at`."""
+    zone = snapshot.site.time_zone
     try:
-        around = _linked_time(link, snapshot.site.time_zone)
+        around = _linked_time(link, zone)
+        asked = monday_of(local_time(around, zone).date()) if around else None
     except (ValueError, OverflowError) as error:
         raise BotsieveError(
             "The time in this link cannot be read. Write it as week=2025-11-03 or "
             "at=2025-11-03T14:30:00Z."
         ) from error
-    return find_trail(snapshot, link.get("user"), link.get("ip"), around)
+    match = find_trail(snapshot, link.get("user"), link.get("ip"), around)
+    if match and asked not in (None, match.week) and not match.users_at_address:
+        return replace(match, instead_of=asked)
+    return match
 
 
 def _linked_time(link: Mapping[str, str], zone: str) -> datetime | None:

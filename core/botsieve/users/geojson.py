@@ -1,6 +1,8 @@
 """A trail as GeoJSON (RFC 7946), for other map tools."""
 
+import hashlib
 import json
+import re
 from typing import Any
 
 import numpy as np
@@ -38,6 +40,14 @@ def trail_geojson(trail: Trail, *, simulated: bool) -> str:
         "features": [*_path(trail), *_stops(trail), *_jumps(trail), *_requests(trail)],
     }
     return json.dumps(collection, ensure_ascii=False, allow_nan=False)
+
+
+def geojson_name(trail: Trail, *, simulated: bool) -> str:
+    """A file name that is safe on any system, and differs from any other user's."""
+    user = re.sub(r"[^a-z0-9._-]", "_", trail.user_id.lower())[:60]
+    if user != trail.user_id:
+        user += "-" + hashlib.sha256(trail.user_id.encode()).hexdigest()[:6]
+    return f"{'simulated-' * simulated}trail-{user}-{trail.week}.geojson"
 
 
 def _path(trail: Trail) -> list[Feature]:

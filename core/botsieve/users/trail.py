@@ -61,7 +61,7 @@ def load_trail(snapshot: Snapshot, user_id: str, week: date) -> Trail:
     requests = snapshot.frame(
         """
         SELECT request_id, time, local(time) AS local_time, method, url, action, topic, status,
-            lat, lon, place_lat, place_lon, place_id, ip, host, country, user_agent
+            lat, lon, place_lat, place_lon, place_id, ip, host, country, user_agent, crawler
         FROM requests
         WHERE user_id = $user_id AND time >= $start AND time < $end
         ORDER BY time, request_id

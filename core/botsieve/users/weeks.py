@@ -1,11 +1,12 @@
 """Weeks start on Monday in the workspace's time zone, and belong to each month that they touch."""
 
-from datetime import date, timedelta
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
 
 from duckdb import DuckDBPyConnection
 
 from botsieve.workspace import Period, Snapshot
-from botsieve.workspace.period import QUARTER_HOUR, first_day, local_time
+from botsieve.workspace.period import ALWAYS, QUARTER_HOUR, first_day, local_time
 
 WEEK = timedelta(days=7)
 
@@ -32,14 +33,19 @@ def mondays_of(month: str) -> tuple[date, date]:
 
 def weeks_with_requests(snapshot: Snapshot) -> list[date]:
     """The Monday of each week in which anything was requested, oldest first."""
-    with snapshot.cursor() as cursor:
-        return mondays_in(cursor, snapshot.site.time_zone)
+    query = f"SELECT DISTINCT {QUARTER_HOUR} FROM requests WHERE time >= $start AND time < $end"
+    quarter_hours = snapshot.scan("requests", ALWAYS, query)[0].to_pylist()
+    return _mondays(quarter_hours, snapshot.site.time_zone)
 
 
 def mondays_in(cursor: DuckDBPyConnection, zone: str) -> list[date]:
     """The same for any cursor's `requests`."""
     quarter_hours = cursor.execute(f"SELECT DISTINCT {QUARTER_HOUR} FROM requests").fetchall()
-    return sorted({monday_of(local_time(time, zone).date()) for (time,) in quarter_hours})
+    return _mondays((time for (time,) in quarter_hours), zone)
+
+
+def _mondays(times: Iterable[datetime], zone: str) -> list[date]:
+    return sorted({monday_of(local_time(time, zone).date()) for time in times})
 
 
 def monday_of(day: date) -> date:

@@ -33,7 +33,8 @@ def test_the_exported_list_comes_back_filled_in_as_labels(town, answer, tmp_path
     listed["result"] = listed["user_id"].map({"00-9": "Failed", "00-8": "passed "})
     said = answer(listed.to_csv(sep=";", index=False), encoding="utf-16")
     assert said == (
-        "Recorded 2 results from results.csv: 1 passed, 1 failed. Skipped 78 rows with no result."
+        "Recorded 2 results from results.csv in round 1: 1 passed, 1 failed. "
+        "Skipped 78 rows with no result."
     )
     assert labels(town) == {"00-8": False, "00-9": True}
 
@@ -61,6 +62,12 @@ def test_a_user_stands_for_their_newest_challenge_unless_a_round_is_named(town, 
     answer("user_id,failed\n01-9,yes\n", round_id=1)
     failed = [challenged(town, number).dropna()["user_id"].tolist() for number in (1, 2)]
     assert failed == [["01-9"], ["00-9"]]
+
+
+def test_a_challenges_id_finds_its_own_round_whichever_is_named(town, answer):
+    draw_challenges(town, random=0, rival_id="new")
+    challenge_id = challenged(town, 2)["challenge_id"][0]
+    assert "in round 2:" in answer(f"challenge_id,failed\n{challenge_id},yes\n", round_id=1)
 
 
 def test_an_analysts_decision_outranks_a_result(town, answer):

@@ -34,6 +34,13 @@ def test_each_arm_has_its_crawlers_found_and_its_precision(town, tmp_path):
     assert missed.startswith("Crawlers among the users who were no hit: 7.1% (")
 
 
+@pytest.mark.parametrize("rival", [None, "new"])
+def test_hits_above_the_limit_do_not_count_as_missed(town, tmp_path, rival):
+    drawn = draw_challenges(town, random=1000, most_hits=20, rival_id=rival)
+    assert drawn.hits == 20
+    assert answer(town, tmp_path, crawlers="89").missed.value == 0
+
+
 def test_hits_with_no_result_count_for_neither_side_of_the_precision(town, tmp_path):
     draw_challenges(town, random=0)
     assert str(round_report(town)).endswith("0 with a result.")

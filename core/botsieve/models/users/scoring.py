@@ -1,6 +1,5 @@
 """Score every user's week, and keep the scores with the values that gave them."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 
@@ -15,6 +14,7 @@ from botsieve.models.aanet.stored import with_views
 from botsieve.models.cards import Model
 from botsieve.models.registry import active_card, load_model
 from botsieve.models.users.explaining import top_reasons, typical_user
+from botsieve.models.users.staleness import scoring_inputs
 from botsieve.progress import Progress, silent
 from botsieve.users.batches import user_batches
 from botsieve.users.features import batch_features
@@ -77,7 +77,7 @@ def score_users(
             return first <= monday <= last
 
         mondays = filter(in_scope, weeks_with_requests(snapshot))
-        inputs = {_fingerprint(snapshot, monday, model): monday for monday in mondays}
+        inputs = {scoring_inputs(snapshot, monday, model.card): monday for monday in mondays}
         if month and not inputs:
             raise BotsieveError(f"There are no requests in {month}. Import them first.")
         stored = snapshot.parts("user_scores")
@@ -153,14 +153,6 @@ def score_week(
 def _features(model: Model, batch: pa.Table, norms: Norms) -> pd.DataFrame:
     vocabulary = Vocabulary.of_features(model.card.features)
     return with_views(model, batch, batch_features(batch, norms, vocabulary))
-
-
-def _fingerprint(snapshot: Snapshot, monday: date, model: Model) -> str:
-    """Names all that a week's scores are made from. Files of requests never change."""
-    week = week_period(monday, snapshot.site.time_zone)
-    files = [part.path for part in snapshot.parts("requests", week)]
-    inputs = model.card.model_id, model.card.threshold, week, files
-    return hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
 
 
 def _scored(model: Model, features: pd.DataFrame, users: pd.DataFrame) -> pa.Table:

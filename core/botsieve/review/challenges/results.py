@@ -1,5 +1,6 @@
 """Who passed and who failed comes back from the gateway as a file."""
 
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +11,7 @@ from botsieve.ingest.fields.column_names import Fields
 from botsieve.ingest.fields.tables import read_table
 from botsieve.review.challenges.rounds import find_round
 from botsieve.wording import counted
-from botsieve.workspace import Workspace
+from botsieve.workspace import Snapshot, Workspace
 
 _FIELDS = Fields(
     {
@@ -34,8 +35,9 @@ _BEST_FIRST = ["passed", "failed", "unknown"]
 def import_results(workspace: Workspace, file: Path, round_id: int | None = None) -> str:
     """Record who passed and who failed, all or none, and say what was done.
 
-    A row names its challenge, or else a user: then it is for their newest challenge, or for the
-    one in `round_id`. An empty result changes nothing, and `unknown` withdraws an earlier one.
+    A row names its challenge, in any round, or else a user: then it is for their challenge in
+    `round_id`, or for their newest. An empty result changes nothing, and `unknown` withdraws an
+    earlier one.
     """
     workspace.require("import challenge results")
     if round_id is not None:
@@ -46,11 +48,15 @@ def import_results(workspace: Workspace, file: Path, round_id: int | None = None
     answered = rows.dropna(subset="result")
     if answered.empty:
         raise BotsieveError(f"{file.name} holds no results. Write passed or failed for each user.")
-    matched = answered.assign(challenge_id=_challenge_ids(workspace, answered, file, round_id))
+    known = workspace.read().frame(
+        "SELECT challenge_id, user_id, round_id FROM challenges ORDER BY round_id"
+    )
+    matched = answered.assign(challenge_id=_challenge_ids(known, answered, file, round_id))
     matched = matched.dropna(subset="challenge_id")
     best = matched.sort_values("result", key=lambda results: results.map(_BEST_FIRST.index))
     best = best.drop_duplicates("challenge_id")[["challenge_id", "result"]].astype("str")
     tally = best["result"].value_counts().reindex(_BEST_FIRST, fill_value=0)
+    rounds = known.loc[known["challenge_id"].isin(best["challenge_id"]), "round_id"].unique()
     with workspace.write("import challenge results") as change:
         change.execute(
             """
@@ -61,7 +67,10 @@ def import_results(workspace: Workspace, file: Path, round_id: int | None = None
             entry=change.next_id("challenge_results", "entry_id"),
         )
         recorded = ", ".join(f"{count:,} {result}" for result, count in tally.items() if count)
-        change.summary = f"Recorded {counted(len(best), 'result')} from {file.name}: {recorded}."
+        change.summary = (
+            f"Recorded {counted(len(best), 'result')} from {file.name} in "
+            f"{' and '.join(f'round {number}' for number in rounds)}: {recorded}."
+        )
     left_out = {
         "with no result": len(rows) - len(answered),
         "for users who were not challenged": len(answered) - len(matched),
@@ -71,6 +80,17 @@ def import_results(workspace: Workspace, file: Path, round_id: int | None = None
         f"Skipped {counted(count, 'row')} {why}." for why, count in left_out.items() if count
     ]
     return " ".join([change.summary, *remarks])
+
+
+def user_challenges(snapshot: Snapshot, user_id: str) -> list[tuple[int, date, bool | None]]:
+    """The round, its week and whether the user failed, newest first. None is no result."""
+    return snapshot.rows(
+        """
+        SELECT round_id, period_start, failed FROM challenge_outcomes
+        WHERE user_id = $user_id ORDER BY round_id DESC
+        """,
+        user_id=user_id,
+    )
 
 
 def _result(where: str, result: str | None, passed: str | None, failed: str | None) -> str | None:
@@ -91,23 +111,18 @@ def _result(where: str, result: str | None, passed: str | None, failed: str | No
 
 
 def _challenge_ids(
-    workspace: Workspace, rows: pd.DataFrame, file: Path, round_id: int | None
+    known: pd.DataFrame, rows: pd.DataFrame, file: Path, round_id: int | None
 ) -> "pd.Series[str]":
     """Empty for a user who was not challenged: a gateway's log holds others too."""
-    known = workspace.read().frame(
-        """
-        SELECT challenge_id, user_id FROM challenges
-        WHERE round_id = coalesce($round, round_id) ORDER BY round_id
-        """,
-        round=round_id,
-    )
-    scope = "this workspace" if round_id is None else f"round {round_id}"
     named = rows["challenge_id"].dropna()
     for line, stranger in named[~named.isin(known["challenge_id"])].items():
         raise BotsieveError(
-            f"{file.name}, line {line:,}: there is no challenge {stranger!r} in {scope}. "
+            f"{file.name}, line {line:,}: there is no challenge {stranger!r} in this workspace. "
             "Nothing was recorded."
         )
+    scope = "this workspace"
+    if round_id is not None:
+        known, scope = known[known["round_id"] == round_id], f"round {round_id}"
     newest = dict(zip(known["user_id"], known["challenge_id"], strict=True))
     ids = rows["challenge_id"].fillna(rows["user_id"].map(newest))
     if ids.isna().all():

@@ -75,10 +75,12 @@ def draw_challenges(
         hits = scores[scores >= card.threshold]
         room = len(hits) if most_hits is None else most_hits // len(cards)
         users.loc[scores.index, "score"] = scores
+        # A hit that has no room is not challenged: among the others it would count as missed.
+        users.loc[hits.index, "chosen_as"] = "over the limit"
         users.loc[hits.nlargest(room).index, "chosen_as"] = "hit"
     others = users.index[users["chosen_as"] == ""]
     users.loc[others[rng.permutation(len(others))[:random]], "chosen_as"] = "random"
-    chosen = users[users["chosen_as"] != ""].reset_index()
+    chosen = users[users["chosen_as"].isin(["hit", "random"])].reset_index()
     if chosen.empty:
         raise BotsieveError(
             f"Nobody is left to challenge in the week of {monday}: each user is allowed, decided, "

@@ -13,7 +13,7 @@ from pydeck.bindings.json_tools import serialize
 from botsieve.users.geometry import EARTH_RADIUS_KM
 from botsieve.views.maps.gazetteer import city_labels
 from botsieve.views.maps.outlines import WORLD, Line, outlines
-from botsieve.views.maps.viewport import Viewport, wrapped
+from botsieve.views.maps.viewport import NARROWEST_SHARE, Viewport, wrapped
 
 CREDIT = "Outlines: Natural Earth. Names: GeoNames (CC BY 4.0)."
 TILE_CREDIT = "Street tiles: © CARTO, © OpenStreetMap contributors."
@@ -57,8 +57,13 @@ def deck(view: Viewport, look: Look, layers: Iterable[pdk.Layer]) -> pdk.Deck:
     drawn = [*names, *layers] if view.thumbnail else [*layers, *names]
     return _CompactDeck(
         layers=[*below, *drawn, *_scale_bar(view, look)],
-        views=[pdk.View("MapView", controller={"dragRotate": False}, repeat=True)],
-        initial_view_state=pdk.ViewState(latitude=view.lat, longitude=view.lon, zoom=view.zoom),
+        views=[
+            pdk.View("MapView", controller={"dragRotate": False, "normalize": False}, repeat=True)
+        ],
+        # Left to itself, deck.gl zooms in until the world fills the map's height.
+        initial_view_state=pdk.ViewState(
+            latitude=view.lat, longitude=view.lon, zoom=view.zoom, min_zoom=-2, normalize=False
+        ),
         tooltip={
             "text": "{tip}",
             "style": {"maxWidth": "340px", "overflowWrap": "anywhere", "color": "#ffffff"},
@@ -153,7 +158,7 @@ def _scale_bar(view: Viewport, look: Look) -> list[pdk.Layer]:
     lat, tick = (view.lat_at(px - view.height_px / 2) for px in (14, 20))
     km_per_px = float(view.metres_per_px(lat)) / 1000
     km = max([_ROUND_KM[0], *(km for km in _ROUND_KM if km <= view.width_px / 4 * km_per_px)])
-    along_px = np.array([0, 0.5, 1]) * km / km_per_px - 0.43 * view.width_px
+    along_px = np.array([0, 0.5, 1]) * km / km_per_px - 0.42 * NARROWEST_SHARE * view.width_px
     west, middle, east = wrapped(view.lon + along_px * view.degrees_per_px).tolist()
     bar = {"path": [[west, tick], [west, lat], [east, lat], [east, tick]]}
     label = {"at": [middle, tick], "text": distance(km), "metres": km * 400}

@@ -49,7 +49,7 @@ def closer_look(
 def fit_traffic(cells: pd.DataFrame, width_px: int, height_px: int, zoom: float = 10) -> Viewport:
     """The view of the cells with flagged requests, or of all if none has any."""
     shown = cells[cells["spam"] > 0] if cells["spam"].any() else cells
-    return fit(shown["lat"], shown["lon"], width_px, height_px, closest_zoom=zoom)
+    return fit(shown["lat"], shown["lon"], width_px, height_px, closest_zoom=zoom).within_world()
 
 
 def country_cells(countries: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Which part of the world a map opens on, in the Web Mercator projection that deck.gl uses."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +10,9 @@ from botsieve.views.maps.outlines import WORLD, Box
 
 _WORLD_PX = 512
 _FILLED_SHARE = 0.8
+NARROWEST_SHARE = 0.57
+"""A map's width follows the window's, which only the browser knows. This share of its usual width
+is left in a window of 1024 pixels, so what must be seen is put within it."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,13 @@ class Viewport:
     def lat_at(self, north_px: float) -> float:
         return _latitude(float(_northing(self.lat)) + north_px * self.degrees_per_px)
 
+    def within_world(self) -> "Viewport":
+        """Moved, and made lower if need be, so that it shows nothing beyond the poles."""
+        south, north = _northing([WORLD.south, WORLD.north])
+        half = min(self.height_px * self.degrees_per_px, north - south) / 2
+        middle = float(np.clip(_northing(self.lat), south + half, north - half))
+        return replace(self, lat=_latitude(middle), height_px=round(2 * half / self.degrees_per_px))
+
     def box(self, screens: float) -> Box:
         """The area around the middle that is so many times as wide and as high as the view."""
         east = screens * self.width_px / 2 * self.degrees_per_px
@@ -52,11 +62,15 @@ class Viewport:
 def fit(
     lat: ArrayLike, lon: ArrayLike, width_px: int, height_px: int, closest_zoom: float = 14.0
 ) -> Viewport:
-    """The closest view that holds all the points. It spans 180° where that is the short way."""
+    """The closest view that holds all the points, even in a narrow window.
+
+    It spans 180° where that is the short way.
+    """
     lons, northings = np.unique(np.asarray(lon, dtype=float)), _northing(lat)
     gaps = np.diff(lons, append=lons[0] + 360)
     west, across = lons[(gaps.argmax() + 1) % len(lons)], 360 - gaps.max()
-    degrees_per_px = max(across / width_px, np.ptp(northings) / height_px, 1e-9) / _FILLED_SHARE
+    wide, high = across / (width_px * NARROWEST_SHARE), np.ptp(northings) / height_px
+    degrees_per_px = max(wide, high, 1e-9) / _FILLED_SHARE
     return Viewport(
         lat=_latitude((northings.min() + northings.max()) / 2),
         lon=float(wrapped(west + across / 2)),
