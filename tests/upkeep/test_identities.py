@@ -103,7 +103,7 @@ def test_the_key_can_be_kept_elsewhere_and_a_wrong_one_is_refused(hashed, tmp_pa
 
 @pytest.mark.slow
 def test_an_old_log_does_not_bring_back_who_was_erased_but_a_new_visit_counts(workspace, tmp_path):
-    erase(workspace, ips=[BOT_IP])
+    erase(workspace, ips=[BOT_IP], even_if_unknown=True)
     log = request_log().query("~url.str.contains('people')").astype({"time": "str"})
     bots = log.index[log["user_id"] == BOT]
     log.loc[bots[0], "time"] = "soon"
