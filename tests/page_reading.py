@@ -10,7 +10,7 @@ def text_of(page):
     main = page.main
     lines = [text for kind in _TEXTS for text in getattr(main, kind).values]
     lines += [f"{metric.label}: {metric.value}" for metric in main.metric]
-    lines += [table.value.to_csv(index=False) for table in main.dataframe]
+    lines += [table.value.to_csv(index=False) for table in (*main.dataframe, *main.table)]
     return re.sub(r"\\(.)|\u2060", r"\1", "\n".join(lines))  # undoes `plain`
 
 

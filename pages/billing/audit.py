@@ -27,14 +27,14 @@ entries = audit_entries(books.snapshot, actors=actors, actions=actions, text=tex
 pages = -(-len(entries) // PER_PAGE)
 page = st.pagination(pages, key=f"page of {pages}") if pages > 1 else 1
 shown = entries.iloc[PER_PAGE * (page - 1) : PER_PAGE * page]
-# A grid would cut each entry off at its first line. Narrow columns are kept from wrapping.
+# A grid would cut each entry off at its first line. The time is kept from wrapping.
 st.table(
     pd.DataFrame(
         {
             "Entry": shown["entry_id"].astype(str),
             "When": shown["time"].dt.strftime("%Y\u2011%m\u2011%d\xa0%H:%M:%S"),
             "Who": shown["actor"].map(plain),
-            "Action": shown["action"].str.replace(" ", "\xa0"),
+            "Action": shown["action"],
             "What was done": shown["summary"].map(plain),
         }
     ),

@@ -56,6 +56,8 @@ def list_form(scope: Scope = "address", value: str = "") -> None:
     entry |= {"expires": expires, "standing": standing}
     if asked:
         propose(key)
+    elif not note:  # the page was left meanwhile, which empties the form
+        withdraw(key)
     if not proposed(key):
         return
     try:

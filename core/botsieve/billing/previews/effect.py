@@ -32,7 +32,7 @@ class Effect:
 
     @property
     def due(self) -> Decimal:
-        return sum((line.due or 0 for line in self.lines), Decimal(0))
+        return sum((line.due for line in self.lines if line.due), Decimal(0))
 
     @property
     def total(self) -> str:
