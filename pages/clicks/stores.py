@@ -27,6 +27,18 @@ def cached_stakes(revision: str, month: str, store_id: str) -> tuple[Stake, Stak
     return confirmed_and_open(workspace, month, store_id)
 
 
+def figure(title: str, count: float, note: str | None = None) -> None:
+    st.metric(
+        title,
+        f"{count:,.0f}",
+        note,
+        delta_color="off",
+        delta_arrow="off",
+        border=True,
+        height="stretch",
+    )
+
+
 def choose_store(key: str) -> None:
     st.query_params["store"] = st.session_state[key]
     st.query_params.pop("day", None)
@@ -81,17 +93,15 @@ with picks:
 list_rises(month)
 show_store_rises(month, store_id)
 
+confirmed, waiting = cached_stakes(revision, month, store_id)
 with st.container(horizontal=True):
-    st.metric("Clicks", f"{traffic.days['clicks'].sum():,}", border=True)
-    st.metric("Expected", f"{traffic.days['expected'].sum():,.0f}", border=True)
-    st.metric("Flagged", f"{traffic.days['flagged'].sum():,}", border=True)
-    confirmed, waiting = cached_stakes(revision, month, store_id)
+    figure("Clicks", traffic.days["clicks"].sum())
+    figure("Expected", traffic.days["expected"].sum())
+    figure("Flagged", traffic.days["flagged"].sum())
     for title, stake, fate in (("Confirmed", confirmed, "credited"), ("Open", waiting, "at stake")):
         amount = f"{money(stake.amount, currency())} {fate}" if stake.amount else None
-        st.metric(
-            title, f"{stake.clicks:,}", amount, delta_color="off", delta_arrow="off", border=True
-        )
-    st.metric("Days above the band", traffic.days_above, border=True)
+        figure(title, stake.clicks, amount)
+    figure("Days above the band", traffic.days_above)
 st.plotly_chart(
     days_against_band(traffic.days, day),
     key=(key := f"days {month} {store_id} {day}"),

@@ -67,7 +67,7 @@ def test_the_whole_job_on_a_small_site(console, small):
         missed: "Reviewed: found in a spot check",
     }
     assert {row["decided_by"] for row in rows} == {"analyst-2"}
-    page.get_by_role("radio", name="Excel").click()
+    page.get_by_role("radio", name="Excel", exact=True).click()
     settle(page)
     with download(page, "Confirmed spam").open("rb") as file:
         lines = CalamineWorkbook.from_filelike(file).get_sheet_by_index(0).to_python()

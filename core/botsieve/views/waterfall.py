@@ -9,6 +9,8 @@ from botsieve.views.theme import HAM, NEUTRAL, SPAM, framed, label
 
 _LABEL_ROOM = 0.17
 """Beside the outermost bars, as a share of the width that the bars take."""
+_LABEL_PX = 36
+"""A label such as "+12.3" needs as much in a narrow chart as in a wide one."""
 
 
 def waterfall(explanation: Explanation, topics: int = 6) -> go.Figure:
@@ -50,4 +52,4 @@ def waterfall(explanation: Explanation, topics: int = 6) -> go.Figure:
         title="← a person  ·  log-odds  ·  spam →", range=[min(ends) - room, max(ends) + room]
     )
     figure.update_yaxes(autorange="reversed", dtick=1)
-    return framed(figure, height=70 + 30 * len(steps))
+    return framed(figure, height=70 + 30 * len(steps)).update_layout(margin_r=_LABEL_PX)
