@@ -98,5 +98,5 @@ def test_another_model_is_chosen_by_name_and_can_stay_inactive(workspace):
 
 def test_training_without_labels_says_where_to_get_them(workspace):
     store(workspace, "requests", price_thieves())
-    with pytest.raises(BotsieveError, match=r"No user is labelled before 2025-11-01.*declared"):
+    with pytest.raises(BotsieveError, match=r"No user is labelled before 2025-11-01.*themselves"):
         train_users(workspace, until=date(2025, 11, 1))
