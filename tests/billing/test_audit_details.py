@@ -5,7 +5,7 @@ import pytest
 from billing.bills import DECEMBER, NOVEMBER, close, decide, november, set_rates, table
 from botsieve.billing.closing import reopen_month
 from botsieve.billing.ledger import open_books
-from botsieve.exports.export import DOWNLOAD, export_bytes
+from botsieve.exports.export import export_bytes
 from botsieve.workspace import Workspace
 
 
@@ -54,13 +54,11 @@ def test_downloads_are_entered_in_the_name_of_whoever_took_them(workspace, botsi
     books = open_books(Workspace(workspace.path, "reader", "viewer"), NOVEMBER)
     export_bytes(books, "evidence", ".html", {"store": "20"})
     botsieve(workspace, "export", "stores", "--output", tmp_path / "stores.xlsx")
-    assert workspace.read().rows(
-        "SELECT actor, summary FROM audit WHERE action = $it", it=DOWNLOAD
-    ) == [
+    assert workspace.read().rows("SELECT actor, summary FROM audit WHERE action = 'download'") == [
         (
             "reader",
-            "Downloaded: Evidence report, store 20, as .html: the report for Tjugo. "
+            "Evidence report, store 20, as .html: the report for Tjugo. "
             "2025-11 as closed in version 1.",
         ),
-        ("analyst-1", "Downloaded: Stores, as .xlsx: 2 rows. All months, as of now."),
+        ("analyst-1", "Stores, as .xlsx: 2 rows. All months, as of now."),
     ]

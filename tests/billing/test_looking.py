@@ -12,7 +12,6 @@ from botsieve.api.server import create_api
 from botsieve.billing.adjustments import enter_adjustments
 from botsieve.billing.closing import close_month, prepare_closing
 from botsieve.errors import BotsieveError
-from botsieve.exports.export import DOWNLOAD
 from botsieve.exports.registry import EXPORTS
 from botsieve.review.decisions import undo
 from botsieve.workspace import Workspace
@@ -59,7 +58,7 @@ def test_a_viewers_downloads_change_the_books_only_to_fix_the_numbers_that_they_
         return api.get(f"/exports/{what}", params=query).raise_for_status().text
 
     def books():
-        entered = workspace.read().rows("FROM audit WHERE action <> $it", it=DOWNLOAD)
+        entered = workspace.read().rows("FROM audit WHERE action <> 'download'")
         return entered, state(workspace)[1]
 
     before = books()

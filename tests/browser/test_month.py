@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from botsieve.exports.export import DOWNLOAD
 from botsieve.exports.registry import EXPORTS
 from browser.driving import download, go_to, settle
 from browser.reviewing import (
@@ -113,7 +112,7 @@ def test_a_month_from_import_to_close(console, workspace, tmp_path):
     go_to(one, "Audit trail")
     trail = downloaded_rows(one, "Audit trail")
     assert {row["actor"] for row in trail} == {"analyst-1"}
-    assert [row["action"] for row in trail if row["action"] != DOWNLOAD] == [
+    assert [row["action"] for row in trail if row["action"] != "download"] == [
         *("import clicks", "import rates", "score clicks", "decide", "decide", "undo", "decide"),
         *("close month", "decide", "enter adjustments"),
     ]

@@ -22,9 +22,6 @@ from botsieve.workspace import Workspace
 from botsieve.workspace.storage.disk import flush, needing_room
 from botsieve.workspace.storage.swap import scratch_folder
 
-DOWNLOAD = "export all traffic"
-"""The action that downloads are entered as."""
-
 
 def export(
     workspace: Workspace,
@@ -87,9 +84,9 @@ def export_bytes(books: Books, what: str, suffix: str, options: Mapping[str, Any
 
 def enter_download(workspace: Workspace, what: str) -> None:
     """Put it in the audit trail, where the workspace can take the entry."""
-    if workspace.may(DOWNLOAD) and not workspace.read_only:
-        with workspace.write(DOWNLOAD) as change:
-            change.summary = f"Downloaded: {what}"
+    if not workspace.read_only:
+        with workspace.write("download") as change:
+            change.summary = what
 
 
 def file_name(books: Books, what: str, suffix: str, options: Mapping[str, Any]) -> str:
