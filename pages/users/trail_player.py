@@ -116,12 +116,14 @@ def _map(trail: Trail, shown: pd.DataFrame, state: _State, look: Look) -> str:
 
 
 def _slider(trail: Trail, state: _State) -> None:
-    # A slow browser sends the slider's value of a few frames ago with each tick of the timer, and
-    # that would pass for a drag. So playback has a slider of its own, which takes no input.
-    key = f"window {state.name} {state.plays} {state.playing}"
+    # A slow browser sends a slider's value of a few frames ago with each tick of the timer, and
+    # that would pass for a drag. So each start and stop brings a new slider, and only it counts.
+    drawn_at = state.plays, state.playing
+    key = f"window {state.name} {drawn_at}"
 
     def narrow() -> None:
-        state.window, state.first_listed = st.session_state[key], 0
+        if drawn_at == (state.plays, False) and not state.playing:
+            state.window, state.first_listed = st.session_state[key], 0
 
     st.session_state[key] = state.window
     st.slider(
@@ -130,7 +132,7 @@ def _slider(trail: Trail, state: _State) -> None:
         step=timedelta(minutes=1),
         format="ddd D MMM HH:mm",
         key=key,
-        on_change="rerun" if state.playing else narrow,
+        on_change=narrow,
         disabled=state.playing,
         label_visibility="collapsed",
     )

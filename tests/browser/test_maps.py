@@ -17,6 +17,14 @@ NO_WEBGL = """
         return kind.includes("webgl") ? null : getContext.call(this, kind, ...options);
     };
 """
+# A browser that is slow enough has not yet drawn the last frame when the timer asks for the next.
+EARLY_TICK = """() => {
+    const every = window.setInterval;
+    window.setInterval = (tick, ms, ...more) => {
+        if (Math.round(ms) === 600) queueMicrotask(tick);
+        return every(tick, ms, ...more);
+    };
+}"""
 
 
 @pytest.fixture
@@ -35,12 +43,12 @@ def test_the_first_press_of_play_runs_to_the_end_in_a_slow_browser(page):
         new MutationObserver(note)
             .observe(document.body, {subtree: true, childList: true, characterData: true});
     }""")
-    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 6})
+    page.evaluate(EARLY_TICK)
+    page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 2})
     press(page, "Play")
-    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+    page.wait_for_function("frames_seen.size >= 5")
     expect(page.get_by_role("button", name="Play")).to_be_visible()
     shows(page, "1 to 12 of 12")
-    assert page.evaluate("frames_seen.size") >= 5
 
 
 def test_a_small_window_is_wide_enough_for_what_the_map_was_fitted_to(page):
