@@ -46,3 +46,16 @@ def test_every_export_and_column_is_documented(botsieve, workspace):
             section = manual.split(f"### `{what}`\n")[1].split("\n#")[0]
             columns = exported(workspace, what, None).read_text().strip().split(",")
             assert [column for column in columns if f"`{column}`" not in section] == []
+
+
+@pytest.mark.slow
+def test_a_list_entry_is_previewed_billed_and_taken_back(botsieve, workspace):
+    november(workspace)
+    slip = ("lists", "add", "deny", "--range", "192.0.2.0/8", "--note", "Bots", "--standing")
+    assert "by -24.30 SEK" in botsieve(workspace, *slip, "--preview")
+    assert "Confirmed 5 clicks" in botsieve(workspace, *slip)
+    allow = ("lists", "add", "allow", "--ip", "192.0.2.1", "--note", "Ours")
+    assert "still credited: 2 clicks" in botsieve(workspace, *allow)
+    assert "Cleared 2 clicks" in botsieve(workspace, *allow, "--bill")
+    assert "still credited: 3 clicks" in botsieve(workspace, "lists", "remove", 1, "--preview")
+    assert "by +24.00 SEK" in botsieve(workspace, "lists", "remove", 1, "--take-back")

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from botsieve.cli.billing import Preview
 from botsieve.cli.context import Month, open_workspace
 from botsieve.errors import BotsieveError
 
@@ -139,8 +140,13 @@ def add(
     standing: Annotated[
         bool, typer.Option("--standing", help="Confirm its clicks without review, in your name.")
     ] = False,
+    bill: Annotated[
+        bool, typer.Option("--bill", help="On allowing, bill what was confirmed without review.")
+    ] = False,
+    preview: Preview = False,
 ) -> None:
     """Keep a source out of the queue, or put all its clicks in it."""
+    from botsieve.billing.previews.standing import preview_entry
     from botsieve.review.list_changes import add_entry
     from botsieve.review.lists import Scope
 
@@ -150,20 +156,31 @@ def add(
         raise BotsieveError("Name one source, with --ip, --range, --asn or --user.")
     workspace = open_workspace(context)
     last_day = expires.date() if expires else None
-    listed = add_entry(workspace, name, *given[0], note, expires=last_day, standing=standing)
-    entry = listed.entry
-    typer.echo(f"Put {entry} on the {name} list{entry.terms} (entry {entry.entry_id}).")
-    for outcome in listed.outcomes:
-        typer.echo(outcome)
+    act = preview_entry if preview else add_entry
+    typer.echo(
+        act(workspace, name, *given[0], note, expires=last_day, standing=standing, bill=bill)
+    )
 
 
 @lists.command()
 def remove(
     context: typer.Context,
     entry_id: Annotated[int, typer.Argument(metavar="ENTRY", help="As `lists show` numbers it.")],
+    take_back: Annotated[
+        bool, typer.Option("--take-back", help="Undo its standing decisions too.")
+    ] = False,
+    preview: Preview = False,
 ) -> None:
     """Take an entry off its list."""
+    from botsieve.billing.previews.standing import preview_removal
     from botsieve.review.list_changes import remove_entry
 
-    entry = remove_entry(open_workspace(context), entry_id)
+    workspace = open_workspace(context)
+    effect = preview_removal(workspace, entry_id, take_back=take_back)
+    if preview:
+        typer.echo(effect)
+        return
+    entry = remove_entry(workspace, entry_id, take_back=take_back)
     typer.echo(f"Took {entry} off the {entry.list} list.")
+    if effect.lines:
+        typer.echo("\n".join(effect.sentences))
