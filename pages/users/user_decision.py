@@ -1,6 +1,6 @@
 """Confirm, clear or undo a user's weeks, and then their clicks."""
 
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
@@ -46,9 +46,16 @@ def user_decision(trail: Trail, weeks: pd.DataFrame, explanation: Explanation | 
     )
     if not decisions.empty:
         show_history(decisions, limit=3)
-    month = f"{trail.requests['local_time'].iloc[-1]:%Y-%m}"
-    if following := next_suspect(workspace.read(), month, trail.user_id):
-        trail_link(*following, label="Next suspect")
+    month = _month_under_review(trail.week)
+    if following := next_suspect(workspace.read(), month, trail.user_id, trail.week):
+        trail_link(*following, label="Next suspect", month=month)
+
+
+def _month_under_review(monday: date) -> str:
+    """A week may touch two months. The queue stays the one that the analyst came from."""
+    touched = [f"{monday + timedelta(days=day):%Y-%m}" for day in (3, 0, 6)]
+    wanted = [st.query_params.get("month"), st.session_state.get("month_in_link")]
+    return next((month for month in wanted if month in touched), touched[0])
 
 
 def _weeks_bar(trail: Trail, mondays: list[date], explanation: Explanation | None) -> None:

@@ -66,8 +66,8 @@ def trail_sketch(trail: Trail, key: str, height: int = 260) -> None:
         st.caption(note)
 
 
-def trail_link(user_id: str, week: date, label: str = "Open the trail") -> None:
-    link = {"user": user_id, "week": week.isoformat()}
+def trail_link(user_id: str, week: date, label: str = "Open the trail", **more: str) -> None:
+    link = {"user": user_id, "week": week.isoformat(), **more}
     st.page_link(script_of("trail"), label=label, icon=":material/route:", query_params=link)
 
 

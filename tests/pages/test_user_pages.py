@@ -1,3 +1,5 @@
+from urllib.parse import parse_qsl
+
 import pytest
 
 from botsieve.models.users.scoring import score_users
@@ -6,7 +8,7 @@ from botsieve.review.challenges.results import import_results
 from botsieve.review.challenges.rounds import draw_challenges
 from builders import store
 from page_reading import press, text_of
-from users.trails import WEEK, lattice, requests, shaped
+from users.trails import WEEK, lattice, requests, scores, shaped
 
 pytestmark = pytest.mark.slow
 
@@ -50,6 +52,21 @@ def test_a_link_to_a_week_with_no_requests_says_so(open_page, scored):
     page = open_page(scored, "trail", user="anna", week="2025-12-03")
     assert "no requests in the week of 1 December 2025" in text_of(page)
     assert not open_page(scored, "trail", user="anna", week="2025-11-05").warning
+
+
+def test_next_suspect_stays_in_one_months_queue(open_page, workspace):
+    for user, day in {"a": "2025-11-04", "b": "2025-11-01", "c": "2025-10-28"}.items():
+        store(workspace, "requests", requests("10:00 59.3 18.0", user=user, day=day))
+    store(workspace, "requests", requests("10:00 59.3 18.0", user="d", day="2025-11-04"))
+    weeks = "a 2025-11-03 0.9", "b 2025-10-27 0.8", "c 2025-10-27 0.7", "d 2025-11-03 0.6"
+    store(workspace, "user_scores", scores(*weeks))
+    link, visited = {"user": "a", "week": "2025-11-03"}, []
+    for _ in weeks:
+        links = open_page(workspace, "trail", **link).get("page_link")
+        [following] = [each.proto for each in links if each.proto.label == "Next suspect"]
+        link = dict(parse_qsl(following.query_string))
+        visited.append(link["user"])
+    assert visited == ["b", "c", "d", "a"]
 
 
 def test_results_by_user_go_to_the_round_on_screen(open_page, scored):

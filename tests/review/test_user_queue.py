@@ -80,10 +80,17 @@ def test_an_unscored_month_has_an_empty_queue(workspace):
 
 
 def test_the_next_suspect_goes_round_the_queue(scored):
-    following = [next_suspect(scored.read(), NOVEMBER, user)[0] for user in ("anna", "bo", "cia")]
+    users = "anna", "bo", "cia"
+    following = [next_suspect(scored.read(), NOVEMBER, user, WEEK)[0] for user in users]
     assert following == ["bo", "anna", "anna"]
     decide_user(scored, "bo", [WEEK], "spam", "Grid")
-    assert next_suspect(scored.read(), NOVEMBER, "anna") is None
+    assert next_suspect(scored.read(), NOVEMBER, "anna", WEEK) is None
+
+
+def test_the_next_suspect_after_a_decision_is_the_one_below(scored):
+    store(scored, "user_scores", scores("dan 2025-11-03 0.7"))
+    decide_user(scored, "bo", [WEEK], "spam", "Grid")
+    assert next_suspect(scored.read(), NOVEMBER, "bo", WEEK) == ("dan", WEEK)
 
 
 def test_search_finds_part_of_an_id_or_any_address_used(scored):

@@ -72,11 +72,18 @@ def suspect_weeks(snapshot: Snapshot, month: str) -> pd.DataFrame:
     return weeks.loc[weeks["status"].isin(["open", "confirmed"]), ["user_id", "week"]]
 
 
-def next_suspect(snapshot: Snapshot, month: str, user_id: str) -> tuple[str, date] | None:
-    """The open user after this one in the queue, or else the first."""
-    queue = user_queue(snapshot, month)
-    here = next(iter(queue.index[queue["user_id"] == user_id]), -1)
-    others = pd.concat([queue[queue.index > here], queue[queue.index < here]])
+def next_suspect(
+    snapshot: Snapshot, month: str, user_id: str, week: date
+) -> tuple[str, date] | None:
+    """The open user after this week in the queue, or else the first.
+
+    A week keeps its place once it is decided.
+    """
+    weeks = queued_weeks(snapshot, month)
+    theirs = weeks["user_id"] == user_id
+    here = next(iter(weeks.index[theirs & (weeks["week"] == week)]), -1)
+    waiting = weeks[(weeks["status"] == "open") & ~theirs].drop_duplicates("user_id")
+    others = pd.concat([waiting[waiting.index > here], waiting[waiting.index < here]])
     return next(zip(others["user_id"], others["week"], strict=True), None)
 
 
