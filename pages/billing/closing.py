@@ -8,10 +8,9 @@ from botsieve.billing.ledger import Books
 from botsieve.review.closed_months import Closing, closings, digest
 from botsieve.workspace import Workspace
 from botsieve.workspace.period import local_time
-from pages.menu import script_of
 from pages.widgets.jobs import begin
 from pages.widgets.session import current_workspace
-from pages.widgets.text import plain
+from pages.widgets.text import link_to, plain
 
 _SHOWN_DETAILS = 4
 
@@ -42,8 +41,8 @@ def reopening_form(books: Books, closing: Closing) -> None:
             "the open month, so a store's dispute needs no reopening: just decide its clicks."
         )
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.page_link(
-                script_of("exports"),
+            link_to(
+                "exports",
                 label="Download the exports",
                 icon=":material/download:",
                 query_params={"month": closing.month},
@@ -84,8 +83,8 @@ def _sign(checklist: Checklist, title: str) -> None:
     ticks = []
     if checklist.undecided_clicks:
         st.warning(plain(checklist.undecided), icon=":material/pending_actions:")
-        st.page_link(
-            script_of("review"),
+        link_to(
+            "review",
             label="Review them first",
             icon=":material/rule:",
             query_params={"month": month},

@@ -5,6 +5,7 @@ import streamlit as st
 
 from botsieve.causes.registry import CAUSES, titles
 from botsieve.review.cases import open_cases
+from botsieve.review.prices import rounded
 from botsieve.review.queue import queued_clicks
 from botsieve.wording import counted
 from pages.clicks.click_table import clicks_bar, stake
@@ -54,7 +55,7 @@ def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
     picker.draw(
         queue.assign(
             causes=queue["causes"].map(titles),
-            amount=queue["open_amount"].astype(float).where(queue["unpriced"] < queue["clicks"]),
+            amount=rounded(queue["open_amount"]).where(queue["unpriced"] < queue["clicks"]),
         ),
         {
             "title": "Case",

@@ -16,11 +16,10 @@ from pages.clicks.crawler_names import pick_name
 from pages.clicks.facts import show_facts
 from pages.clicks.picking import Picker
 from pages.clicks.queue import Case, move_on, pick_case
-from pages.menu import script_of
 from pages.widgets.deciding import show_notice, undo_button
 from pages.widgets.list_form import list_form
 from pages.widgets.session import current_workspace, worded
-from pages.widgets.text import plain
+from pages.widgets.text import link_to, plain
 
 _COLOURS = {"open": "orange", "confirmed": "red", "cleared": "blue", CLEARED_BEFORE: "blue"}
 
@@ -49,8 +48,8 @@ def _none_left(month: str, *, all_decided: bool) -> None:
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             if closable:
-                st.page_link(
-                    script_of("close"),
+                link_to(
+                    "close",
                     label="Close the month",
                     icon=":material/arrow_forward:",
                     query_params={"month": month},
@@ -115,16 +114,16 @@ def _heading(month: str, case: Case, facts: CaseFacts) -> None:
         category = invalid_traffic(case)
         st.caption(category, help=f"{category.name.capitalize()} invalid traffic", width="stretch")
         if facts.search:
-            st.page_link(
-                script_of("find"),
+            link_to(
+                "find",
                 label="All its clicks",
                 icon=":material/search:",
                 help="Everything from this source in the month, flagged or not.",
                 query_params={"month": month, **facts.search},
             )
         if case["kind"] == "finding":
-            st.page_link(
-                script_of("stores"),
+            link_to(
+                "stores",
                 label=worded("The store's traffic"),
                 icon=":material/storefront:",
                 query_params={"month": month, "store": facts.clicks["store_id"].iloc[0]},

@@ -11,6 +11,7 @@ from botsieve.review.cases import Stake, adjustments_for
 from botsieve.review.closed_months import is_closed
 from botsieve.review.decisions import Outcome, decide_clicks
 from botsieve.review.history import last_decision_on
+from botsieve.review.prices import rounded
 from botsieve.review.queue import STATUSES
 from botsieve.views.case import local_times
 from pages.clicks.click_evidence import show_reasons
@@ -76,7 +77,7 @@ def click_table(picker: Picker, clicks: pd.DataFrame) -> None:
     rows = clicks.assign(
         time=local_times(clicks["time"], current_workspace().read().site.time_zone),
         store=clicks["store_name"].fillna(clicks["store_id"]),
-        amount=clicks["amount"].astype("float64"),
+        amount=rounded(clicks["amount"]),
         causes=clicks["causes"].map(
             {text: titles(text.split()) for text in clicks["causes"].dropna().unique()}
         ),

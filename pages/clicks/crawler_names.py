@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from botsieve.review.cases import sources_in
+from botsieve.review.prices import rounded
 from botsieve.review.queue import STATUSES
 from pages.clicks.queue import Case, open_case
 from pages.widgets.deciding import fingerprint
@@ -46,7 +47,7 @@ def _table(case_id: str, names: pd.DataFrame, is_linked: "pd.Series[bool]") -> N
 
     rows = names.assign(
         name=names["case_id"].str.partition(":")[2],
-        amount=names["amount"].astype("float64").where(names["unpriced"] < names["clicks"]),
+        amount=rounded(names["amount"]).where(names["unpriced"] < names["clicks"]),
         status=names["status"].map(STATUSES),
     )
     columns: dict[str, Any] = {

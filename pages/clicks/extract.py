@@ -5,7 +5,7 @@ import streamlit as st
 from botsieve.views.overview import kept_by_day
 from botsieve.workspace import Snapshot
 from botsieve.workspace.extracts import daily_totals, extracted_from
-from pages.menu import script_of
+from pages.widgets.text import link_to
 
 _QUEUES = {
     "clicks": ("review", "Review the flagged clicks"),
@@ -24,5 +24,5 @@ def show_extract(snapshot: Snapshot) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.metric("Scored", f"{rows:,}", border=True)
             st.metric("Kept here", f"{snapshot.count(table):,}", border=True)
-            st.page_link(script_of(page), label=action, icon=":material/arrow_forward:")
+            link_to(page, label=action, icon=":material/arrow_forward:")
         st.plotly_chart(kept_by_day(daily_totals(snapshot, table)), key=table)

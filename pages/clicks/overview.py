@@ -11,9 +11,9 @@ from botsieve.views.splits import by_group, by_hour
 from botsieve.workspace.billing_settings import BillingSettings
 from pages.clicks.extract import show_extract
 from pages.clicks.rises import point_to_rises
-from pages.menu import script_of
 from pages.widgets.scoring import offer_if_stale
 from pages.widgets.session import current_workspace, pick_month, worded
+from pages.widgets.text import link_to
 
 workspace = current_workspace()
 snapshot = workspace.read()
@@ -56,9 +56,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         bind="query-params",
         width=280,
     )
-    st.page_link(
-        script_of("review"), label="Review the flagged clicks", icon=":material/arrow_forward:"
-    )
+    link_to("review", label="Review the flagged clicks", icon=":material/arrow_forward:")
 offer_if_stale(month)
 found = cached_overview(snapshot.revision, month, store)
 

@@ -8,9 +8,8 @@ from botsieve.causes.rises.campaigns import CampaignSettings, add_campaign, remo
 from botsieve.causes.rises.unexplained import UnexplainedRise, unexplained_rises
 from botsieve.clicks.sections import has_sections
 from botsieve.wording import counted
-from pages.menu import script_of
 from pages.widgets.session import current_workspace, worded
-from pages.widgets.text import plain
+from pages.widgets.text import link_to, plain
 
 _ICON = ":material/trending_up:"
 
@@ -79,8 +78,8 @@ def campaign_days(store_id: str, day: date) -> None:
 
 
 def _link(month: str, rise: UnexplainedRise, label: str) -> None:
-    st.page_link(
-        script_of("stores"),
+    link_to(
+        "stores",
         label=label,
         icon=_ICON,
         query_params={"month": month, "store": rise.store_id, "day": str(rise.first_day)},

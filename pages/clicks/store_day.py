@@ -10,9 +10,8 @@ from botsieve.review.prices import money
 from botsieve.review.queue import STATUSES
 from botsieve.views.store import hours_of_day
 from botsieve.wording import counted
-from pages.menu import script_of
 from pages.widgets.session import currency, current_workspace, worded
-from pages.widgets.text import plain
+from pages.widgets.text import link_to, plain
 
 _MOST_CASES = 7
 
@@ -42,8 +41,8 @@ def show_day(month: str, store_id: str, traffic: StoreTraffic, day: date) -> Non
             f"{totals['high']:,.0f} were expected. Flagged: {totals['flagged']:,}.",
             width="stretch",
         )
-        st.page_link(
-            script_of("find"),
+        link_to(
+            "find",
             label="All its clicks",
             icon=":material/search:",
             query_params={"month": month, "store": store_id, "day": str(day)},
@@ -64,8 +63,8 @@ def _cases(month: str, found: StoreDay) -> None:
     st.subheader("Cases", anchor=False)
     with st.container(gap=None):
         for case in found.cases.head(_MOST_CASES).to_dict("records"):
-            st.page_link(
-                script_of("review"),
+            link_to(
+                "review",
                 label=f"{plain(case['title'])} :gray[· {_standing(case)}]",
                 icon=":material/arrow_forward:",
                 query_params={"month": month, "case": case["case_id"]},

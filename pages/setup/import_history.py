@@ -11,11 +11,10 @@ from botsieve.ingest.report import ImportReport
 from botsieve.models.clicks.staleness import stale_months
 from botsieve.workspace.jobs import SCORING
 from botsieve.workspace.period import local_time
-from pages.menu import script_of
 from pages.widgets.jobs import begin, follow
 from pages.widgets.scoring import start_scoring
 from pages.widgets.session import current_workspace
-from pages.widgets.text import plain
+from pages.widgets.text import link_to, plain
 
 _TAKING_BACK = "Taking the import back"
 _REJECTED_SHOWN = 100
@@ -94,7 +93,7 @@ def _next_steps(past: PastImport) -> None:
             st.button("Score now", type="primary", on_click=start_scoring)
             st.markdown("Nothing new is flagged until it has been scored.")
         else:
-            st.page_link(script_of(page), label=label, icon=":material/arrow_forward:")
+            link_to(page, label=label, icon=":material/arrow_forward:")
         st.space("stretch")
         with st.popover(
             "Take back", icon=":material/undo:", disabled=not workspace.may("take back import")

@@ -13,10 +13,9 @@ from botsieve.upkeep.erasure import (
     retention_limit,
 )
 from botsieve.workspace.period import local_time
-from pages.menu import script_of
 from pages.widgets.jobs import begin, follow
 from pages.widgets.session import current_workspace
-from pages.widgets.text import plain, show_error
+from pages.widgets.text import link_to, plain, show_error
 
 ERASING, RETENTION = "Erasing", "Applying retention"
 
@@ -73,7 +72,7 @@ with right.container(border=True):
     else:
         st.markdown("Addresses, user ids and trails are kept for good.")
     follow(RETENTION)
-    st.page_link(script_of("settings"), label="Change it under Privacy", icon=":material/settings:")
+    link_to("settings", label="Change it under Privacy", icon=":material/settings:")
 
 with right.container(border=True):
     st.subheader("Backup", anchor=False)

@@ -14,11 +14,10 @@ from botsieve.review.challenges.report import round_report
 from botsieve.review.challenges.results import import_results
 from botsieve.review.challenges.rounds import Round, draw_challenges
 from botsieve.users.weeks import weeks_with_requests
-from pages.menu import script_of
 from pages.widgets.billing import pick_format
 from pages.widgets.jobs import begin, follow
 from pages.widgets.session import current_workspace
-from pages.widgets.text import plain, show_error
+from pages.widgets.text import link_to, plain, show_error
 from pages.widgets.trail import week_name
 
 _DRAWING = "Drawing a round"
@@ -120,8 +119,8 @@ def show_round(round_id: int, bar: DeltaGenerator) -> None:
         for finding in report.findings:
             st.markdown(plain(finding))
         st.caption("The ranges are 95% intervals. A crawler is a user who failed.")
-        st.page_link(
-            script_of("models"),
+        link_to(
+            "models",
             label="Train on these labels",
             icon=":material/model_training:",
             query_params={"subject": "Users", "view": "Train"},

@@ -18,11 +18,10 @@ from botsieve.users.trail import Trail
 from botsieve.views.maps.gazetteer import country_name
 from botsieve.views.rhythm import daily_rhythm
 from botsieve.views.theme import ACCENT, HAM
-from pages.menu import script_of
 from pages.widgets.reasons import show_explanation
 from pages.widgets.scoring import offer_scoring
 from pages.widgets.session import current_workspace
-from pages.widgets.text import plain
+from pages.widgets.text import link_to, plain
 from pages.widgets.trail import (
     NO_TOOLBAR,
     cached_trail,
@@ -63,7 +62,8 @@ def heading(trail: Trail, weeks: pd.DataFrame) -> None:
         )
         st.download_button(
             "GeoJSON",
-            lambda: trail_geojson(trail, simulated=simulated),
+            # Reading checks the role again, when the file is made.
+            lambda: trail_geojson(trail, simulated=workspace.read().simulated),
             file_name=geojson_name(trail, simulated=simulated),
             mime="application/geo+json",
             icon=":material/download:",
@@ -78,9 +78,7 @@ def heading(trail: Trail, weeks: pd.DataFrame) -> None:
         _own_words(trail)
         for clicks, link in click_searches(workspace.read(), trail.user_id, trail.week):
             label = f"Their clicks in {link['month']} ({clicks:,})"
-            st.page_link(
-                script_of("find"), label=label, icon=":material/ads_click:", query_params=link
-            )
+            link_to("find", label=label, icon=":material/ads_click:", query_params=link)
     if chosen != trail.week:
         open_trail(trail.user_id, chosen)
 

@@ -4,12 +4,11 @@ import streamlit as st
 
 from botsieve.review.user_queue import STATUSES, scored_users, user_queue
 from botsieve.scoring import queue_users
-from pages.menu import script_of
 from pages.users.user_table import search_box, search_results, user_table
 from pages.widgets.maps import credit, map_look
 from pages.widgets.scoring import offer_if_users_stale, offer_scoring
 from pages.widgets.session import current_workspace, pick_month
-from pages.widgets.text import plain
+from pages.widgets.text import link_to, plain
 from pages.widgets.trail import cached_trail, trail_link, trail_sketch
 
 NAMES = dict(zip(STATUSES, ("To review", "Confirmed", "Cleared", "Allowed"), strict=True))
@@ -48,7 +47,7 @@ if queue.empty:
         done = "Who waits for review is not known until the month has been scored again."
     st.info(done if status == "open" else f"No users are {status} in this month.")
     if status == "open" and not queues["confirmed"].empty:
-        st.page_link(script_of("exports"), label="Export the crawlers", icon=":material/download:")
+        link_to("exports", label="Export the crawlers", icon=":material/download:")
     st.stop()
 
 if status == "open":

@@ -10,7 +10,7 @@ from botsieve.sample import prepare_sample
 from botsieve.workspace import Workspace
 from botsieve.workspace.billing_settings import BillingSettings
 from pages.widgets.sign_in import signed_in
-from pages.widgets.text import dead_end
+from pages.widgets.text import dead_end, plain
 
 ANALYST_COOKIE = "botsieve_analyst"
 
@@ -80,6 +80,8 @@ def pick_among(months: list[str], at_first: str) -> str:
     state, linked = st.session_state, st.query_params.get("month")
     if linked == state.get("month_in_link") or not linked:
         linked = state.get("month") or state.get("month_in_link")
+    if linked and linked not in months and linked == st.query_params.get("month"):
+        st.toast(f"This page has nothing for {plain(linked)}, and shows {at_first}.")
     state.month = linked if linked in months else at_first
     month = st.selectbox("Month", months[::-1], key="month", width=140)
     state.month_in_link = month

@@ -1,7 +1,7 @@
 """Text on a page. Streamlit reads Markdown nearly everywhere, so users' text passes `plain`."""
 
 import re
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import streamlit as st
 
@@ -22,9 +22,18 @@ def show_error(error: object) -> None:
     st.error(plain(error), icon=":material/error:")
 
 
+def link_to(
+    page: str, label: str, icon: str, query_params: dict[str, Any] | None = None, **looks: Any
+) -> None:
+    """Inside the sample the link says so, in case it is opened in another tab."""
+    sample = {"sample": "1"} if st.session_state.get("in_sample") else {}
+    link = (query_params or {}) | sample
+    st.page_link(script_of(page), label=label, icon=icon, query_params=link, **looks)
+
+
 def dead_end(message: str, page: str, action: str) -> NoReturn:
     """An empty state: say why there is nothing here, link to what to do next, and stop."""
     with st.container(border=True):
         st.markdown(message)
-        st.page_link(script_of(page), label=action, icon=":material/arrow_forward:")
+        link_to(page, label=action, icon=":material/arrow_forward:")
     st.stop()

@@ -14,7 +14,7 @@ from botsieve.wording import counted
 from pages.menu import script_of
 from pages.widgets.maps import credit, map_look, show_map
 from pages.widgets.session import current_workspace
-from pages.widgets.text import plain
+from pages.widgets.text import link_to, plain
 
 NO_TOOLBAR = {"displayModeBar": False}
 
@@ -68,7 +68,7 @@ def trail_sketch(trail: Trail, key: str, height: int = 260) -> None:
 
 def trail_link(user_id: str, week: date, label: str = "Open the trail", **more: str) -> None:
     link = {"user": user_id, "week": week.isoformat(), **more}
-    st.page_link(script_of("trail"), label=label, icon=":material/route:", query_params=link)
+    link_to("trail", label=label, icon=":material/route:", query_params=link)
 
 
 def open_trail(user_id: str, week: date) -> None:

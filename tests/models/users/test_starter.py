@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.strangers import CRAWLERS, stranger_log
+from botsieve.behaviour.signals import SIGNALS
 from botsieve.models.registry import STARTERS, read_model
 from botsieve.models.users.scoring import score_requests
 from botsieve.models.users.starter import BUSY_REQUESTS, simulated_examples
@@ -18,7 +19,7 @@ def flags(log):
 @pytest.mark.slow
 def test_it_fits_the_features_and_the_simulator_as_they_are():
     fresh = simulated_examples(range(5000, 5004))
-    assert list(fresh.features) == STARTER.card.features
+    assert [*fresh.features, *SIGNALS] == STARTER.card.features
     busy = fresh.where(fresh.features["requests"] >= BUSY_REQUESTS)
     flagged = STARTER.score(busy.features) >= STARTER.card.threshold
     assert flagged[busy.label].mean() >= 0.95

@@ -103,12 +103,13 @@ def _finding(log: VisitLog, visits: pd.DataFrame, usual: int) -> Finding:
     elsewhere = int(visits.drop_duplicates("visitor")["elsewhere"].sum())
     addresses = visits["address"].nunique()
     who = (
-        "One source"
+        "one source"
         if addresses == 1
-        else f"What looks like one source, on {addresses:,} addresses,"
+        else f"what looks like one source, on {addresses:,} addresses,"
     )
     evidence = (
-        f"{who} clicked {store['name']} {visits['clicks'].sum():,} times on "
+        f"Counting the weeks around this month too, {who} clicked {store['name']} "
+        f"{visits['clicks'].sum():,} times on "
         f"{visits['day'].nunique()} days from {log.day_of(visits['hour'].min())} to "
         f"{log.day_of(visits['hour'].max())}, and made {elsewhere:,} clicks elsewhere meanwhile. "
         f"Of those who click nowhere else, 99 in 100 make at most {usual:,} clicks."
