@@ -35,7 +35,7 @@ WHEN_EMPTY = {
     "rates": "None yet",
     "settings": "How stores are billed",
     "access": "Sign-in is off",
-    "upkeep": "never been backed up",
+    "upkeep": "No backup of this workspace",
 }
 # The names in braces are those of `facts`.
 WHEN_FILLED = {
