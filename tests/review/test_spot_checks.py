@@ -29,3 +29,9 @@ def test_a_steady_draw_of_unflagged_clicks_estimates_the_missed_spam(workspace):
 def test_an_empty_month_has_nothing_to_check(workspace):
     check = spot_check(workspace, MONTH)
     assert (len(check.clicks), check.population, check.missed()) == (0, 0, None)
+
+
+def test_a_month_with_fewer_clicks_than_the_draw_offers_them_all(workspace):
+    scored(workspace, unflagged := visits(40, cause=None))
+    drawn = spot_check(workspace, MONTH).clicks
+    assert sorted(drawn["click_id"]) == list(unflagged["click_id"])

@@ -13,6 +13,8 @@ def exact_frame(rows: pa.Table) -> pd.DataFrame:
     def exact(kind: pa.DataType) -> object:
         if pa.types.is_decimal(kind):
             return pd.ArrowDtype(kind)
+        if pa.types.is_uint64(kind):
+            return pd.UInt64Dtype()
         return pd.Int64Dtype() if pa.types.is_integer(kind) else None
 
     frame: pd.DataFrame = rows.to_pandas(types_mapper=exact)
