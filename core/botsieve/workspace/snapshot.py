@@ -15,6 +15,7 @@ from botsieve.workspace.settings import SiteSettings
 from botsieve.workspace.storage import catalogue
 from botsieve.workspace.storage.checksums import Damaged
 from botsieve.workspace.storage.swap import revision_of
+from botsieve.workspace.wall_clock import wall_clock_sql
 
 _FILES = """
     SELECT table_name, list(path ORDER BY month, first_time, path) FILTER (path IS NOT NULL)
@@ -39,10 +40,9 @@ class Snapshot(Queries):
         self._stored_revision = revision_of(root)
         catalogue.require_sound_data(root, self._database, thorough=False)
         self.site = self.settings(SiteSettings)
-        zone = catalogue.literal(self.site.time_zone)
         self._database.execute(
             f"""
-            CREATE MACRO local(t) AS timezone({zone}, make_timestamptz(epoch_us(t)));
+            CREATE MACRO local(t) AS {wall_clock_sql(self.site.time_zone)};
             CREATE MACRO month_of(t) AS strftime(local(t), '%Y-%m');
             """
         )
