@@ -2,7 +2,6 @@ import pytest
 
 from botsieve.errors import BotsieveError
 from botsieve.settings import as_typed, change_settings, sections
-from builders import clicks, store
 
 
 def test_a_value_is_read_as_a_person_types_it_and_enters_the_audit_trail(workspace):
@@ -17,11 +16,10 @@ def test_a_value_is_read_as_a_person_types_it_and_enters_the_audit_trail(workspa
         ("sight", {}, "no section 'sight'"),
         ("site", {"zone": "UTC"}, "site has no setting 'zone'"),
         ("site", {"home_country": "Sweden"}, "site.home_country"),
-        ("site", {"time_zone": "UTC"}, "cannot change once logs are imported"),
+        ("site", {"time_zone": "Sweden"}, "'Sweden' is not a time zone"),
     ],
 )
 def test_a_wrong_setting_is_refused_with_its_cause(workspace, section, changes, message):
-    store(workspace, "clicks", clicks("10:00 192.0.2.1 a"))
     with pytest.raises(BotsieveError, match=message):
         change_settings(workspace, section, changes)
 

@@ -16,6 +16,7 @@ from botsieve.ingest.home import Home
 from botsieve.ingest.settings import ImportSettings
 from botsieve.models.aanet.settings import AanetSettings
 from botsieve.review.settings import ReviewSettings
+from botsieve.upkeep.rezoning import write_in_zone
 from botsieve.users.settings import MapSettings
 from botsieve.workspace import Section, SiteSettings, Workspace
 from botsieve.workspace.access.people import AccessSettings
@@ -71,17 +72,14 @@ def change_settings(workspace: Workspace, section: str, changes: Mapping[str, An
             f"There is no section {section!r}. Use one of: {', '.join(sections())}."
         )
     kind = sections()[section]
-    with workspace.write("change settings") as change:
+    wanted = _changed(workspace.read().settings(kind), changes)
+    if isinstance(wanted, SiteSettings) and "time_zone" in changes:
+        writing = write_in_zone(workspace, wanted.time_zone)
+    else:
+        writing = workspace.write("change settings")
+    with writing as change:
         before = change.settings(kind)
         after = _changed(before, changes)
-        zone = change.settings(SiteSettings).time_zone
-        if getattr(after, "time_zone", zone) != zone and change.parts("clicks") + change.parts(
-            "requests"
-        ):
-            raise BotsieveError(
-                "The time zone decides which month each click is billed in, so it cannot "
-                "change once logs are imported. Take the imports back, or use a new workspace."
-            )
         refuse_relabelling(change, after)
         change.save_settings(after)
         old, new = before.model_dump(mode="json"), after.model_dump(mode="json")

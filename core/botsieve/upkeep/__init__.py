@@ -1,1 +1,1 @@
-"""Backup, restore, erasure and retention."""
+"""Backup, restore, erasure, retention and a change of time zone."""

@@ -138,7 +138,7 @@ def typed_names(ips: Iterable[str], user_ids: Iterable[str]) -> set[str]:
     as_addresses = {canonical_address(user) or user for user in users if set(user) & set(".:")}
     names = {*map(address_of, ips), *users, *as_addresses}
     if not names or "" in names:
-        raise BotsieveError("Name whom to erase, by an address (--ip) or a user id (--user).")
+        raise BotsieveError("Name whom to erase, by an address or a user id.")
     return names
 
 

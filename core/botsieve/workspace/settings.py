@@ -33,7 +33,9 @@ class SiteSettings(Section):
     time_zone: str = Field(
         default="Europe/Stockholm",
         title="Time zone",
-        description="Hours, nights and months are reckoned in it, as are times with no offset.",
+        description="Hours, nights and months are reckoned in it, as are times with no offset. "
+        "It can change while no month is closed: the scores then go, and times that are stored "
+        "already stay as they were read.",
     )
     home_country: Country = Field(
         default="SE", title="Home country", description="The site's market, as a two-letter code."
