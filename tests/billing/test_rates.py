@@ -139,6 +139,7 @@ def test_money(amount, text):
         ("store,valid_from,expiry,rate\n233,2025-11-24,2025-11-30,9.50\n", "does not know: expiry"),
         ("store,rate\n233,€1.50\n", "amounts in €, and this workspace bills in SEK"),
         ("store,rate\n233,1.50 USD\n", "amounts in USD"),
+        ("store,rate\n233,#DIV/0!\n", "line 2: #DIV/0! in the column rate is not an amount"),
         ("store,Rate in EUR\n233,1.50\n", "amounts in EUR"),
     ],
 )

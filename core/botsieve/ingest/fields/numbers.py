@@ -48,6 +48,13 @@ def find_decimal_mark(columns: Iterable[Column]) -> DecimalMark | None:
     return None
 
 
+def currencies_beside(texts: Column) -> set[str]:
+    """Text that is no amount, such as a spreadsheet's #DIV/0!, names no currency."""
+    distinct = coded(texts).dictionary
+    marked = distinct.filter(pc.match_substring_regex(distinct, CURRENCY)).to_pylist()
+    return {each for text in marked if _split(text)[1] for each in re.findall(CURRENCY, text)}
+
+
 def parse_degrees(texts: Column) -> Column:
     """Floats, null where the text is no number. Degrees never reach a thousand."""
     # A failing cast is slow, as it builds an error for each value. Try a few first.

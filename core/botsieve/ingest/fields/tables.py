@@ -14,8 +14,14 @@ import pyarrow.compute as pc
 
 from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.column_names import SMALL_UNIT, Fields, name_key, says_utc
-from botsieve.ingest.fields.currencies import CURRENCY, currency_in_name, is_foreign
-from botsieve.ingest.fields.numbers import AMOUNT, DecimalMark, find_decimal_mark, parse_amounts
+from botsieve.ingest.fields.currencies import currency_in_name, is_foreign
+from botsieve.ingest.fields.numbers import (
+    AMOUNT,
+    DecimalMark,
+    currencies_beside,
+    find_decimal_mark,
+    parse_amounts,
+)
 from botsieve.ingest.fields.rows import Rows, read_rows
 from botsieve.ingest.fields.times import (
     DayOrder,
@@ -142,11 +148,9 @@ class TableFile:
     def _refuse_other_currency(self, rows: Rows, field: str) -> None:
         if not self._currency or field not in rows.columns:
             return
-        beside = pc.extract_regex(rows.coded(field).dictionary, rf"(?P<currency>{CURRENCY})")
-        priced = pc.match_substring_regex(rows.coded(field).dictionary, r"\d")
         written = [
             currency_in_name(rows.columns[field]),
-            *pc.unique(pc.struct_field(beside, 0).filter(priced)).to_pylist(),
+            *sorted(currencies_beside(rows.coded(field))),
             *pc.unique(rows["currency"]).to_pylist(),
         ]
         for other in (each for each in written if each and is_foreign(each, self._currency)):
