@@ -81,5 +81,5 @@ def main() -> None:
     try:
         app(prog_name="botsieve")
     except (BotsieveError, OSError) as error:
-        print(f"Error: {error}{_flag_of(getattr(error, 'option', None))}", file=sys.stderr)
+        typer.echo(f"Error: {error}{_flag_of(getattr(error, 'option', None))}", err=True)
         sys.exit(1)

@@ -87,22 +87,24 @@ def import_files(
     load = import_clicks if context.info_name == "clicks" else import_requests
     with progress_bar() as progress:
         report = load(workspace, files, options, progress=progress)
-    print(report)
+    typer.echo(report)
     if report.import_id == 1:
         snapshot = workspace.read()
-        print(
+        typer.echo(
             f"The time zone is {snapshot.site.time_zone}, the home country "
             f"{snapshot.site.home_country} and the currency "
-            f"{snapshot.settings(BillingSettings).currency}. `botsieve settings` changes them; "
-            "for the zone, take this import back first."
+            f"{snapshot.settings(BillingSettings).currency}. `botsieve settings` changes them. "
+            "If times with no offset were read in the wrong zone, take this import back."
         )
     if report.evidence:
-        print("To choose which URLs are clicks, and what names the store: botsieve import shapes")
+        typer.echo(
+            "To choose which URLs are clicks, and what names the store: botsieve import shapes"
+        )
     if report.rejected:
         first = rejected_rows(workspace.read(), report.import_id, _REJECTIONS_SHOWN)
         for row in first.itertuples():
-            print(_printable(f"  {row.file}, line {row.line}: {row.cause}"))
-        print(f"To see every rejected row: botsieve import rejected {report.import_id}")
+            typer.echo(_printable(f"  {row.file}, line {row.line}: {row.cause}"))
+        typer.echo(f"To see every rejected row: botsieve import rejected {report.import_id}")
 
 
 @importing.command("shapes")
@@ -151,14 +153,14 @@ def shapes(
         afresh=afresh,
     )
     if not apply:
-        print(preview_recount(workspace, chosen))
-        print("Nothing has been changed. To do so, add --apply.")
+        typer.echo(preview_recount(workspace, chosen))
+        typer.echo("Nothing has been changed. To do so, add --apply.")
         return
     with progress_bar() as progress:
         effect = recount(workspace, chosen, progress=progress)
-    print(effect)
+    typer.echo(effect)
     if effect.months:
-        print(f"Score {', '.join(effect.months)} again: botsieve score clicks")
+        typer.echo(f"Score {', '.join(effect.months)} again: botsieve score clicks")
 
 
 def _list_shapes(workspace: "Workspace", limit: int) -> None:
@@ -166,13 +168,13 @@ def _list_shapes(workspace: "Workspace", limit: int) -> None:
 
     survey = commonest_shapes(workspace, limit)
     width = max([15, *(len(str(common.shape)) for common in survey.shapes)])
-    print(f"Of the newest {survey.lines:,} lines, those that could be clicks:")
-    print(f"{'Requests':>9} {'Clicks':>9}  {'Shape':<{width}}  Example")
+    typer.echo(f"Of the newest {survey.lines:,} lines, those that could be clicks:")
+    typer.echo(f"{'Requests':>9} {'Clicks':>9}  {'Shape':<{width}}  Example")
     for common in survey.shapes:
         shape = f"{common.shape!s:<{width}}  {common.example[:50]}"
-        print(_printable(f"{common.requests:>9,} {common.clicks:>9,}  {shape}"))
-    print(f"{survey.other_requests:>9,} {survey.other_clicks:>9,}  All other pages")
-    print("To choose: botsieve import shapes --click '/go/{store}/*' --skip /feed")
+        typer.echo(_printable(f"{common.requests:>9,} {common.clicks:>9,}  {shape}"))
+    typer.echo(f"{survey.other_requests:>9,} {survey.other_clicks:>9,}  All other pages")
+    typer.echo("To choose: botsieve import shapes --click '/go/{store}/*' --skip /feed")
 
 
 @importing.command("list")
@@ -183,13 +185,13 @@ def list_imports(context: typer.Context) -> None:
     imports = past_imports(open_workspace(context).read())
     for past in imports:
         report = past.report
-        print(
+        typer.echo(
             f"{report.import_id:>4}  {past.imported_at:%Y-%m-%d %H:%M} UTC  {past.imported_by}  "
             f"{report.loaded:,} {report.table}, {report.rejected:,} rejected  {report.file_names}"
             + ("  (taken back)" if past.taken_back_at else "")
         )
     if not imports:
-        print("Nothing has been imported yet. Start with: botsieve import clicks FILE")
+        typer.echo("Nothing has been imported yet. Start with: botsieve import clicks FILE")
 
 
 @importing.command("rejected")
@@ -207,10 +209,10 @@ def show_rejected(
     workspace = open_workspace(context)
     if output:
         output.write_bytes(rejected_file(workspace, import_id, output.suffix))
-        print(f"Wrote the rejected rows of import {import_id} to {output}")
+        typer.echo(f"Wrote the rejected rows of import {import_id} to {output}")
         return
     for row in rejected_rows(workspace.read(), import_id).itertuples():
-        print(_printable(f"{row.file}, line {row.line}: {row.cause} | {row.text}"))
+        typer.echo(_printable(f"{row.file}, line {row.line}: {row.cause} | {row.text}"))
 
 
 @importing.command("take-back")
@@ -218,7 +220,7 @@ def take_back(context: typer.Context, import_id: ImportId) -> None:
     """Remove an import's rows, unless decisions rest on them."""
     from botsieve.ingest import history
 
-    print(history.take_back(open_workspace(context), import_id))
+    typer.echo(history.take_back(open_workspace(context), import_id))
 
 
 def field_and_column(pair: str) -> tuple[str, str]:

@@ -47,4 +47,4 @@ def trail(
     found = load_trail(snapshot, user, monday)
     output.write_text(trail_geojson(found, simulated=snapshot.simulated), encoding="utf-8")
     kind = "simulated requests" if snapshot.simulated else "requests"
-    print(f"Wrote {len(found.requests):,} {kind} from the week of {monday} to {output}.")
+    typer.echo(f"Wrote {len(found.requests):,} {kind} from the week of {monday} to {output}.")

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from decimal import Decimal
+from functools import partial
 
 import pytest
 import xlsxwriter
@@ -94,10 +95,12 @@ def test_a_stray_cell_far_from_the_table_is_named(read):
 @pytest.mark.slow
 def test_an_import_needs_no_unicode_locale(workspace, save):
     plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    program = "import botsieve, sys; botsieve.import_clicks(botsieve.Workspace(), sys.argv[1])"
-    subprocess.run(
-        [sys.executable, "-c", program, save(combined(agent="Googlebot/2.1"))],
+    log = save(combined(agent="Googlebot/2.1") * 3 + combined(ip="Åke's"))
+    run = partial(
+        subprocess.check_output,
         env=os.environ | plain | {"BOTSIEVE_WORKSPACE": str(workspace.path)},
-        check=True,
     )
+    command = [sys.executable, "-c", "from botsieve.cli import main; main()", "import"]
+    run([*command, "clicks", log])
     assert workspace.read().value("SELECT crawler FROM clicks") == "Googlebot"
+    assert "Åke's" in run([*command, "rejected", "1"]).decode()
