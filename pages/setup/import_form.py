@@ -133,10 +133,8 @@ def _ask_home(suggested: Home | None) -> Home:
         home = suggested
     with st.container(border=True):
         st.markdown(
-            "**Before the first import.** Hours and months go by the time zone, so it cannot "
-            "change while logs are stored."
-            + " These are suggested by the file."
-            * (home is suggested)
+            "**Before the first import.** Hours, months and times with no offset go by the time "
+            "zone." + " These are suggested by the file." * (home is suggested)
         )
         with st.container(horizontal=True):
             return Home(

@@ -8,6 +8,7 @@ from botsieve.billing.previews.standing import STILL_CREDITED, preview_entry
 from botsieve.errors import BotsieveError
 from botsieve.review.list_changes import add_entry
 from botsieve.review.lists import ListName, Scope
+from botsieve.workspace.period import ALWAYS
 from pages.widgets.effect import accepted, effect_of, offers, propose, proposed, withdraw
 from pages.widgets.session import current_workspace, may
 from pages.widgets.text import show_error
@@ -42,6 +43,8 @@ def list_form(scope: Scope = "address", value: str = "") -> None:
         expires = st.date_input(
             "Last day (optional)",
             None,
+            ALWAYS.start,  # by default a day over ten years away would be dropped, for no end
+            ALWAYS.end,
             format="YYYY-MM-DD",
             help="The entry covers traffic up to and including this day.",
         )
