@@ -23,6 +23,7 @@ from botsieve.workspace.billing_settings import BillingSettings
 from botsieve.workspace.jobs import Job
 from botsieve.workspace.storage.swap import scratch_folder
 from pages.setup.settings_form import setting_field
+from pages.widgets.columns import field_title, pick_columns
 from pages.widgets.jobs import begin
 from pages.widgets.session import current_workspace, is_empty
 from pages.widgets.text import plain, show_error
@@ -34,26 +35,9 @@ _TABLES: dict[TableName, str] = {
     "requests": "An access log, or a table with a time, a user or address, and a URL or "
     "coordinates.",
 }
-_TITLES = {
-    "ip": "Address",
-    "url": "URL",
-    "asn": "AS number",
-    "host": "Network's operator",
-    "range": "Network's range",
-    "hosting": "From a data centre",
-    "date": "Date, if apart from the time",
-    "request": "Request line",
-    "label": "Spam label",
-    "price": "Price per click",
-    "lat": "Latitude",
-    "lon": "Longitude",
-    "place_lat": "Place's latitude",
-    "place_lon": "Place's longitude",
-}
 _NEEDS = {"user_id": "User id or Address", "url": "URL or coordinates"}
 _FROM_FILE = "Told from the file"
 _CLEARED_AFTER = "import form cleared after"
-_FIELDS_A_ROW = 5
 
 
 def show() -> None:
@@ -165,40 +149,18 @@ def _columns(seen: Preview, table: TableName) -> dict[str, str]:
         return {}
     st.dataframe(seen.rows, hide_index=True, placeholder="")
     notice = st.empty()
-    state = "as you mapped them before" if seen.mapping else "recognised"
-    needed = [group[0] for group in fields.required]
-    ordered = list(dict.fromkeys([*needed, *fields.aliases]))
-    chosen = {}
-    keys = {field: f"{table} {field} {names}" for field in ordered}
-    used = {st.session_state.get(key, seen.matched.get(field)) for field, key in keys.items()}
-    used -= {"", None}
-    with st.expander(
-        f"Columns: {len(used)} of {len(names)} "
-        + (state if used == set(seen.matched.values()) else "chosen"),
-        expanded=bool(fields.missing(seen.matched)),
-        icon=":material/view_column:",
-    ):
-        st.caption("Your choices are remembered for files with the same columns.")
-        for number, field in enumerate(ordered):
-            if number % _FIELDS_A_ROW == 0:
-                cells = st.columns(_FIELDS_A_ROW)
-            column = cells[number % _FIELDS_A_ROW].selectbox(
-                _title(field),
-                ["", *names],
-                ["", *names].index(seen.matched.get(field, "")),
-                format_func=lambda name: name or "–",
-                key=keys[field],
-            )
-            if column:
-                chosen[field] = column
+    chosen = pick_columns(
+        table,
+        fields,
+        names,
+        seen.matched,
+        state="as you mapped them before" if seen.mapping else "recognised",
+        caption="Your choices are remembered for files with the same columns.",
+    )
     if missing := fields.missing(chosen):
-        wanted = ", ".join(_NEEDS.get(group[0], _title(group[0])) for group in missing)
+        wanted = ", ".join(_NEEDS.get(group[0], field_title(group[0])) for group in missing)
         notice.warning(f"Choose the column for: {wanted}.", icon=":material/help:")
     return chosen
-
-
-def _title(field: str) -> str:
-    return _TITLES.get(field, field.replace("_", " ").capitalize())
 
 
 def _options(zone: str) -> ImportOptions:

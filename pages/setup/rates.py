@@ -1,13 +1,12 @@
 """The dated rates that price clicks with no price of their own."""
 
-import tempfile
-from pathlib import Path
 from typing import get_args
 
 import streamlit as st
 
 from botsieve.billing.ledger import open_books
 from botsieve.billing.rates import (
+    RATE_FIELDS,
     RateChange,
     list_rates,
     preview_rates,
@@ -19,10 +18,10 @@ from botsieve.billing.rates import (
 from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.numbers import DecimalMark
 from botsieve.ingest.fields.times import DayOrder
-from botsieve.ingest.options import ImportOptions
 from botsieve.review.closed_months import digest
 from botsieve.workspace.billing_settings import BillingSettings
 from pages.widgets.billing import download_button
+from pages.widgets.columns import small_table
 from pages.widgets.deciding import show_notice
 from pages.widgets.effect import accepted, effect_of, propose, proposed
 from pages.widgets.session import current_workspace, may, pick_month
@@ -60,14 +59,12 @@ def ask_for_rates() -> RateChange | None:
     replace = st.checkbox("Drop all earlier rates")
     if not uploaded:
         return None
-    with tempfile.TemporaryDirectory() as folder:
-        (file := Path(folder) / Path(uploaded.name).name).write_bytes(uploaded.getvalue())
-        options = ImportOptions(day_order=order, decimal_mark=mark)
-        try:
-            return read_rates(workspace, file, options, replace=replace)
-        except BotsieveError as error:
-            show_error(error)
-            return None
+    try:
+        with small_table(uploaded, RATE_FIELDS, day_order=order, decimal_mark=mark) as table:
+            return read_rates(workspace, *table, replace=replace)
+    except BotsieveError as error:
+        show_error(error)
+        return None
 
 
 def confirm(key: str, change: RateChange, label: str) -> None:

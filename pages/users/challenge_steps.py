@@ -1,8 +1,6 @@
 """The three steps of a round of challenges: draw it, import its results, read its report."""
 
-import tempfile
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -11,10 +9,11 @@ from botsieve.errors import BotsieveError
 from botsieve.exports.challenges import challenges_bytes
 from botsieve.models.registry import active_card, model_cards
 from botsieve.review.challenges.report import round_report
-from botsieve.review.challenges.results import import_results
+from botsieve.review.challenges.results import RESULT_FIELDS, import_results
 from botsieve.review.challenges.rounds import Round, draw_challenges
 from botsieve.users.weeks import weeks_with_requests
 from pages.widgets.billing import pick_format
+from pages.widgets.columns import small_table
 from pages.widgets.jobs import begin, follow
 from pages.widgets.session import current_workspace
 from pages.widgets.text import link_to, plain, show_error
@@ -68,25 +67,33 @@ def draw_form() -> None:
 def results_form(round_id: int | None) -> None:
     workspace = current_workspace()
     st.subheader("Import results", anchor=False)
-    with st.form("results", border=False, clear_on_submit=True):
-        uploaded = st.file_uploader("The list, with passed or failed in its result column")
-        st.caption(
-            "Any table with `challenge_id` or `user_id` will do. Leave the result empty for a "
-            "user who never met the CAPTCHA."
-            + f" Results by `user_id` go to round {round_id}, chosen below."
-            * bool(round_id)
-        )
-        allowed = workspace.may("import challenge results")
-        if st.form_submit_button("Import results", icon=":material/upload:", disabled=not allowed):
-            try:
-                if not uploaded:
-                    raise BotsieveError("Choose a file first.")
-                with tempfile.TemporaryDirectory() as folder:
-                    file = Path(folder) / Path(uploaded.name).name
-                    file.write_bytes(uploaded.getvalue())
-                    st.success(plain(import_results(workspace, file, round_id)))
-            except BotsieveError as error:
-                show_error(error)
+    uploaded = st.file_uploader(
+        "The list, with passed or failed in its result column",
+        key=f"results {st.session_state.setdefault('results imported', 0)}",
+    )
+    st.caption(
+        "Any table with `challenge_id` or `user_id` will do. Leave the result empty for a "
+        "user who never met the CAPTCHA."
+        + f" Results by `user_id` go to round {round_id}, chosen below."
+        * bool(round_id)
+    )
+    columns = st.container()
+    allowed = workspace.may("import challenge results")
+    pressed = st.button("Import results", icon=":material/upload:", disabled=not allowed)
+    if done := st.session_state.pop("results said", None):
+        st.success(plain(done))
+    try:
+        if uploaded:
+            with columns, small_table(uploaded, RESULT_FIELDS) as (file, options):
+                if pressed:
+                    done = import_results(workspace, file, round_id, options)
+                    st.session_state["results said"] = done
+                    st.session_state["results imported"] += 1  # a new key empties the file box
+                    st.rerun()
+        elif pressed:
+            raise BotsieveError("Choose a file first.")
+    except BotsieveError as error:
+        show_error(error)
 
 
 def pick_round(rounds: list[Round]) -> int:

@@ -69,6 +69,18 @@ def test_next_suspect_stays_in_one_months_queue(open_page, workspace):
     assert visited == ["b", "c", "d", "a"]
 
 
+def test_results_under_other_headings_are_mapped_on_the_page(open_page, scored):
+    draw_challenges(scored)
+    page = open_page(scored, "challenges")
+    page.file_uploader[0].set_value(("results.csv", b"user_id,Utfall\nanna,failed\n", "text/csv"))
+    press(page, "Import results")
+    assert "Its columns are: user_id, Utfall" in text_of(page)
+    [box] = [box for box in page.selectbox if box.label == "Result"]
+    box.select("Utfall")
+    press(page, "Import results")
+    assert scored.read().rows("SELECT user_id FROM challenge_outcomes WHERE failed") == [("anna",)]
+
+
 def test_results_by_user_go_to_the_round_on_screen(open_page, scored):
     store(scored, "requests", requests("10:00 59.3 18.0", day="2025-11-10"))
     draw_challenges(scored, week=WEEK)

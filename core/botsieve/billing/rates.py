@@ -23,7 +23,7 @@ from botsieve.workspace import Snapshot, Transaction, Workspace
 from botsieve.workspace.billing_settings import BillingSettings
 from botsieve.workspace.queries import Queries
 
-_FIELDS = Fields(
+RATE_FIELDS = Fields(
     {
         "store_id": "ftgid shop_id merchant_id advertiser_id store shop merchant store_name butik",
         "category_id": "category category_name kategori",
@@ -32,7 +32,7 @@ _FIELDS = Fields(
         "valid_to": "last_day to end end_date to_date valid_until until effective_to",
         "rate": "price cpc price_per_click cost_per_click rate_per_click amount klickpris",
         "currency": "valuta currency_code",
-        "note": "notes comment comments description remark",
+        "note": "notes comment comments description remark remarks",
     },
     required=[("rate",), ("store_id", "category_id", "valid_from")],
 )
@@ -89,7 +89,7 @@ def read_rates(
 ) -> RateChange:
     rows = read_table(
         file,
-        _FIELDS,
+        RATE_FIELDS,
         options,
         dates=["valid_from", "valid_to"],
         amounts=["rate"],

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from botsieve.cli.context import Month, open_workspace
+from botsieve.cli.context import Columns, Month, mapping_of, open_workspace
 
 if TYPE_CHECKING:
     from botsieve.billing.checklist import Checklist
@@ -32,13 +32,16 @@ def rates(
         Literal["point", "comma"] | None,
         typer.Option(help="How to read 1,234, where the file does not show it."),
     ] = None,
+    mapping: Columns = None,
     preview: Preview = False,
 ) -> None:
     """Import dated rates, for the clicks that have no price of their own."""
     from botsieve.billing.rates import preview_rates, read_rates, save_rates
     from botsieve.ingest.options import ImportOptions
 
-    options = ImportOptions(day_order=day_order, decimal_mark=decimal_mark)
+    options = ImportOptions(
+        day_order=day_order, decimal_mark=decimal_mark, mapping=mapping_of(mapping)
+    )
     workspace = open_workspace(context)
     change = read_rates(workspace, file, options, replace=replace)
     typer.echo(preview_rates(workspace, change) if preview else save_rates(workspace, change))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from botsieve.cli.context import open_workspace, progress_bar
+from botsieve.cli.context import Columns, mapping_of, open_workspace, progress_bar
 
 challenges = typer.Typer(
     help="Send users to a CAPTCHA, and learn from the results.", no_args_is_help=True
@@ -75,11 +75,14 @@ def import_(
         int | None,
         typer.Option("--round", metavar="N", help="Default: each user's newest challenge."),
     ] = None,
+    mapping: Columns = None,
 ) -> None:
     """Record who passed and who failed. The next training run takes them as labels."""
+    from botsieve.ingest.options import ImportOptions
     from botsieve.review.challenges.results import import_results
 
-    typer.echo(import_results(open_workspace(context), file, round_id))
+    options = ImportOptions(mapping=mapping_of(mapping))
+    typer.echo(import_results(open_workspace(context), file, round_id, options))
 
 
 @challenges.command()

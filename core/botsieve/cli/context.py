@@ -1,4 +1,4 @@
-"""What every command needs: the workspace, a month, and a progress bar."""
+"""What every command needs: the workspace, a month, a file's columns, and a progress bar."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from botsieve.errors import BotsieveError
 from botsieve.progress import Progress
 
 if TYPE_CHECKING:
@@ -13,6 +14,22 @@ if TYPE_CHECKING:
 
 Month = Annotated[str, typer.Option(metavar="YYYY-MM", help="The month.")]
 AnyMonth = Annotated[str | None, typer.Option(metavar="YYYY-MM", help="Only this month.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--map", metavar="FIELD=COLUMN", help="Read a field from this column."),
+]
+
+
+def mapping_of(pairs: list[str] | None) -> dict[str, str]:
+    mapping = {}
+    for pair in pairs or []:
+        field, equals, column = pair.partition("=")
+        if not equals:
+            raise BotsieveError(
+                f"--map takes FIELD=COLUMN, such as time=clicked_at, and not {pair}."
+            )
+        mapping[field.strip().lower()] = column.strip()
+    return mapping
 
 
 def open_workspace(context: typer.Context) -> "Workspace":

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from botsieve.cli.context import open_workspace, progress_bar
+from botsieve.cli.context import mapping_of, open_workspace, progress_bar
 from botsieve.errors import BotsieveError
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def import_files(
         log_format=log_format,
         day_order=day_order,
         decimal_mark=decimal_mark,
-        mapping=dict(map(field_and_column, mapping or [])),
+        mapping=mapping_of(mapping),
         reviewed=tuple(reviewed or ()),
         unreviewed=tuple(unreviewed or ()),
     )
@@ -221,13 +221,6 @@ def take_back(context: typer.Context, import_id: ImportId) -> None:
     from botsieve.ingest import history
 
     typer.echo(history.take_back(open_workspace(context), import_id))
-
-
-def field_and_column(pair: str) -> tuple[str, str]:
-    field, equals, column = pair.partition("=")
-    if not equals:
-        raise BotsieveError(f"--map takes FIELD=COLUMN, such as time=clicked_at, and not {pair}.")
-    return field.strip().lower(), column.strip()
 
 
 def _printable(text: str) -> str:

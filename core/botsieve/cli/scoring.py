@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from botsieve.cli.context import AnyMonth, open_workspace, progress_bar
-from botsieve.cli.importing import field_and_column
+from botsieve.cli.context import AnyMonth, mapping_of, open_workspace, progress_bar
 from botsieve.errors import BotsieveError
 
 commands = typer.Typer()
@@ -122,7 +121,7 @@ def score(
             from botsieve.cluster.outside import score_logs
             from botsieve.ingest.options import ImportOptions
 
-            options = ImportOptions(zone=zone, mapping=dict(map(field_and_column, mapping or [])))
+            options = ImportOptions(zone=zone, mapping=mapping_of(mapping))
             result = score_logs(
                 workspace,
                 subject,

@@ -225,5 +225,6 @@ def _refuse_unknown_columns(fields: Fields, rows: Rows) -> None:
         if not known and pc.any(pc.not_equal(pc.utf8_trim_whitespace(cells[name]), "")).as_py():
             raise BotsieveError(
                 f"{rows.file_name} has a column that Botsieve does not know: {name}. Remove it, or "
-                f"name it as one of these: {', '.join(fields.aliases)}."
+                f"say which of these it is: {', '.join(fields.aliases)}.",
+                option="mapping",
             )

@@ -9,11 +9,12 @@ from botsieve.columns.values import flag
 from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.column_names import Fields
 from botsieve.ingest.fields.tables import read_table
+from botsieve.ingest.options import ImportOptions
 from botsieve.review.challenges.rounds import find_round
 from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace
 
-_FIELDS = Fields(
+RESULT_FIELDS = Fields(
     {
         "challenge_id": "challenge",
         "user_id": "user uid visitor_id username ip ip_address",
@@ -32,7 +33,12 @@ _RESULTS = {
 _BEST_FIRST = ["passed", "failed", "unknown"]
 
 
-def import_results(workspace: Workspace, file: Path, round_id: int | None = None) -> str:
+def import_results(
+    workspace: Workspace,
+    file: Path,
+    round_id: int | None = None,
+    options: ImportOptions | None = None,
+) -> str:
     """Record who passed and who failed, all or none, and say what was done.
 
     A row names its challenge, in any round, or else a user: then it is for their challenge in
@@ -42,7 +48,7 @@ def import_results(workspace: Workspace, file: Path, round_id: int | None = None
     workspace.require("import challenge results")
     if round_id is not None:
         find_round(workspace, round_id)
-    rows = read_table(file, _FIELDS)
+    rows = read_table(file, RESULT_FIELDS, options)
     cells = zip(rows.index, rows["result"], rows["passed"], rows["failed"], strict=True)
     rows["result"] = [_result(f"{file.name}, line {line:,}", *said) for line, *said in cells]
     answered = rows.dropna(subset="result")
