@@ -65,20 +65,24 @@ def set_home(workspace: Workspace, home: Home) -> None:
         change_settings(workspace, "billing", {"currency": home.currency})
 
 
-def change_settings(workspace: Workspace, section: str, changes: Mapping[str, Any]) -> Section:
-    """Change some fields of a section. A value may be given as text, as a person would type it."""
+def wanted_settings(workspace: Workspace, section: str, changes: Mapping[str, Any]) -> Section:
+    """The section as `change_settings` would leave it."""
     if section not in sections():
         raise BotsieveError(
             f"There is no section {section!r}. Use one of: {', '.join(sections())}."
         )
-    kind = sections()[section]
-    wanted = _changed(workspace.read().settings(kind), changes)
+    return _changed(workspace.read().settings(sections()[section]), changes)
+
+
+def change_settings(workspace: Workspace, section: str, changes: Mapping[str, Any]) -> Section:
+    """Change some fields of a section. A value may be given as text, as a person would type it."""
+    wanted = wanted_settings(workspace, section, changes)
     if isinstance(wanted, SiteSettings) and "time_zone" in changes:
         writing = write_in_zone(workspace, wanted.time_zone)
     else:
         writing = workspace.write("change settings")
     with writing as change:
-        before = change.settings(kind)
+        before = change.settings(type(wanted))
         after = _changed(before, changes)
         refuse_relabelling(change, after)
         change.save_settings(after)

@@ -4,17 +4,15 @@ from typing import Any
 
 import streamlit as st
 
-from botsieve.billing.previews.standing import preview_automatic
 from botsieve.causes.cause import Cause, Limits
 from botsieve.causes.registry import CAUSES
 from botsieve.insight.rule_preview import RulePreview, preview_rule
-from botsieve.review.settings import ReviewSettings
 from botsieve.review.standing import standing_rules
 from botsieve.settings import change_settings
 from botsieve.wording import counted
 from botsieve.workspace import Section
 from pages.setup.standing import confirm_standing, standing_toggle
-from pages.widgets.effect import accepted, effect_of, propose, proposed, withdraw
+from pages.widgets.effect import settings_accepted
 from pages.widgets.session import currency, current_workspace
 
 
@@ -63,13 +61,7 @@ def limits_form(section: type[Section], names: list[str]) -> None:
         entered = {name: _field(saved, name) for name in names}
         barred = not workspace.may("change settings")
         asked = st.form_submit_button("Save", icon=":material/save:", disabled=barred)
-    wanted, key = saved.model_copy(update=entered), f"save {section.section}"
-    if isinstance(wanted, ReviewSettings) and wanted.automatic:
-        if asked:
-            propose(key)
-        asked = proposed(key) and accepted(key, effect_of(preview_automatic, wanted), "Save it")
-    if asked:
-        withdraw(key)
+    if settings_accepted(f"save {section.section}", saved.model_copy(update=entered), asked=asked):
         _save(section.section, entered)
         st.rerun()
 

@@ -5,8 +5,9 @@ from typing import Any
 import streamlit as st
 
 from botsieve.errors import BotsieveError
-from botsieve.settings import as_typed, change_settings, choices
+from botsieve.settings import as_typed, change_settings, choices, wanted_settings
 from botsieve.workspace import Section
+from pages.widgets.effect import settings_accepted
 from pages.widgets.session import current_workspace
 from pages.widgets.text import show_error
 
@@ -25,13 +26,14 @@ def settings_form(section: type[Section]) -> None:
         for name, value in entered.items()
         if value not in (shown[name], as_typed(shown[name]))
     }
-    if saved and changes:
-        try:
+    try:
+        wanted = wanted_settings(workspace, section.section, changes)
+        if changes and settings_accepted(key, wanted, asked=saved):
             stored = change_settings(workspace, section.section, changes).model_dump(mode="json")
-        except BotsieveError as error:
-            show_error(error)
-            return
-        st.session_state[f"{key} saved"] = True
+            st.session_state[f"{key} saved"] = True
+    except BotsieveError as error:
+        show_error(error)
+        return
     st.session_state[f"{key} shown"] = stored
     if stored != shown:
         st.rerun()

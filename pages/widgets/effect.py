@@ -8,8 +8,10 @@ import pandas as pd
 import streamlit as st
 
 from botsieve.billing.previews.effect import Effect
+from botsieve.billing.previews.settings import preview_settings
 from botsieve.review.closed_months import digest
 from botsieve.review.prices import money
+from botsieve.workspace import Section
 from pages.widgets.session import current_workspace
 from pages.widgets.text import plain
 
@@ -53,6 +55,18 @@ def accepted(key: str, effect: Effect, label: str) -> bool:
     if pressed:
         withdraw(key)
     return pressed
+
+
+def settings_accepted(key: str, wanted: Section, *, asked: bool) -> bool:
+    """Whether to save now: when asked, or at the second press where there is an effect to weigh."""
+    if asked:
+        propose(key)
+    if not proposed(key):
+        return False
+    if (effect := effect_of(preview_settings, wanted)).details:
+        return accepted(key, effect, "Save it")
+    withdraw(key)
+    return asked
 
 
 @st.cache_resource(max_entries=32, show_spinner="Working out the effect")

@@ -5,16 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from botsieve.cli.context import Columns, Month, mapping_of, open_workspace
+from botsieve.cli.context import Columns, Month, Preview, mapping_of, open_workspace
 
 if TYPE_CHECKING:
     from botsieve.billing.checklist import Checklist
 
 commands = typer.Typer()
-
-Preview = Annotated[
-    bool, typer.Option("--preview", help="Show the months, clicks and money, and change nothing.")
-]
 
 
 @commands.command()

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 Month = Annotated[str, typer.Option(metavar="YYYY-MM", help="The month.")]
 AnyMonth = Annotated[str | None, typer.Option(metavar="YYYY-MM", help="Only this month.")]
+Preview = Annotated[
+    bool, typer.Option("--preview", help="Show the months, clicks and money, and change nothing.")
+]
 Columns = Annotated[
     list[str] | None,
     typer.Option("--map", metavar="FIELD=COLUMN", help="Read a field from this column."),

@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from botsieve.cli.billing import Preview
-from botsieve.cli.context import Month, open_workspace
+from botsieve.cli.context import Month, Preview, open_workspace
 from botsieve.errors import BotsieveError
 
 commands = typer.Typer()

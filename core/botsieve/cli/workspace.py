@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from botsieve.cli.context import open_workspace
+from botsieve.cli.context import Preview, open_workspace
 from botsieve.cli.serving import Host
 
 commands = typer.Typer()
@@ -73,10 +73,17 @@ def change(
     context: typer.Context,
     name: Annotated[str, typer.Argument(help="Such as site.time_zone.")],
     value: Annotated[str, typer.Argument(help="Text, a number, true or false, or JSON.")],
+    preview: Preview = False,
 ) -> None:
     """Change one setting."""
-    from botsieve.settings import change_settings
+    from botsieve.settings import change_settings, wanted_settings
 
     section, _, field = name.partition(".")
+    if preview:
+        from botsieve.billing.previews.settings import preview_settings
+
+        workspace = open_workspace(context)
+        typer.echo(preview_settings(workspace, wanted_settings(workspace, section, {field: value})))
+        return
     changed = change_settings(open_workspace(context), section, {field: value})
     typer.echo(f"{name} = {json.dumps(changed.model_dump(mode='json')[field], ensure_ascii=False)}")
