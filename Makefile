@@ -7,7 +7,7 @@ PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope
 # Libraries are compiled as they are first imported, so that must be kept.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-slow test-all check chromium
+.PHONY: run test test-slow test-all check chromium nginx
 
 run: .venv/installed
 	$(BIN)/botsieve console
@@ -15,10 +15,10 @@ run: .venv/installed
 test: .venv/installed-dev chromium
 	$(PYTEST) -m "not slow"
 
-test-slow: .venv/installed-dev chromium
+test-slow: .venv/installed-dev chromium nginx
 	$(PYTEST) -m slow
 
-test-all: .venv/installed-dev chromium
+test-all: .venv/installed-dev chromium nginx
 	$(PYTEST)
 
 check: .venv/installed-dev
@@ -47,3 +47,10 @@ chromium:
 	else \
 		echo "The browser tests need Chromium: install it (sudo apt install chromium), or name it in BOTSIEVE_CHROMIUM."; \
 	fi
+
+# Debian's nginx is unpacked, since installing it would start a web server on port 80.
+nginx: | .venv/pyvenv.cfg
+	@PATH="$(BIN):$$PATH" command -v nginx || ( \
+		cd .venv && { [ "$$(id -u)" != 0 ] || apt-get update -qq; } && apt-get download -qq nginx && \
+		dpkg-deb --extract nginx_*.deb nginx && ln -s ../nginx/usr/sbin/nginx bin/nginx \
+	) || echo "The test of sign-in over TLS is skipped until nginx is installed."

@@ -5,6 +5,7 @@ import re
 import shutil
 import socket
 import subprocess
+import sysconfig
 
 import pytest
 from playwright.sync_api import expect
@@ -14,9 +15,11 @@ from browser.driving import ROOT, download, go_to, open_tab
 from browser.signing_in import provider, serving_team, sign_in
 from builders import clicks, store
 
+NGINX = shutil.which("nginx") or shutil.which("nginx", path=sysconfig.get_path("scripts"))
+
 pytestmark = [
     pytest.mark.slow,
-    pytest.mark.skipif(not all(map(shutil.which, ["nginx", "openssl"])), reason="needs nginx"),
+    pytest.mark.skipif(not (NGINX and shutil.which("openssl")), reason="needs nginx and openssl"),
     pytest.mark.filterwarnings("ignore::DeprecationWarning"),  # the provider's
 ]
 
@@ -36,7 +39,7 @@ def nginx(folder, port, console):
         + server.replace("http://127.0.0.1:8501", console)
         + "}"
     )
-    with subprocess.Popen(["nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as proxy:
+    with subprocess.Popen([NGINX, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as proxy:
         try:
             while proxy.poll() is None:
                 with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
