@@ -27,8 +27,9 @@ def settings_form(section: type[Section]) -> None:
         if value not in (shown[name], as_typed(shown[name]))
     }
     try:
-        wanted = wanted_settings(workspace, section.section, changes)
-        if changes and settings_accepted(key, wanted, asked=saved):
+        if changes and settings_accepted(
+            key, wanted_settings(workspace, section.section, changes), asked=saved
+        ):
             stored = change_settings(workspace, section.section, changes).model_dump(mode="json")
             st.session_state[f"{key} saved"] = True
     except BotsieveError as error:
