@@ -54,7 +54,7 @@ def in_sample() -> bool:
 
 def is_empty() -> bool:
     snapshot = current_workspace().read()
-    return not in_sample() and not snapshot.count("clicks") + snapshot.count("requests")
+    return not in_sample() and not snapshot.holds_traffic()
 
 
 def enter_sample() -> None:

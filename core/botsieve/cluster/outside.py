@@ -116,7 +116,7 @@ def _partitions(paths: Paths) -> list[Path]:
 
 
 def _refuse_whole_logs(snapshot: Snapshot) -> None:
-    if snapshot.count("clicks") + snapshot.count("requests") and not holds_extract(snapshot):
+    if snapshot.holds_traffic() and not holds_extract(snapshot):
         raise BotsieveError(
             "This workspace holds imported logs, and an extract never mixes with those. Use "
             f"another workspace, with --model-from {snapshot.root} to score with this one's model."

@@ -190,9 +190,8 @@ def _is_simulated(scratch: Scratch) -> bool:
 
 
 def _refuse_simulated_with_real(snapshot: Snapshot, report: ImportReport) -> None:
-    has_data = snapshot.count("clicks") or snapshot.count("requests")
     brings_data = any(each.loaded + each.duplicates for each in report.by_table)
-    if has_data and brings_data and report.simulated != snapshot.simulated:
+    if snapshot.holds_traffic() and brings_data and report.simulated != snapshot.simulated:
         here, coming = ("your own", "simulated") if report.simulated else ("simulated", "your own")
         raise BotsieveError(
             f"This workspace holds {here} data, and these rows are {coming}. The two never mix: "

@@ -48,7 +48,7 @@ def preview(snapshot: Snapshot, table: TableName, path: Path, options: ImportOpt
     cells = file.first_cells
     matched = file.fields.match(cells.column_names, file.options.mapping)
     rows = cells[:_PREVIEW_ROWS].to_pandas()
-    home = None if snapshot.count("clicks") + snapshot.count("requests") else suggested_home(file)
+    home = None if snapshot.holds_traffic() else suggested_home(file)
     return Preview(file.source.format, rows, matched, file.options.mapping, home)
 
 

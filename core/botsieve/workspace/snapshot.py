@@ -93,6 +93,9 @@ class Snapshot(Queries):
     def count(self, table: str) -> int:
         return sum(part.rows for part in self.parts(table))
 
+    def holds_traffic(self) -> bool:
+        return bool(self.count("clicks") or self.count("requests"))
+
     def months(self, table: str) -> list[str]:
         """The months in which a bulk table has rows, oldest first."""
         return sorted({part.month for part in self.parts(table) if part.rows})

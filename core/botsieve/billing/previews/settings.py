@@ -24,8 +24,7 @@ def preview_settings(workspace: Workspace, wanted: Section) -> Effect:
         return preview_automatic(workspace, wanted)
     snapshot = workspace.read()
     currency, zone = snapshot.settings(BillingSettings).currency, snapshot.site.time_zone
-    has_logs = snapshot.count("clicks") + snapshot.count("requests")
-    if isinstance(wanted, SiteSettings) and wanted.time_zone != zone and has_logs:
+    if isinstance(wanted, SiteSettings) and wanted.time_zone != zone and snapshot.holds_traffic():
         detail = f"Months would go by {wanted.time_zone}, in place of {zone}."
         return Effect(currency, tuple(_moved(snapshot, wanted.time_zone)), (_REZONED,), (detail,))
     return Effect(currency, ())
