@@ -78,7 +78,7 @@ point_to_rises(month)
 
 st.subheader("Clicks by day", anchor=False)
 st.plotly_chart(by_day(found.days))
-st.caption("Below, spam is what is confirmed, or flagged and still undecided. Ham is all else.")
+st.caption("Below, spam is what is confirmed, or flagged and still undecided. All else is valid.")
 
 left, right = st.columns(2, gap="large")
 left.subheader("Hour of day", anchor=False)

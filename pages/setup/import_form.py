@@ -199,7 +199,7 @@ def _options(zone: str) -> ImportOptions:
             help="For a log in a layout of its own: nginx's log_format or Apache's LogFormat.",
         )
         with st.container(horizontal=True):
-            reviewed = _months("Reviewed months", "ham, although it has no spam label", unreviewed)
+            reviewed = _months("Reviewed months", "valid, though it has no spam label", unreviewed)
             skipped = _months("Unreviewed months", "unknown, although it has spam labels", [])
     return ImportOptions.model_validate(given | {"reviewed": reviewed, "unreviewed": skipped})
 

@@ -106,8 +106,8 @@ def _retrain(subject: Subject) -> Job | None:
     if subject == "clicks":
         st.caption(
             "In a closed month, a scored click that nothing flagged and nobody removed counts as "
-            "ham. A flagged click that nobody decided stays unknown, as do the undecided clicks of "
-            "an open month. Standing and automatic decisions are never labels."
+            "valid. A flagged click that nobody decided stays unknown, as do the undecided clicks "
+            "of an open month. Standing and automatic decisions are never labels."
         )
     if st.button("Retrain and compare", icon=":material/refresh:"):
         begin(title, retrain, subject=subject)

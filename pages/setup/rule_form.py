@@ -79,7 +79,7 @@ def _effect(month: str, preview: RulePreview) -> None:
     if preview.leaving.clicks:
         st.markdown(f":blue[:material/remove:] Leaving it: {preview.leaving.text(currency())}")
     if preview.ham:
-        st.caption(f"Known to be ham among them: {counted(preview.ham, 'click')}.")
+        st.caption(f"Known to be valid among them: {counted(preview.ham, 'click')}.")
 
 
 def _field(saved: Section, name: str) -> Any:

@@ -18,7 +18,7 @@ from pages.widgets.trail import NO_TOOLBAR
 _COLUMNS = {
     "local_time": st.column_config.DatetimeColumn("Time", format="ddd D MMM HH:mm:ss"),
     "action": st.column_config.TextColumn("Action"),
-    "weight": st.column_config.NumberColumn("Log-odds added", format="%+.2f"),
+    "weight": st.column_config.NumberColumn("Weight", format="%+.2f"),
 }
 
 

@@ -24,7 +24,7 @@ def test_retrain_compare_activate_and_roll_back(console, workspace):
     shows(page, "780 rows, 180 of them spam")
 
     page.get_by_role("tab", name="Train").click()
-    shows(page, "nobody removed counts as ham")
+    shows(page, "nobody removed counts as valid")
     press(page, "Retrain and compare")
     shows(page, "Compared on 2025-10")
     assert active_card(workspace, "clicks").model_id == first

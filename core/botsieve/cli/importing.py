@@ -62,7 +62,7 @@ def import_files(
     ] = None,
     reviewed: Annotated[
         list[str] | None,
-        typer.Option(metavar="YYYY-MM", help="Its zeros are ham, although it has no spam label."),
+        typer.Option(metavar="YYYY-MM", help="Its zeros are valid, though it has no spam label."),
     ] = None,
     unreviewed: Annotated[
         list[str] | None,

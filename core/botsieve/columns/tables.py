@@ -113,7 +113,7 @@ LABEL = StoredColumn(
     Holds.NOTHING_PERSONAL,
     aliases="spam_removed_id is_spam spam is_bot is_fraud is_crawler",
     read=values.label,
-    rejection="The label is neither spam nor ham",
+    rejection="The label is neither spam nor valid",
 )
 IMPORT_ID = StoredColumn("import_id", "INTEGER", Holds.NOTHING_PERSONAL, in_files=False)
 

@@ -100,7 +100,7 @@ class ImportReport(BaseModel):
             notes.append(f"New labels for {self.table} already here: {self.labels_taken:,}.")
         if self.spam_labels_kept:
             notes.append(
-                f"Still spam, as imported earlier, though now labelled ham: "
+                f"Still spam, as imported earlier, though now labelled valid: "
                 f"{self.spam_labels_kept:,}. To change that, take the earlier import back."
             )
         if self.replaced_characters:

@@ -81,7 +81,7 @@ class ModelCard(BaseModel, frozen=True):
     @property
     def held_out_text(self) -> str:
         if not (held := self.held_out) or held.auc is None:
-            return "not measured, for want of later days with both spam and ham"
+            return "not measured, for want of later days with both spam and valid rows"
         return f"precision {held.precision:.3f}, recall {held.recall:.3f}, AUC {held.auc:.3f}"
 
 

@@ -52,7 +52,9 @@ class Outcome:
         if not self.decided:
             return f"Nothing changed: {counted(self.unchanged, self.unit)} already {done}."
         text = f"{done.capitalize()} {counted(self.decided, self.unit)}"
-        text += f" as {self.verdict} (decision {self.decision_id})."
+        text += (
+            f" as {'spam' if self.verdict == 'spam' else 'valid'} (decision {self.decision_id})."
+        )
         text += f" {self.unchanged:,} more already {done}." * bool(self.unchanged)
         whom = ", ".join(
             f"{each.decided_by} on {counted(each.count, self.unit)} (decision {each.decision_id})"

@@ -58,7 +58,7 @@ def confusion_matrix(figures: Figures) -> pd.DataFrame:
             "Flagged": [figures.found, wrong],
             "Not flagged": [missed, figures.rows - figures.flagged - missed],
         },
-        index=["Labelled spam", "Labelled ham"],
+        index=["Labelled spam", "Labelled valid"],
     )
 
 
@@ -78,7 +78,7 @@ def ranking(sizes: "pd.Series[float]", limit: int = 12) -> go.Figure:
 
 def dependence(values: "pd.Series[float]", added: "pd.Series[float]") -> go.Figure:
     points = go.Scatter(x=values, y=added, mode="markers", marker={"color": ACCENT, "opacity": 0.5})
-    figure = go.Figure(points).update_yaxes(title="Added to the log-odds")
+    figure = go.Figure(points).update_yaxes(title="Weight towards spam")
     wide = values.min() > 0 and values.max() > 100 * values.min()
     return framed(figure.update_xaxes(title=label(values.name), type="log" if wide else "linear"))
 

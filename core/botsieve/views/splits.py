@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from botsieve.views.theme import HAM, SPAM, framed, label
 
 
-def by_hour(counts: pd.DataFrame, names: tuple[str, str] = ("Spam", "Ham")) -> go.Figure:
+def by_hour(counts: pd.DataFrame, names: tuple[str, str] = ("Spam", "Valid")) -> go.Figure:
     """`counts` has `hour`, `spam` and `ham`. Each side is drawn as shares of its own total."""
     counts = counts.set_index("hour").reindex(range(24), fill_value=0)
     figure = _side_by_side(counts, list(range(24)), names)
@@ -16,7 +16,7 @@ def by_hour(counts: pd.DataFrame, names: tuple[str, str] = ("Spam", "Ham")) -> g
 
 
 def by_group(
-    counts: pd.DataFrame, column: str, names: tuple[str, str] = ("Spam", "Ham"), limit: int = 8
+    counts: pd.DataFrame, column: str, names: tuple[str, str] = ("Spam", "Valid"), limit: int = 8
 ) -> go.Figure:
     """`counts` has `column`, `spam` and `ham`. Groups past the `limit` largest are added up."""
     counts = counts.fillna({column: "Unknown"}).set_index(column)[["spam", "ham"]]

@@ -49,7 +49,7 @@ def waterfall(explanation: Explanation, topics: int = 6) -> go.Figure:
     ends = [0, *accumulate(value for _, value, _ in steps[:-1])]
     room = _LABEL_ROOM * (max(ends) - min(ends))
     figure.update_xaxes(
-        title="← a person  ·  log-odds  ·  spam →", range=[min(ends) - room, max(ends) + room]
+        title="← a person  ·  weight  ·  spam →", range=[min(ends) - room, max(ends) + room]
     )
     figure.update_yaxes(autorange="reversed", dtick=1)
     return framed(figure, height=70 + 30 * len(steps)).update_layout(margin_r=_LABEL_PX)

@@ -127,7 +127,7 @@ def require_both_classes(examples: Examples, subject: Subject) -> None:
         unit = "clicks" if subject == "clicks" else "user weeks"
         raise TooFewLabels(
             f"Training needs at least {FEWEST_OF_A_CLASS} {unit} labelled spam and as many "
-            f"labelled ham; there are {examples.label.sum():,} and {(~examples.label).sum():,}. "
+            f"labelled valid; there are {examples.label.sum():,} and {(~examples.label).sum():,}. "
             "Import labelled logs, confirm and clear more cases, or learn from the crawlers that "
             "name themselves."
         )
