@@ -15,6 +15,7 @@ from botsieve.ingest.fields.countries import countries
 from botsieve.ingest.home import Home
 from botsieve.ingest.settings import ImportSettings
 from botsieve.models.aanet.settings import AanetSettings
+from botsieve.orders.settings import OrderSettings
 from botsieve.review.settings import ReviewSettings
 from botsieve.upkeep.rezoning import write_in_zone
 from botsieve.users.settings import MapSettings
@@ -30,6 +31,7 @@ def sections() -> dict[str, type[Section]]:
     declared = (
         SiteSettings,
         ImportSettings,
+        OrderSettings,
         RuleSettings,
         SpikeSettings,
         CampaignSettings,

@@ -1,1 +1,1 @@
-"""The columns of clicks and requests. Storage, imports and erasure all follow `tables.py`."""
+"""The columns of clicks, requests and orders. Storage, imports and erasure follow `tables.py`."""

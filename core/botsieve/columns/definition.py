@@ -16,6 +16,8 @@ class Holds(Enum):
     """What the person sent or did. Emptied in their rows; in others they are struck from it."""
     LOGGED = auto()
     """A log's text that is kept in the person's rows, with their name struck from it."""
+    PARTNER = auto()
+    """Who sent the click. As `LOGGED`, but the row's identities are hashed or erased in it."""
     TARGET = auto()
     """A store or product. It may equal a user's id by chance, so only a URL's path is searched."""
     PROSE = auto()

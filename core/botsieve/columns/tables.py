@@ -1,4 +1,4 @@
-"""Every column of clicks and requests. docs/architecture.md says how to add one."""
+"""Every column of clicks, requests and orders. docs/architecture.md says how to add one."""
 
 from dataclasses import replace
 
@@ -116,9 +116,29 @@ LABEL = StoredColumn(
     rejection="The label is neither spam nor valid",
 )
 IMPORT_ID = StoredColumn("import_id", "INTEGER", Holds.NOTHING_PERSONAL, in_files=False)
+# Where a click came from. A URL's parameters of these names count too, as `tags.py` says.
+TAGS = (
+    _text(
+        "publisher",
+        Holds.PARTNER,
+        "publisher_name affiliate affiliate_name partner partner_name publisher_id pub_id "
+        "affiliate_id aff_id partner_id",
+    ),
+    _text("campaign", Holds.URL, "campaign_name kampanj campaign_id"),
+    *(
+        _text(f"utm_{tag}", Holds.URL)
+        for tag in ("source", "medium", "campaign", "term", "content")
+    ),
+)
+# The columns that an import was told to keep, by their names. A row has only its filled ones.
+OWN = StoredColumn("own", "MAP(VARCHAR, VARCHAR)", Holds.DETAIL, in_files=False)
 
+_DATE = InputField("date", aliases="datum day", repeats=False)
+_CURRENCY = InputField("currency", aliases="currency_code valuta")
+_STORE_IDS = "ftgid shop_id merchant_id advertiser_id"
+_STORE_NAMES = "store shop shop_name merchant merchant_name advertiser butik"
 _OTHER_FIELDS = (
-    InputField("date", aliases="datum day", repeats=False),
+    _DATE,
     InputField(
         "forwarded_for",
         aliases="x_forwarded_for http_x_forwarded_for xff request.headers.X-Forwarded-For "
@@ -145,12 +165,8 @@ _CLICKS = EventTable(
         TIME,
         IP,
         USER_ID,
-        _text("store_id", Holds.TARGET, "ftgid shop_id merchant_id advertiser_id", compared=True),
-        _text(
-            "store_name",
-            Holds.TARGET,
-            "store shop shop_name merchant merchant_name advertiser butik",
-        ),
+        _text("store_id", Holds.TARGET, _STORE_IDS, compared=True),
+        _text("store_name", Holds.TARGET, _STORE_NAMES),
         _text("product_id", Holds.TARGET, "item_id sku", compared=True),
         _text("product_name", Holds.TARGET, "product produkt"),
         _text("offer_id", Holds.TARGET, "pris_id price_id offer", compared=True),
@@ -181,8 +197,10 @@ _CLICKS = EventTable(
         STATUS,
         PROTOCOL,
         NETWORK_KIND,
+        *TAGS,
+        OWN,
     ),
-    other_fields=(*_OTHER_FIELDS, InputField("currency", aliases="currency_code valuta")),
+    other_fields=(*_OTHER_FIELDS, _CURRENCY),
     required=(("time", "date"), ("ip",)),
 )
 
@@ -239,4 +257,21 @@ _REQUESTS = EventTable(
     ),
 )
 
-TABLES = {"clicks": _CLICKS, "requests": _REQUESTS}
+_ORDERS = EventTable(
+    columns=(
+        StoredColumn("order_id", "VARCHAR", Holds.NOTHING_PERSONAL, repeats=False),
+        TIME,
+        # These three are as the file gave them. `orders/attribution.py` finds the order's click.
+        replace(CLICK_ID, compared=True),
+        USER_ID,
+        _text("store_id", Holds.TARGET, _STORE_IDS),
+        StoredColumn("order_value", "DECIMAL(18, 6)", Holds.NOTHING_PERSONAL, compared=True),
+        # Whether it stands for a yes in a click table's own conversion column.
+        StoredColumn("from_clicks", "BOOLEAN", Holds.NOTHING_PERSONAL, in_files=False),
+        IMPORT_ID,
+    ),
+    other_fields=(_DATE, _CURRENCY),
+    required=(("time", "date"), ("click_id", "user_id")),
+)
+
+TABLES = {"clicks": _CLICKS, "requests": _REQUESTS, "orders": _ORDERS}

@@ -1,7 +1,7 @@
 """Where personal data can be: what each text column holds, and what each file is for.
 
-The columns of clicks and requests say so themselves, in `columns/tables.py`. Any other text column
-that is not named here is treated as prose, and a test fails until it is.
+The columns of clicks, requests and orders say so themselves, in `columns/tables.py`. Any other text
+column that is not named here is treated as prose, and a test fails until it is.
 """
 
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _COLUMNS = {
     Holds.LOGGED: "finding_id",
     Holds.PROSE: """
         reason reopen_reason note summary decisions.subject evidence header
-        rejected_rows.file rejected_rows.cause rejected_rows.text
+        rejected_rows.file rejected_rows.cause rejected_rows.text own_rules.name own_rules.filter
     """,
     Holds.DOCUMENT: "decisions.evidence report mapping card comparison checklist",
     Holds.NOTHING_PERSONAL: """
@@ -30,7 +30,7 @@ _COLUMNS = {
         action cause causes chosen_as currency kind list pattern
         scope status subject verdict
         month carried_in settled table_name parts.path parts.tag section settings.value
-        checksums.path list_entries.value click_values.features
+        checksums.path list_entries.value click_values.features own_columns.name own_rules.category
     """,
 }
 _HOLDS = {name: holds for holds, names in _COLUMNS.items() for name in names.split()}

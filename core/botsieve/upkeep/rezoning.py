@@ -8,7 +8,7 @@ from botsieve.upkeep.exclusive_access import exclusive_access
 from botsieve.workspace import Part, Period, Snapshot, Transaction, Workspace
 from botsieve.workspace.period import local_time
 
-_FILED_BY_MONTH = ("clicks", "requests", "decided_clicks")
+_FILED_BY_MONTH = ("clicks", "requests", "orders", "decided_clicks")
 _SCORES = ("click_scores", "click_flags", "click_values", "user_scores")
 
 

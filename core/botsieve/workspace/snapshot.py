@@ -1,6 +1,8 @@
 """Reading: a private, unchanging picture of the workspace, which locks nobody out."""
 
-from collections.abc import Hashable, Iterator
+import hashlib
+import threading
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -38,6 +40,7 @@ class Snapshot(Queries):
         """Differs after every write, so it can key a cache."""
         self._database = catalogue.copy_to_memory(root)
         self._stored_revision = revision_of(root)
+        self._lending, self._lent = threading.RLock(), set[str]()
         catalogue.require_sound_data(root, self._database, thorough=False)
         self.site = self.settings(SiteSettings)
         self._database.execute(
@@ -85,6 +88,16 @@ class Snapshot(Queries):
         if not kept:
             kept.append(self.arrow(sql, **arguments, **period.bounds))
         return kept[0]
+
+    def lend(self, key: Hashable, make: Callable[[], pa.Table]) -> str:
+        """The name under which this snapshot's queries can read rows that were worked out."""
+        name = f"lent.t{hashlib.sha256(repr(key).encode()).hexdigest()[:20]}"
+        with self._lending:
+            if name not in self._lent:
+                self.rows("ATTACH IF NOT EXISTS ':memory:' AS lent")  # so it is no stored table
+                self.rows(f"CREATE TABLE {name} AS FROM given", given=make())
+                self._lent.add(name)
+        return name
 
     def columns(self, table: str) -> dict[str, str]:
         """A bulk table's column names and types."""

@@ -27,8 +27,8 @@ LOG = "".join(
 STORES = ["/go/{store}/*", "/api/lead?to={store}"]
 
 
-def clicks(workspace):
-    return workspace.read().rows("FROM clicks ORDER BY time, click_id")
+def clicks(workspace, columns="*"):
+    return workspace.read().rows(f"SELECT {columns} FROM clicks ORDER BY time, click_id")
 
 
 def stores(workspace):
@@ -48,7 +48,7 @@ def test_a_recount_gives_what_an_import_would_and_can_be_reversed(workspace, loa
 
     assert recount(workspace, chosen) == shown
     assert stores(workspace) == ["Bok & Co", "b"]
-    recounted = [row[:-6] + row[-5:] for row in clicks(workspace)]  # but for the import's number
+    recounted = clicks(workspace, "* EXCLUDE (import_id)")
     recount(workspace, choose_shapes(workspace, afresh=True))
     assert clicks(workspace) == at_first
 
@@ -57,7 +57,7 @@ def test_a_recount_gives_what_an_import_would_and_can_be_reversed(workspace, loa
     take_back(workspace, 1)
     assert clicks(workspace) == []
     import_clicks(workspace, [save(LOG)])
-    assert [row[:-6] + row[-5:] for row in clicks(workspace)] == recounted
+    assert clicks(workspace, "* EXCLUDE (import_id)") == recounted
 
 
 @pytest.mark.slow

@@ -217,6 +217,8 @@ def _click_columns(rows: Rows, shared: dict[str, Column], settings: ImportSettin
     price = shared["price"]
     columns = {field: shared[field] for field in _TARGET_FIELDS}
     columns["price"] = only(pc.greater_equal(price, 0), price)
+    columns["campaign"] = first_of(shared["campaign"], lambda: shared["utm_campaign"])
+    columns["own"] = pa.nulls(len(rows), pa.map_(pa.string(), pa.string()))
     # A table's own method or status may be something else, such as a way to pay.
     columns["method"] = _http_methods(rows, shared)
     columns["status"] = only(pc.less(shared["status"], 600), shared["status"])

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from botsieve.columns.tags import tagged_url, tags_in
 from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.log_lines import judge_lines
 from botsieve.ingest.fields.urls import Urls
@@ -228,7 +229,10 @@ def _added_rows(
         "status": "if(status < 600, status, NULL)",
         "import_id": "click_import_id",
         "price": "NULL",
-    } | {name: f"new.{name}" for name in _TARGETS}
+        "own": "NULL",
+    }
+    own |= {name: f"new.{name}" for name in _TARGETS}
+    own |= tags_in(tagged_url("line.url", "line.referrer"))
     columns = ", ".join(
         f'{own.get(name, f"line.{name}")} AS "{name}"' for name in snapshot.columns("clicks")
     )

@@ -75,3 +75,19 @@ CREATE TABLE standing_rules (
     made_by VARCHAR NOT NULL,
     made_at TIMESTAMP NOT NULL
 );
+
+-- Only ever appended to: each change of an own rule is a new version.
+CREATE TABLE own_rules (
+    rule_id INTEGER NOT NULL,
+    version INTEGER NOT NULL,
+    name VARCHAR NOT NULL,
+    filter VARCHAR NOT NULL,
+    allowed INTEGER,
+    period_s INTEGER,
+    action VARCHAR NOT NULL,
+    category VARCHAR NOT NULL,
+    note VARCHAR NOT NULL,
+    removed BOOLEAN NOT NULL,
+    made_by VARCHAR NOT NULL,
+    made_at TIMESTAMP NOT NULL
+);

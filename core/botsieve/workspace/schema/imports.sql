@@ -10,7 +10,7 @@ CREATE TABLE imports (
 
 CREATE VIEW live_imports AS FROM imports WHERE taken_back_at IS NULL;
 
--- layout.clicks and layout.requests are made from botsieve/columns/tables.py.
+-- layout.clicks, layout.requests and layout.orders are made from botsieve/columns/tables.py.
 
 -- In these two, `time` is that of the import.
 CREATE TABLE layout.rejected_rows (
@@ -35,3 +35,6 @@ CREATE TABLE column_mappings (
     header VARCHAR NOT NULL,  -- the column names, normalised and sorted
     mapping JSON NOT NULL
 );
+
+-- The keys that each import wrote in the clicks' column `own`.
+CREATE TABLE own_columns (import_id INTEGER NOT NULL, name VARCHAR NOT NULL);

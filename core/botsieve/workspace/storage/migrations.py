@@ -5,32 +5,34 @@ does the same to an existing workspace. Model cards carry a format of their own:
 it rewrites both the table `models` and each `card.json`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import duckdb
 
 from botsieve.columns.tables import TABLES
-from botsieve.workspace.storage.checksums import Damaged, update_checksums
+from botsieve.columns.tags import tagged_url, tags_in
+from botsieve.workspace.storage.checksums import Damaged, stored_checksums, update_checksums
 from botsieve.workspace.storage.swap import Swap
 
 Migration = Callable[[duckdb.DuckDBPyConnection, Swap], None]
 """Changes a copy of the catalogue, and writes changed files to `swap.replacement(file)`."""
 
 
-def add_columns(table: str, *names: str) -> Migration:
-    """The step for new last columns of clicks or requests. They are empty in the stored rows."""
+def add_columns(table: str, *names: str, values: Mapping[str, str] | None = None) -> Migration:
+    """The step for new last columns. In the stored rows they are empty, or have SQL `values`."""
 
     def step(database: duckdb.DuckDBPyConnection, swap: Swap) -> None:
         types = {column.name: column.type for column in TABLES[table].columns}
         for name in names:
             database.execute(f'ALTER TABLE layout.{table} ADD COLUMN "{name}" {types[name]}')
-        empty = ", ".join(f'NULL::{types[name]} AS "{name}"' for name in names)
+        given = dict.fromkeys(names, "NULL") | dict(values or {})
+        added = ", ".join(f'({given[name]})::{types[name]} AS "{name}"' for name in names)
         paths = database.execute("SELECT path FROM parts WHERE table_name = ?", [table]).fetchall()
         for (path,) in paths:
             new = swap.replacement(swap.root / path)
             old = new if new.exists() else swap.root / path  # an earlier step may have changed it
-            rows = database.read_parquet(str(old), hive_partitioning=False).select(f"*, {empty}")
+            rows = database.read_parquet(str(old), hive_partitioning=False).select(f"*, {added}")
             rows.write_parquet(str(new), compression="zstd", use_tmp_file=True)
 
     return step
@@ -66,7 +68,31 @@ def _unreadable(database: duckdb.DuckDBPyConnection, root: Path, path: str) -> s
     return None
 
 
-STEPS: list[Migration] = [_to_format_2]
+def _to_format_3(database: duckdb.DuckDBPyConnection, swap: Swap) -> None:
+    """Clicks say where they came from and keep the user's own columns; orders; own rules."""
+    clicks = [file for file in stored_checksums(database) if file.path.startswith("data/clicks/")]
+    if faults := [fault for file in clicks if (fault := file.fault(swap.root))]:
+        raise Damaged(swap.root, faults)
+    database.execute(
+        """
+        CREATE TABLE layout.orders (
+            order_id VARCHAR, time TIMESTAMP, click_id VARCHAR, user_id VARCHAR, store_id VARCHAR,
+            order_value DECIMAL(18, 6), from_clicks BOOLEAN, import_id INTEGER
+        );
+        CREATE TABLE own_columns (import_id INTEGER NOT NULL, name VARCHAR NOT NULL);
+        CREATE TABLE own_rules (
+            rule_id INTEGER NOT NULL, version INTEGER NOT NULL, name VARCHAR NOT NULL,
+            filter VARCHAR NOT NULL, allowed INTEGER, period_s INTEGER, action VARCHAR NOT NULL,
+            category VARCHAR NOT NULL, note VARCHAR NOT NULL, removed BOOLEAN NOT NULL,
+            made_by VARCHAR NOT NULL, made_at TIMESTAMP NOT NULL
+        );
+        """
+    )
+    tags = tags_in(tagged_url("url", "referrer"))
+    add_columns("clicks", *tags, "own", values=tags)(database, swap)
+
+
+STEPS: list[Migration] = [_to_format_2, _to_format_3]
 """The first takes format 1 to 2."""
 
 

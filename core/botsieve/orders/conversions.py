@@ -1,0 +1,96 @@
+"""Any clicks' orders, against the number that their stores' clicks usually lead to."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from botsieve.orders.expectation import inputs_of, orders_of
+from botsieve.wording import counted
+from botsieve.workspace import Period, Snapshot
+
+_TAIL = 0.025
+
+COUNTED = """
+    coalesce(sum(orders) FILTER (expected_orders IS NOT NULL), 0)::BIGINT AS counted_orders,
+    coalesce(sum(expected_orders), 0) AS expected
+"""
+"""SQL for the two fields of `Conversions`, over a group of the rows of `with_orders`."""
+
+
+@dataclass(frozen=True)
+class Conversions:
+    """Counted over the clicks that have an expectation."""
+
+    orders: int
+    expected: float
+
+    @property
+    def ratio(self) -> float | None:
+        return self.orders / self.expected if self.expected else None
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Garwood's exact 95% interval for orders ÷ expected. It is unbounded if none are due."""
+        from scipy.special import gammaincinv  # slow to load
+
+        if not self.expected:
+            return 0.0, float("inf")
+        low = gammaincinv(self.orders, _TAIL) if self.orders else 0
+        high = gammaincinv(self.orders + 1, 1 - _TAIL)
+        return float(low / self.expected), float(high / self.expected)
+
+    def __str__(self) -> str:
+        if not self.expected:
+            return "Orders cannot tell: the stores report none for this time, or it is too soon."
+        found = counted(self.orders, "order") if self.orders else "No orders"
+        low, high = self.interval
+        if self.expected < 1:
+            verdict = "more than usual" if low > 1 else "too few clicks to tell"
+            return f"{found}, where less than one was expected: {verdict}."
+        if low <= 1 <= high:
+            verdict = "as usual" if low > 0.5 else "too few clicks to tell"
+        else:
+            verdict = "fewer than usual" if high < 1 else "more than usual"
+        return (
+            f"{found}, where about {self.expected:,.0f} {'was' if self.expected < 1.5 else 'were'} "
+            f"expected: {verdict} (likely {low:.0%} to {high:.0%} of the usual rate)."
+        )
+
+
+def has_orders(snapshot: Snapshot) -> bool:
+    return snapshot.count("orders") > 0
+
+
+def with_orders(snapshot: Snapshot, period: Period, clicks: str) -> str:
+    """SQL for `clicks` with `orders`, `order_value` and `expected_orders`. Run it on this snapshot.
+
+    `clicks` is SQL for clicks within the period, with `click_id`, `time` and `store_id`. Give it
+    `user_id` too: where orders name only users, a click with none is then expected to have none.
+
+    `expected_orders` is the store's usual orders for each click in that month. It is NULL where the
+    store reports no orders for that time, or the click is too young to have converted.
+    """
+    months = sorted({part.month for part in snapshot.parts("clicks", period)})
+    if not months or not has_orders(snapshot):
+        return f"""
+            SELECT *, 0 AS orders, NULL::DECIMAL(18, 6) AS order_value,
+                NULL::DOUBLE AS expected_orders
+            FROM ({clicks})
+        """
+    inputs = tuple(inputs_of(snapshot, month) for month in months)
+
+    def lent(table: str) -> str:
+        pieces = (getattr(orders_of(snapshot, month), table) for month in months)
+        return snapshot.lend((table, inputs), lambda: pa.concat_tables(pieces))
+
+    ids = "*COLUMNS('^(click_id|user_id)$')"  # this binds whether or not there is a user_id
+    return f"""
+        SELECT click.* EXCLUDE (_anonymous), coalesce(sale.orders, 0) AS orders, sale.order_value,
+            if(_anonymous, rate.of_anonymous, rate.of_users) AS expected_orders
+        FROM (SELECT *, list_count([{ids}]) < len([{ids}]) AS _anonymous FROM ({clicks})) AS click
+            LEFT JOIN {lent("by_click")} AS sale
+                ON sale.time = click.time AND sale.click_id = click.click_id
+            LEFT JOIN {lent("rates")} AS rate
+                ON rate.store_id IS NOT DISTINCT FROM click.store_id
+                AND click.time BETWEEN rate.first AND rate.last
+    """
