@@ -16,30 +16,14 @@ from botsieve.api.server import PREFIX, create_api
 from botsieve.errors import BotsieveError
 from botsieve.workspace import Workspace
 from botsieve.workspace.access.roles import NotAllowed
-from pages.menu import PAGES, PURPOSES, script_of
+from pages.menu import HOME
 from pages.widgets import frame
+from pages.widgets.navigation import hide_menu, navigate, show_tabs
 from pages.widgets.session import current_workspace, is_empty, worded
 from pages.widgets.sign_in import sign_in_page, sign_in_setup
 from pages.widgets.text import show_error
 
 WIDGETS = Path(__file__).parent / "pages/widgets"
-
-
-def _menu(workspace: Workspace | None) -> dict[str, list[st.Page]]:
-    def page(name: str, title: str, icon: str) -> st.Page:
-        shown = workspace and (name not in PURPOSES or workspace.may(PURPOSES[name]))
-        return st.Page(
-            script_of(name),
-            title=worded(title) if workspace else title,
-            icon=f":material/{icon}:",
-            visibility="visible" if shown else "hidden",
-        )
-
-    welcome = {"": [("welcome", "Welcome", "waving_hand")]} if workspace and is_empty() else {}
-    return {
-        section: [page(*entry) for entry in entries]
-        for section, entries in (welcome | PAGES).items()
-    }
 
 
 def console() -> None:
@@ -49,16 +33,18 @@ def console() -> None:
     try:
         workspace = current_workspace()
     except NotAllowed as refusal:
-        st.navigation(_menu(None), position="hidden")  # so that a link is not "page not found"
+        hide_menu()
         sign_in_page(refusal)
         return
-    page = st.navigation(_menu(workspace), expanded=True)
-    st.set_page_config(page_title=f"{page.title} · Botsieve")
+    script, page = navigate(workspace)
+    title = "Welcome" if page.name == HOME and is_empty() else worded(page.title)
+    st.set_page_config(page_title=f"{title} · Botsieve")
     try:
-        frame.surround(page.title)
-        if page.url_path in PURPOSES:
-            workspace.require(PURPOSES[page.url_path])
-        page.run()
+        frame.surround(title)
+        show_tabs(workspace, page)
+        if page.purpose:
+            workspace.require(page.purpose)
+        script.run()
     except BotsieveError as error:
         show_error(error)
 

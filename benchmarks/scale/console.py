@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import Locator, Page, sync_playwright
 
-from tests.browser.driving import CHROMIUM_FLAGS, find_chromium, open_tab, serving
+from tests.browser.driving import CHROMIUM_FLAGS, find_chromium, link_for, open_tab, serving
 
 _PAGES = [
     *("Overview", "Find clicks", "Stores", "Close the month", "Exports", "Audit trail", "Import"),
@@ -21,15 +21,17 @@ def step_seconds(workspace: Path) -> pd.DataFrame:
     with serving(workspace) as address, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)
         page = open_tab(browser, f"{address}/settings", [])
-        menu = page.get_by_test_id("stSidebarNav")
-        steps = {title: menu.get_by_text(title, exact=True) for title in _PAGES}
-        for title, button in _BUTTONS.items():
-            steps[title] = page.get_by_role("button", name=button).locator("visible=true").first
         rounds = {
-            visit: {title: _seconds(page, step) for title, step in steps.items()}
+            visit: {step: _seconds(page, _target(page, step)) for step in (*_PAGES, *_BUTTONS)}
             for visit in ("first", "again")
         }
     return pd.DataFrame(rounds)
+
+
+def _target(page: Page, step: str) -> Locator:
+    if step in _BUTTONS:
+        return page.get_by_role("button", name=_BUTTONS[step]).locator("visible=true").first
+    return link_for(page, step)
 
 
 def _seconds(page: Page, target: Locator) -> float:

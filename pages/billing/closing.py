@@ -3,10 +3,10 @@
 import streamlit as st
 
 from botsieve.billing.checklist import Checklist
-from botsieve.billing.closing import close_month, prepare_closing, reopen_month
+from botsieve.billing.closing import close_month, reopen_month
 from botsieve.billing.ledger import Books
+from botsieve.billing.routine import checklist_of
 from botsieve.review.closed_months import Closing, closings, digest
-from botsieve.workspace import Workspace
 from botsieve.workspace.period import local_time
 from pages.widgets.jobs import begin
 from pages.widgets.session import current_workspace
@@ -22,7 +22,8 @@ def job_title(books: Books) -> str:
 
 
 def closing_form(books: Books, month: str) -> None:
-    checklist = _checklist(books.workspace, books.snapshot.revision, month)
+    with st.spinner("Checking the month"):
+        checklist = checklist_of(books.workspace, month)
     checks, signing = st.columns([3, 2], border=True)
     with checks:
         st.subheader("Checklist", anchor=False)
@@ -59,11 +60,6 @@ def reopening_form(books: Books, closing: Closing) -> None:
     if reopen:
         st.session_state.done = reopen_month(books.workspace, closing.month, reason)
         st.rerun()
-
-
-@st.cache_data(max_entries=8, show_spinner="Checking the month")
-def _checklist(_workspace: Workspace, revision: str, month: str) -> Checklist:
-    return prepare_closing(_workspace, month)
 
 
 def _show_checks(checklist: Checklist) -> None:

@@ -23,7 +23,11 @@ def show_error(error: object) -> None:
 
 
 def link_to(
-    page: str, label: str, icon: str, query_params: dict[str, Any] | None = None, **looks: Any
+    page: str,
+    label: str,
+    icon: str | None,
+    query_params: dict[str, Any] | None = None,
+    **looks: Any,
 ) -> None:
     """Inside the sample the link says so, in case it is opened in another tab."""
     sample = {"sample": "1"} if st.session_state.get("in_sample") else {}

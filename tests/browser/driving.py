@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -11,6 +12,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
+
+from pages.menu import MENU
 
 ROOT = Path(__file__).parents[2]
 PATIENCE_MS = 180_000
@@ -83,8 +86,31 @@ def settle(page):
     assert page.get_by_test_id("stException").all_inner_texts() == []
 
 
+def menu_of(page):
+    return page.get_by_test_id("stSidebarNavLink")
+
+
+def tabs_of(page):
+    return page.locator(".st-key-tabs").get_by_role("link")
+
+
+def link_for(page, title):
+    """The menu's entry or the tab that opens a page. A tab's entry is opened on the way."""
+    homes = (entry for entry in MENU if title in (each.title for each in entry.pages))
+    entry = next(homes, None)
+    if not entry or len(entry.pages) == 1:
+        return menu_of(page).get_by_text(title, exact=True)
+    names = "|".join([entry.title, *(each.title for each in entry.pages)])
+    listed = menu_of(page).get_by_text(re.compile(f"^({names})$"))
+    if page.get_by_role("heading", level=1).inner_text() not in names.split("|"):
+        listed.click()
+        expect(page.get_by_role("heading", level=1)).to_have_text(re.compile(f"^({names})$"))
+        settle(page)
+    return tabs_of(page).get_by_text(title, exact=True) if tabs_of(page).count() else listed
+
+
 def go_to(page, title):
-    page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()
+    link_for(page, title).click()
     expect(page.get_by_role("heading", level=1)).to_have_text(title)
     settle(page)
 

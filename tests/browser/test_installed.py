@@ -32,6 +32,8 @@ def test_an_installed_wheel_offers_the_sample_and_builds_it(
     expect(page.get_by_role("button", name="Import my logs")).to_be_visible()
     page.get_by_role("button", name="Try the sample").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
+    shows(page, "cases to review")
+    go_to(page, "Overview")
     expect(page.get_by_text("Money at stake")).to_be_visible()
     for text in "Simulated data", "Hour of day", "Home, region and abroad", "Half of it comes from":
         shows(page, text)

@@ -13,7 +13,7 @@ def test_no_page_writes_by_being_drawn_while_an_adjustment_waits(workspace, open
     close(workspace)
     decide(workspace, "d")
     revision = workspace.read().revision
-    for name, *_ in (page for part in PAGES.values() for page in part):
+    for name in PAGES:
         open_page(workspace, name)
         assert workspace.read().revision == revision, name
     assert not list(workspace.path.glob("jobs/*"))

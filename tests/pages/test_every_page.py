@@ -18,17 +18,14 @@ from botsieve.upkeep.backup import backup
 from botsieve.workspace import Workspace
 from botsieve.workspace.access.tokens import create_token
 from page_reading import text_of
-from pages.menu import PAGES
+from pages.menu import HOME, PAGES
 from small_site import MONTH
-
-TITLES = {name: title for part in PAGES.values() for name, title, _ in part}
-TITLES["welcome"] = "Welcome"
 
 WHEN_EMPTY = {
     **dict.fromkeys(["overview", "review", "find", "stores", "models", "rules"], "no clicks in"),
     **dict.fromkeys(["users", "trail", "traffic", "challenges"], "no requests in"),
     **dict.fromkeys(["close", "exports"], "no logs in"),
-    "welcome": "Look around first",
+    "this_month": "Look around first",
     "audit": "Nothing has been done",
     "import_logs": "a time and an address for each click",
     "lists": "Nothing is listed yet",
@@ -39,6 +36,7 @@ WHEN_EMPTY = {
 }
 # The names in braces are those of `facts`.
 WHEN_FILLED = {
+    "this_month": ["{clicks:,} clicks and ", "**Review the cases** :primary-badge[Next]"],
     "overview": ["Clicks: {clicks:,}\n", "Flagged: {flagged:,}\n", "spam: {confirmed:,}\n"],
     "review": ["{next_case}", "SHAP values of model {model}"],
     "find": ["Confirmed: {confirmed:,}]", ",{ip},"],
@@ -104,7 +102,8 @@ def drawn(open_page):
     def draw(workspace, name, **link):
         revision = workspace.read().revision
         page = open_page(workspace, name, **link)
-        assert page.title.values == [TITLES[name]]
+        welcomes = name == HOME and not workspace.read().holds_traffic()
+        assert page.title.values == ["Welcome" if welcomes else PAGES[name].title]
         assert page.error.values == []
         assert len(page.main.children) > 1, "there is nothing under the title"
         assert workspace.read().revision == revision, "drawing the page wrote to the workspace"
@@ -113,7 +112,7 @@ def drawn(open_page):
     return draw
 
 
-@pytest.mark.parametrize("name", TITLES)
+@pytest.mark.parametrize("name", PAGES)
 def test_a_page_of_an_empty_workspace_says_so(drawn, workspace, name):
     text = drawn(workspace, name)
     assert "Simulated data" not in text
@@ -121,14 +120,10 @@ def test_a_page_of_an_empty_workspace_says_so(drawn, workspace, name):
         assert WHEN_EMPTY[name] in text
 
 
-@pytest.mark.parametrize("name", [name for name in TITLES if name != "welcome"])
+@pytest.mark.parametrize("name", PAGES)
 def test_a_page_shows_what_the_workspace_holds(drawn, worked_in, facts, name):
     text = drawn(worked_in, name, **{key: facts[key] for key in LINKS.get(name, ())})
     assert "Simulated data" in text
     assert "in this workspace yet" not in text
     for expected in WHEN_FILLED.get(name, ()):
         assert expected.format_map(facts) in text
-
-
-def test_the_welcome_gives_way_to_the_overview_once_there_are_logs(open_page, worked_in):
-    assert open_page(worked_in, "welcome").title.values == ["Overview"]

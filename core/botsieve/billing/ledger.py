@@ -48,7 +48,7 @@ class Books:
     def about(self) -> str:
         """What a reader of an export should know of its standing."""
         if self.closing:
-            standing = f"{self.month} as closed in version {self.closing.version}."
+            standing = self.closing.standing
         else:
             standing = f"{self.month} is still open." if self.month else "All months, as of now."
         if note := extract_note(self.snapshot):

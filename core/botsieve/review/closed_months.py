@@ -27,6 +27,11 @@ class Closing:
     reopened_by: str | None
     reopen_reason: str | None
 
+    @property
+    def standing(self) -> str:
+        """How an export names it, and so its download in the audit trail."""
+        return f"{self.month} as closed in version {self.version}."
+
 
 def is_closed(snapshot: Queries, month: str) -> bool:
     return find_closing(snapshot, month) is not None
