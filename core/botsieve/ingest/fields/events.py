@@ -46,7 +46,7 @@ _DEGREES = ("lat", "lon", "place_lat", "place_lon")  # read in pairs
 _VAGUE_PARAMETERS = {"location", "loc", "where", "near", "ll", "latlng"}
 _NOBODY = r"(?i)^(0[0-]{7,}|undefined|anon(ymous)?|unknown|guest|nil|\((null|none|not set)\))$"
 _NOBODY_OR_A_NUMBER = pa.array(["0", "-1"])
-_ROUNDED_ID = r"^\d([.,]\d+)?E\+\d\d$"
+ROUNDED_ID = r"^\d([.,]\d+)?E\+\d\d$"
 
 
 @dataclass(frozen=True)
@@ -309,7 +309,7 @@ def _faults(rows: Rows, columns: dict[str, Column], table: TableName) -> Column:
         add(columns["user_id"].is_null(), "There is neither a user nor an address")
     for field, ids in rows.values.items():
         if field.endswith("_id") and may_contain(getattr(ids, "dictionary", ids), "+"):
-            rounded = pc.match_substring_regex(rows[field], _ROUNDED_ID)
+            rounded = pc.match_substring_regex(rows[field], ROUNDED_ID)
             add(rounded, "A spreadsheet has rounded the id; export it as text", field)
     return pc.coalesce(*faults, pa.nulls(len(rows), pa.string()))
 

@@ -40,7 +40,7 @@ from botsieve.ingest.vectors import (
     whole,
 )
 
-_TOTALS = ("total", "totalt", "sum", "summa", "grand total")
+TOTALS = ("total", "totalt", "sum", "summa", "grand total")
 _NO_END = r"(?i)\b[29]999\b|^no end$"
 _UTC = ZoneInfo("UTC")
 
@@ -196,7 +196,7 @@ def read_table(
         rows = file.rows(batch)
         if every_column:
             _refuse_unknown_columns(fields, rows)
-        is_total = pc.is_in(pc.utf8_lower(whole(batch.cells[0])), pa.array(_TOTALS))
+        is_total = pc.is_in(pc.utf8_lower(whole(batch.cells[0])), pa.array(TOTALS))
         kept = pc.invert(
             pc.or_(is_total, pc.or_(*rows.blanks_and_headers(np.ones(len(rows), bool))))
         )

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from botsieve.behaviour import visitors
 from botsieve.causes import spikes
+from botsieve.causes.registry import CAUSES
 from botsieve.causes.rises.campaigns import CampaignSettings
 from botsieve.clicks.features import MARGIN, with_context
 from botsieve.clicks.habits import HISTORY
@@ -29,6 +30,8 @@ class ScoringInputs(BaseModel, frozen=True, serialize_by_alias=True):
     """A digest of what the scores depend on, apart from the clicks."""
     days: dict[date, tuple[int, int]] = {}
     """For each UTC day that the features see: its clicks, and the sum of their import numbers."""
+    causes: list[str] = []
+    """The names of those that were switched on. Releases before format 3 did not record them."""
 
     @classmethod
     def today(cls, snapshot: Snapshot, card: ModelCard, month: str) -> Self:
@@ -46,6 +49,11 @@ class ScoringInputs(BaseModel, frozen=True, serialize_by_alias=True):
                 card.model_id, snapshot.site.model_dump_json(), *_visits(snapshot, month)
             ),
             days={day: (clicks, imports) for day, clicks, imports in days},
+            causes=[
+                name
+                for name, cause in CAUSES.items()
+                if cause.limits and snapshot.settings(cause.limits).on
+            ],
         )
 
     @classmethod

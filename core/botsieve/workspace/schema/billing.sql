@@ -85,6 +85,16 @@ CREATE TABLE layout.closed_blocks (
     amount DECIMAL(38, 6)
 );
 
+-- Each store's billed clicks, counted in the ways that `billing/disputes/profile.py` describes.
+CREATE TABLE layout.closed_profiles (
+    closing_id INTEGER,
+    store_id VARCHAR,
+    subject VARCHAR,
+    kind VARCHAR,
+    time TIMESTAMP,  -- of the last of them
+    clicks BIGINT
+);
+
 -- Only ever appended to. Clicks and amount are positive where the store owes more.
 CREATE TABLE adjustments (
     number INTEGER NOT NULL,

@@ -79,6 +79,10 @@ def _to_format_3(database: duckdb.DuckDBPyConnection, swap: Swap) -> None:
             order_id VARCHAR, time TIMESTAMP, click_id VARCHAR, user_id VARCHAR, store_id VARCHAR,
             order_value DECIMAL(18, 6), from_clicks BOOLEAN, import_id INTEGER
         );
+        CREATE TABLE layout.closed_profiles (
+            closing_id INTEGER, store_id VARCHAR, subject VARCHAR, kind VARCHAR, time TIMESTAMP,
+            clicks BIGINT
+        );
         CREATE TABLE own_columns (import_id INTEGER NOT NULL, name VARCHAR NOT NULL);
         CREATE TABLE own_rules (
             rule_id INTEGER NOT NULL, version INTEGER NOT NULL, name VARCHAR NOT NULL,
