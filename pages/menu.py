@@ -45,7 +45,7 @@ MENU = [
     Entry("This month", "checklist", Page("this_month", "This month")),
     Entry("Import", "upload_file", Page("setup/import_logs", "Import", purpose="import clicks")),
     Entry("Review", "rule", Page("clicks/review", "Review", _CLICKS)),
-    Entry("Find clicks", "search", Page("clicks/find", "Find clicks", _CLICKS)),
+    Entry("Explore", "search", Page("clicks/explore", "Explore", _CLICKS)),
     Entry("Stores", "storefront", Page("clicks/stores", "Stores", _CLICKS, _WHOLE)),
     Entry(
         "Users",
@@ -82,7 +82,7 @@ MENU = [
 PAGES = {page.name: page for entry in MENU for page in entry.pages}
 HOME = "this_month"
 
-MOVED = {"welcome": HOME}
+MOVED = {"welcome": HOME, "find": "explore"}
 """Paths that were released, each with the page that it now leads to, parameters and all."""
 
 

@@ -31,6 +31,9 @@ if TYPE_CHECKING:
     from botsieve.review.decisions import decide_user as decide_user
     from botsieve.review.decisions import undo as undo
     from botsieve.review.queue import queued_clicks as queued_clicks
+    from botsieve.review.rule_changes import add_rule as add_rule
+    from botsieve.review.rule_changes import change_rule as change_rule
+    from botsieve.review.rule_changes import remove_rule as remove_rule
     from botsieve.scoring import score_month as score_month
     from botsieve.simulate.clicks import simulate_clicks as simulate_clicks
     from botsieve.simulate.world import World as World
@@ -58,6 +61,9 @@ _HOMES = {
     "decide_clicks": "review.decisions",
     "decide_user": "review.decisions",
     "undo": "review.decisions",
+    "add_rule": "review.rule_changes",
+    "change_rule": "review.rule_changes",
+    "remove_rule": "review.rule_changes",
     "export": "exports.export",
     "EXPORTS": "exports.registry",
     "STARTERS": "models.registry",

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from botsieve.causes.registry import CAUSES, titles
+from botsieve.causes.registry import causes_in, titles
 from botsieve.review.cases import open_cases
 from botsieve.review.prices import rounded
 from botsieve.review.queue import queued_clicks
@@ -12,14 +12,18 @@ from pages.clicks.click_table import clicks_bar, stake
 from pages.clicks.picking import Picker
 from pages.widgets.deciding import show_notice, undo_button
 from pages.widgets.session import currency, current_workspace, worded
+from pages.widgets.text import plain
 
 
 def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
+    snapshot = current_workspace().read()
+    known = causes_in(snapshot)
+    found = set(queue["causes"].explode())
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         causes = st.pills(
             "Flagged by",
-            list(CAUSES),
-            format_func=lambda name: CAUSES[name].title,
+            [name for name in known if name in found],
+            format_func=lambda name: plain(known[name].title),
             selection_mode="multi",
         )
         scores = st.slider("Score", 0.0, 1.0, (0.0, 1.0), width=200)
@@ -37,8 +41,7 @@ def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
         return clicks[clicks["case_id"].isin(picker.ticked())]
 
     clicks_bar(
-        month,
-        "bulk",
+        f"{month} bulk",
         clicks,
         lambda rows: f"{counted(rows['case_id'].nunique(), 'case')} in bulk",
         chosen=chosen,
@@ -54,7 +57,7 @@ def review_in_bulk(month: str, queue: pd.DataFrame) -> None:
         st.markdown("Tick cases to see what is at stake. The box in the header ticks them all.")
     picker.draw(
         queue.assign(
-            causes=queue["causes"].map(titles),
+            causes=queue["causes"].map(lambda names: titles(snapshot, names)),
             amount=rounded(queue["open_amount"]).where(queue["unpriced"] < queue["clicks"]),
         ),
         {

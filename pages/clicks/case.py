@@ -4,8 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from botsieve.causes import model
-from botsieve.causes.registry import CAUSES, titles
-from botsieve.insight.case_facts import CaseFacts, case_facts
+from botsieve.causes.registry import named, titles
+from botsieve.insight.case_facts import CaseFacts, case_facts, in_common
 from botsieve.review.cases import invalid_traffic, likely_kind
 from botsieve.review.decisions import Outcome
 from botsieve.review.queue import CLEARED_BEFORE, STATUSES
@@ -17,6 +17,7 @@ from pages.clicks.facts import show_facts
 from pages.clicks.picking import Picker
 from pages.clicks.queue import Case, move_on, pick_case
 from pages.widgets.deciding import show_notice, undo_button
+from pages.widgets.exploring import explore_link
 from pages.widgets.list_form import list_form
 from pages.widgets.session import current_workspace, worded
 from pages.widgets.text import link_to, plain
@@ -59,7 +60,7 @@ def _none_left(month: str, *, all_decided: bool) -> None:
 
 
 def _case(month: str, case: Case) -> None:
-    case_id = case["case_id"]
+    case_id, snapshot = case["case_id"], current_workspace().read()
     facts = case_facts(current_workspace(), month, case_id)
     clicks = facts.clicks
     picker = Picker(f"{month} {case_id}", clicks["click_id"])
@@ -78,14 +79,13 @@ def _case(month: str, case: Case) -> None:
             st.markdown(_summary(case, facts), width="stretch")
             as_table = st.toggle("Show the clicks", key="show the clicks")
     clicks_bar(
-        month,
-        case_id,
+        f"{month} {case_id}",
         clicks,
         lambda _: case["title"],
         chosen=chosen,
         then=decided,
-        default_reason=f"flagged by {titles(case['causes']).lower()}",
-        kind=likely_kind(case),
+        default_reason=f"flagged by {titles(snapshot, case['causes']).lower()}",
+        kind=likely_kind(snapshot, case),
     )
     # Always drawn, so that the table below keeps its place and its scroll position.
     note = st.empty()
@@ -103,24 +103,20 @@ def _case(month: str, case: Case) -> None:
 
 
 def _heading(month: str, case: Case, facts: CaseFacts) -> None:
-    status = case["status"]
+    status, snapshot = case["status"], current_workspace().read()
     badges = [f":{_COLOURS.get(status, 'gray')}-badge[{STATUSES[status]}]"]
-    for cause in case["causes"]:
-        score = f": score {case['model_score']:.2f}" if cause == model.CAUSE.name else ""
-        badges.append(f":gray-badge[{CAUSES[cause].title}{score}]")
+    for cause in named(snapshot, case["causes"]):
+        score = f": score {case['model_score']:.2f}" if cause is model.CAUSE else ""
+        badges.append(f":gray-badge[{plain(cause.title)}{score}]")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.subheader(plain(case["title"]), anchor=False, width="content")
         st.markdown(" ".join(badges), width="content")
-        category = invalid_traffic(case)
+        category = invalid_traffic(snapshot, case)
         st.caption(category, help=f"{category.name.capitalize()} invalid traffic", width="stretch")
         if facts.search:
-            link_to(
-                "find",
-                label="All its clicks",
-                icon=":material/search:",
-                help="Everything from this source in the month, flagged or not.",
-                query_params={"month": month, **facts.search},
-            )
+            about = "Everything from this source in the month, flagged or not."
+            explore_link("All its clicks", month, facts.search, view="Clicks", help=about)
+        _leads(month, facts)
         if case["kind"] == "finding":
             link_to(
                 "stores",
@@ -131,6 +127,25 @@ def _heading(month: str, case: Case, facts: CaseFacts) -> None:
         if facts.scope and current_workspace().may("add to list"):
             with st.popover("Allow or deny", icon=":material/list_alt:", type="tertiary"):
                 list_form(facts.scope, facts.source)
+
+
+def _leads(month: str, facts: CaseFacts) -> None:
+    """Into Explore, by what the clicks have in common. That is worked out only when asked for."""
+    leads = st.popover(
+        "More like these",
+        icon=":material/travel_explore:",
+        type="tertiary",
+        key="leads",
+        on_change="rerun",
+    )
+    if not leads.open:
+        return
+    with leads:
+        shared = in_common(current_workspace().read(), facts.clicks)
+        for condition, share in shared:
+            explore_link(plain(f"{str(condition)[:90]} ({share:.0%} of them)"), month, condition)
+        if not shared:
+            st.caption("No source, store, network, country or browser has half of these clicks.")
 
 
 def _summary(case: Case, facts: CaseFacts) -> str:

@@ -1,6 +1,6 @@
 """Some clicks on screen: their table, what they cost, and the bar that decides them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -8,11 +8,11 @@ import streamlit as st
 
 from botsieve.causes.registry import titles
 from botsieve.review.cases import Stake, adjustments_for
-from botsieve.review.closed_months import is_closed
 from botsieve.review.decisions import Outcome, decide_clicks
 from botsieve.review.history import last_decision_on
 from botsieve.review.prices import rounded
 from botsieve.review.queue import STATUSES
+from botsieve.review.search import in_closed_months
 from botsieve.views.case import local_times
 from pages.clicks.click_evidence import show_reasons
 from pages.clicks.picking import Picker
@@ -20,13 +20,29 @@ from pages.widgets.deciding import Ruling, decision_bar, fingerprint
 from pages.widgets.session import currency, current_workspace, worded
 from pages.widgets.text import plain
 
+SHOWN = (
+    "time",
+    "ip",
+    "store_id",
+    "store_name",
+    "amount",
+    "score",
+    "state",
+    "cause",
+    "user_id",
+    "host",
+    "country",
+    "user_agent",
+    "click_id",
+)
+"""The columns of a filter that the table has already."""
+
 
 def stake(clicks: pd.DataFrame) -> str:
     return Stake.of(clicks).text(currency())
 
 
 def clicks_bar(
-    month: str,
     about: str,
     shown: pd.DataFrame,
     subject: Callable[[pd.DataFrame], str],
@@ -54,8 +70,8 @@ def clicks_bar(
         )
 
     now = chosen() if chosen else shown
-    if len(now) and is_closed(current_workspace().read(), month):
-        credit, charge = adjustments_for(now)
+    for month, closed in in_closed_months(current_workspace().read(), now):
+        credit, charge = adjustments_for(closed)
         effects = [f"Confirming credits {credit.text(currency())}."] * bool(credit.clicks)
         effects += [f"Clearing bills {charge.text(currency())} again."] * bool(charge.clicks)
         st.caption(
@@ -63,7 +79,7 @@ def clicks_bar(
             f"open month. {' '.join(effects)}"
         )
     decision_bar(
-        f"{month} {about}",
+        about,
         fingerprint(shown[["click_id", "status"]]),
         decide,
         decided_in=shown["decision_id"].dropna().unique(),
@@ -72,14 +88,17 @@ def clicks_bar(
     )
 
 
-def click_table(picker: Picker, clicks: pd.DataFrame) -> None:
-    """Every click, and below the table the reasons for the one that is pointed at."""
+def click_table(
+    picker: Picker, clicks: pd.DataFrame, also: Mapping[str, str] | None = None
+) -> None:
+    """Every click, and below it the reasons for the one that is pointed at. `also` adds columns."""
+    snapshot = current_workspace().read()
     rows = clicks.assign(
-        time=local_times(clicks["time"], current_workspace().read().site.time_zone),
+        time=local_times(clicks["time"], snapshot.site.time_zone),
         store=clicks["store_name"].fillna(clicks["store_id"]),
         amount=rounded(clicks["amount"]),
         causes=clicks["causes"].map(
-            {text: titles(text.split()) for text in clicks["causes"].dropna().unique()}
+            {text: titles(snapshot, text.split()) for text in clicks["causes"].dropna().unique()}
         ),
         status=clicks["status"].map(STATUSES),
     )
@@ -92,6 +111,7 @@ def click_table(picker: Picker, clicks: pd.DataFrame) -> None:
         "score": st.column_config.NumberColumn("Score", format="%.2f"),
         "causes": "Flagged by",
         "status": "Status",
+        **(also or {}),
         "user_id": "User",
         "host": "Network",
         "country": "Country",

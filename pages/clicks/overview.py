@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from botsieve.filters.terms import Filter, all_of, equal
 from botsieve.insight.overview import Overview, overview
 from botsieve.insight.stores import store_names
 from botsieve.review.prices import money
@@ -11,6 +12,7 @@ from botsieve.views.splits import by_group, by_hour
 from botsieve.workspace.billing_settings import BillingSettings
 from pages.clicks.extract import show_extract
 from pages.clicks.rises import point_to_rises
+from pages.widgets.exploring import open_explore, pressable_chart
 from pages.widgets.scoring import offer_if_stale
 from pages.widgets.session import current_workspace, pick_month, worded
 from pages.widgets.text import link_to
@@ -25,6 +27,10 @@ if not workspace.may("see all traffic"):
 @st.cache_resource(max_entries=8, show_spinner="Adding up the month")
 def cached_overview(revision: str, month: str, store: str | None) -> Overview:
     return overview(workspace, month, store)
+
+
+def explore(bar: Filter) -> None:
+    open_explore(month, all_of(equal("store_id", store), bar) if store else bar)
 
 
 def ranking(title: str, rows: pd.DataFrame, name: str) -> None:
@@ -77,14 +83,19 @@ with st.container(horizontal=True):
 point_to_rises(month)
 
 st.subheader("Clicks by day", anchor=False)
-st.plotly_chart(by_day(found.days))
-st.caption("Below, spam is what is confirmed, or flagged and still undecided. All else is valid.")
+pressable_chart(by_day(found.days), "day", month, explore)
+st.caption(
+    "Press a day, an hour or a country to explore it. "
+    "Below, spam is what is confirmed, or flagged and still undecided. All else is valid."
+)
 
 left, right = st.columns(2, gap="large")
 left.subheader("Hour of day", anchor=False)
-left.plotly_chart(by_hour(found.hours))
+with left:
+    pressable_chart(by_hour(found.hours), "hour", month, explore)
 right.subheader("Countries", anchor=False)
-right.plotly_chart(by_group(found.countries, "country"))
+with right:
+    pressable_chart(by_group(found.countries, "country"), "country", month, explore)
 
 left, right = st.columns(2, gap="large")
 left.subheader("Home, region and abroad", anchor=False)

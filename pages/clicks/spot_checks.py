@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from botsieve.review.search import Search, find_clicks
+from botsieve.filters.terms import equal
+from botsieve.review.search import find_clicks
 from botsieve.review.spot_checks import SpotCheck, spot_check
 from botsieve.wording import counted
 from botsieve.workspace.period import local_time
@@ -29,7 +30,7 @@ def review_spot_checks(month: str) -> None:
             return
         click = waiting.iloc[0]
         when = local_time(click["time"].to_pydatetime(), workspace.read().site.time_zone)
-        around = find_clicks(workspace, month, Search(ip=click["ip"]))
+        around = find_clicks(workspace, month, equal("ip", click["ip"]))
         facts = click[["store_name", "product", "host", "country"]].dropna()
         title = f"{click['ip']} on {when.day} {when:%B at %H:%M}"
         with st.container(gap=None):
@@ -40,8 +41,7 @@ def review_spot_checks(month: str) -> None:
                 f"This address made {counted(len(around), 'click')} in the month.]]"
             )
         clicks_bar(
-            month,
-            click["click_id"],
+            f"{month} {click['click_id']}",
             waiting,
             lambda _: f"Spot check of {title}",
             default_reason="found in a spot check",

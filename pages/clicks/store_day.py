@@ -5,11 +5,13 @@ from typing import Any
 
 import streamlit as st
 
+from botsieve.filters.terms import all_of, equal
 from botsieve.insight.store_traffic import StoreDay, StoreTraffic, store_day
 from botsieve.review.prices import money
 from botsieve.review.queue import STATUSES
 from botsieve.views.store import hours_of_day
 from botsieve.wording import counted
+from pages.widgets.exploring import explore_link
 from pages.widgets.session import currency, current_workspace, worded
 from pages.widgets.text import link_to, plain
 
@@ -41,12 +43,8 @@ def show_day(month: str, store_id: str, traffic: StoreTraffic, day: date) -> Non
             f"{totals['high']:,.0f} were expected. Flagged: {totals['flagged']:,}.",
             width="stretch",
         )
-        link_to(
-            "find",
-            label="All its clicks",
-            icon=":material/search:",
-            query_params={"month": month, "store": store_id, "day": str(day)},
-        )
+        that_day = all_of(equal("store_id", store_id), equal("day", day))
+        explore_link("All its clicks", month, that_day)
     left, right = st.columns(2, gap="large")
     left.subheader("By hour", anchor=False)
     left.plotly_chart(hours_of_day(traffic.hours, day))

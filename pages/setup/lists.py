@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from botsieve.billing.previews.standing import STILL_CREDITED, preview_removal
+from botsieve.billing.previews.lines import STILL_CREDITED
+from botsieve.billing.previews.standing import preview_removal
 from botsieve.review.list_changes import remove_entry
 from botsieve.review.lists import Entry, entries
 from botsieve.workspace.period import local_time, now

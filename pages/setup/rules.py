@@ -5,12 +5,14 @@ import streamlit as st
 from botsieve.causes.registry import RULES
 from botsieve.causes.settings import SpikeSettings
 from botsieve.review.settings import ReviewSettings
+from pages.setup.own_rules import show_own_rules
 from pages.setup.rule_form import limits_form, rule_card
 from pages.widgets.scoring import offer_if_stale
 from pages.widgets.session import pick_month
 
 month = pick_month()
 offer_if_stale(month)
+show_own_rules(month)
 for cause in RULES.values():
     rule_card(month, cause)
 

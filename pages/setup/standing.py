@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from botsieve.billing.previews.standing import STILL_CREDITED, preview_standing
+from botsieve.billing.previews.lines import STILL_CREDITED
+from botsieve.billing.previews.standing import preview_standing
 from botsieve.review.standing import set_standing, standing_rules
 from botsieve.workspace.period import local_time
 from pages.widgets.effect import accepted, effect_of, offers, propose, proposed, withdraw

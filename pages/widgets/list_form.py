@@ -4,7 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from botsieve.billing.previews.standing import STILL_CREDITED, preview_entry
+from botsieve.billing.previews.lines import STILL_CREDITED
+from botsieve.billing.previews.standing import preview_entry
 from botsieve.errors import BotsieveError
 from botsieve.review.list_changes import add_entry
 from botsieve.review.lists import ListName, Scope

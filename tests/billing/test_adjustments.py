@@ -14,7 +14,7 @@ from botsieve.insight.overview import overview
 from botsieve.review.cases import cases
 from botsieve.review.closed_months import is_closed
 from botsieve.review.decisions import undo
-from botsieve.review.search import Search, find_clicks
+from botsieve.review.search import find_clicks
 from botsieve.workspace import Workspace
 from builders import clicks, store
 from review.flagging import scored, visits
@@ -56,7 +56,7 @@ def test_a_dispute_an_undo_and_late_clicks_are_numbered_in_the_open_month(worksp
 @pytest.mark.slow
 def test_the_review_of_a_closed_month_shows_the_amounts_that_an_adjustment_will_have(workspace):
     def shown():
-        found = find_clicks(workspace, NOVEMBER, Search(store_id="s1"))
+        found = find_clicks(workspace, NOVEMBER, "store_id = s1")
         waiting = overview(workspace, NOVEMBER).undecided_amount
         return found["amount"].tolist(), cases(workspace, NOVEMBER)["amount"].sum(), waiting
 

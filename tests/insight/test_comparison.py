@@ -10,7 +10,7 @@ from botsieve.insight.comparison import (
 )
 from botsieve.review.facts.visits import visits_behind
 from botsieve.review.queue import queued_clicks
-from botsieve.review.search import Search, find_clicks
+from botsieve.review.search import find_clicks
 from botsieve.views.comparison import comparison_table
 from botsieve.workspace import Workspace
 from review.flagging import scored, visits
@@ -31,7 +31,7 @@ def shop(tmp_path_factory):
 
 
 def visits_of(workspace, ip):
-    return visits_behind(workspace.read(), find_clicks(workspace, MONTH, Search(ip=ip)))
+    return visits_behind(workspace.read(), find_clicks(workspace, MONTH, f"ip = {ip}"))
 
 
 @pytest.mark.slow

@@ -145,17 +145,3 @@ def test_a_link_to_an_unknown_store_or_day_opens_no_other_unnoticed(workspace, f
     page = open_page(workspace, "stores", store="s9")
     assert "“s9” has no clicks in 2025-11" in text_of(page) and not page.metric
     assert "is shown" in open_page(workspace, "stores", day="2025-10-01").toast[0].value
-    page = open_page(workspace, "find", store="s1", day="2025-10-01")
-    assert "2025-10-01 is not a day of 2025-11" in text_of(page)
-
-
-def test_the_day_box_offers_the_days_of_the_month_on_screen(workspace, flagged, open_page):
-    scored(workspace, visits(2, start="2025-11-05 10:00"))
-    page = open_page(workspace, "find", store="s1", day="2025-11-05")
-    box = page.selectbox(key="day")
-    assert (box.value, box.options[0], box.options[-1]) == (
-        "2025-11-05",
-        "2025-11-01",
-        "2025-11-30",
-    )
-    assert "**2 clicks" in text_of(page)

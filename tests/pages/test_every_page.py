@@ -22,7 +22,7 @@ from pages.menu import HOME, PAGES
 from small_site import MONTH
 
 WHEN_EMPTY = {
-    **dict.fromkeys(["overview", "review", "find", "stores", "models", "rules"], "no clicks in"),
+    **dict.fromkeys(["overview", "review", "explore", "stores", "models", "rules"], "no clicks in"),
     **dict.fromkeys(["users", "trail", "traffic", "challenges"], "no requests in"),
     **dict.fromkeys(["close", "exports"], "no logs in"),
     "this_month": "Look around first",
@@ -39,7 +39,7 @@ WHEN_FILLED = {
     "this_month": ["{clicks:,} clicks and ", "**Review the cases** :primary-badge[Next]"],
     "overview": ["Clicks: {clicks:,}\n", "Flagged: {flagged:,}\n", "spam: {confirmed:,}\n"],
     "review": ["{next_case}", "SHAP values of model {model}"],
-    "find": ["Confirmed: {confirmed:,}]", ",{ip},"],
+    "explore": ["Confirmed: {confirmed:,}]", ",{ip},"],
     "stores": ["Clicks: {store_clicks:,}\n", "Busiest addresses"],
     "users": ["\n{user},"],
     "trail": ["{user}", "Flagged · score", "Why this score"],
@@ -57,7 +57,7 @@ WHEN_FILLED = {
     "access": ["nightly-import"],
     "upkeep": ["analyst-1: ", "Nobody has been erased"],
 }
-LINKS = {"find": ["ip"], "stores": ["store"], "trail": ["user", "week"]}
+LINKS = {"explore": ["ip"], "stores": ["store"], "trail": ["user", "week"]}
 
 
 @pytest.fixture(scope="module")

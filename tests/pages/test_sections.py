@@ -25,7 +25,7 @@ def test_a_site_whose_urls_name_stores_keeps_them(workspace):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["overview", "review", "find", "stores"])
+@pytest.mark.parametrize("name", ["overview", "review", "explore", "stores"])
 def test_pages_speak_of_sections_and_of_no_sale(workspace, open_page, name):
     queue_of(workspace, people() + SCRAPER)
     page = open_page(workspace, name, month=MONTH)

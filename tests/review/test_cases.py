@@ -94,7 +94,7 @@ def test_a_case_is_titled_and_given_a_kind_by_its_causes(workspace):
     )
     add_entry(workspace, "deny", "address", "192.0.2.2", "An impostor")
     queue = cases(workspace, MONTH).to_dict("records")
-    assert [(case["title"], likely_kind(case)) for case in queue] == [
+    assert [(case["title"], likely_kind(workspace.read(), case)) for case in queue] == [
         ("Spike on {O'Brien}", None),
         ("Patient source on s2", None),
         ("Search engines", "crawler"),

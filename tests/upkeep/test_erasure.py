@@ -14,7 +14,7 @@ from botsieve.ingest.sources.uploads import keep_upload
 from botsieve.models.registry import load_model, starter_card, store_model
 from botsieve.review.cases import cases
 from botsieve.review.decisions import decide_clicks, decide_user
-from botsieve.review.search import Search, find_clicks
+from botsieve.review.search import find_clicks
 from botsieve.scoring import score_month
 from botsieve.settings import change_settings
 from botsieve.upkeep import erasure
@@ -215,7 +215,7 @@ def test_rows_that_were_staged_before_an_erasure_cannot_be_listed_after_it(offic
 
 @pytest.mark.slow
 def test_a_page_drawn_before_an_erasure_cannot_bring_the_person_back(office):
-    shown = find_clicks(office, NOVEMBER, Search(ip="192.0.2.1"))
+    shown = find_clicks(office, NOVEMBER, "ip = 192.0.2.1")
     erase(office, user_ids=["anna"])
     with pytest.raises(BotsieveError, match="just been erased"):
         decide_clicks(office, shown, "spam", "Bot")

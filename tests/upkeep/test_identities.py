@@ -9,7 +9,7 @@ from botsieve.errors import BotsieveError
 from botsieve.ingest.load import import_clicks, import_requests
 from botsieve.review.list_changes import add_entry
 from botsieve.review.queue import queued_clicks
-from botsieve.review.search import Search, find_clicks
+from botsieve.review.search import find_clicks
 from botsieve.review.sources import decide_source
 from botsieve.review.user_queue import search_users
 from botsieve.scoring import score_month
@@ -64,9 +64,9 @@ def test_the_network_is_looked_up_first_and_a_second_import_adds_nothing(workspa
 @pytest.mark.slow
 def test_what_is_typed_is_found_and_is_not_stored(hashed):
     user, ip = shopper(4)
-    found = find_clicks(hashed, NOVEMBER, Search(ip=f"::ffff:{ip}", user_id=user))
+    found = find_clicks(hashed, NOVEMBER, f"ip = ::ffff:{ip} and user_id = '{user}'")
     [stored_ip], [stored_user] = found["ip"].unique(), found["user_id"].unique()
-    assert len(found) == len(find_clicks(hashed, NOVEMBER, Search(ip=stored_ip))) == 6
+    assert len(found) == len(find_clicks(hashed, NOVEMBER, f"ip = {stored_ip}")) == 6
     assert search_users(hashed.read(), user)["user_id"].tolist() == [stored_user]
     assert find_trail(hashed.read(), None, ip, None).user_id == stored_user
     decided = decide_source(hashed, NOVEMBER, "spam", "Bot", user_id=user, everything=True)
@@ -83,7 +83,7 @@ def test_what_needs_real_addresses_is_refused(hashed):
     for attempt in (
         lambda: exported(hashed, "block-cidr", suffix=".txt"),
         lambda: add_entry(hashed, "deny", "range", "203.0.113.0/24", "Bots"),
-        lambda: find_clicks(hashed, NOVEMBER, Search(ip="203.0.113.0/24")),
+        lambda: find_clicks(hashed, NOVEMBER, "ip within 203.0.113.0/24"),
     ):
         with pytest.raises(BotsieveError, match="only as hashes"):
             attempt()

@@ -26,11 +26,13 @@ class _Window:
     limit: Annotated[int, Query(ge=1, le=10_000)] = 100
 
     def of(self, everything: Sequence[Any] | pd.DataFrame) -> Page[Any]:
-        end = self.offset + self.limit
-        items = everything[self.offset : end]
+        return self.holding(everything[self.offset : self.offset + self.limit], len(everything))
+
+    def holding(self, items: Sequence[Any] | pd.DataFrame, total: int) -> Page[Any]:
+        """Where only the window's own items were fetched."""
         if isinstance(items, pd.DataFrame):
             items = pa.Table.from_pandas(items).to_pylist()  # every missing value becomes None
-        total = len(everything)
+        end = self.offset + self.limit
         return Page(items=list(items), total=total, next_offset=end if end < total else None)
 
 

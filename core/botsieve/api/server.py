@@ -10,7 +10,7 @@ from starlette.middleware import Middleware
 from starlette.responses import Response
 from starlette.routing import Mount
 
-from botsieve.api import deciding, exporting, importing, overview, scoring
+from botsieve.api import deciding, exporting, importing, overview, rules, scoring
 from botsieve.api.callers import Callers
 from botsieve.api.errors import HANDLERS, RESPONSES, failure
 from botsieve.api.guard import Guard, SignIn
@@ -39,7 +39,7 @@ def create_api(open_workspace: Callable[[], Workspace], sign_in: SignIn | None) 
         return {"status": "ok"}
 
     described_token = Depends(HTTPBearer(auto_error=False))
-    for area in overview, scoring, importing, deciding, exporting:
+    for area in overview, scoring, importing, deciding, rules, exporting:
         api.include_router(area.routes, dependencies=[described_token])
     return api
 

@@ -4,7 +4,8 @@ import pyarrow as pa
 
 from botsieve.billing.ledger import Books
 from botsieve.billing.standings import within
-from botsieve.review.lists import allow_list, network_of
+from botsieve.filters.ranges import network_of
+from botsieve.review.lists import allow_list
 from botsieve.workspace.billing_settings import BillingSettings
 
 _CONFIRMED = "decision_id IN (SELECT decision_id FROM decisions WHERE verdict = 'spam')"

@@ -75,6 +75,8 @@ class OwnCases:
     """May name `{source}`, `{clicks}`, `{addresses}` and `{stores}`."""
     precedence: int = 0
     """Of two such causes, the higher takes the click."""
+    source: str | None = None
+    """Where several causes share a kind and have one case each: the source of this one's."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,6 +93,12 @@ class ByCategory(OwnCases):
 def visitor(agents: bool) -> str:
     """SQL for one visitor: a user, or else an address, and with `agents` one browser there."""
     return f"if(user_id IS NULL, {anonymous(agents)}, hash(user_id, 0))"
+
+
+def followed(agents: bool) -> str:
+    """SQL for whom a limit counts. A server logs whatever user's name the client sent, so in its
+    log the address is followed."""
+    return f"if(protocol IS NULL, {visitor(agents)}, {anonymous(agents)})"
 
 
 def anonymous(agents: bool) -> str:

@@ -2,14 +2,17 @@
 
 import pkgutil
 from collections.abc import Iterable
+from functools import lru_cache
 from importlib import import_module
 
 import pandas as pd
 
 import botsieve.causes
 from botsieve.causes.cause import Cause
+from botsieve.causes.own_rules import own_rules
+from botsieve.workspace import Snapshot
 
-_NOT_CAUSES = {"cause", "registry", "settings"}
+_NOT_CAUSES = {"cause", "own_rules", "registry", "settings"}
 
 
 def _defined() -> list[Cause]:
@@ -26,14 +29,21 @@ CAUSES = {cause.name: cause for cause in _defined()}
 RULES = {name: cause for name, cause in CAUSES.items() if cause.is_rule}
 
 
-def named(names: Iterable[str]) -> list[Cause]:
+@lru_cache(maxsize=4)
+def causes_in(snapshot: Snapshot) -> dict[str, Cause]:
+    """`CAUSES`, and the workspace's own rules. A removed one stays, since decisions name it."""
+    own = [rule.cause for rule in own_rules(snapshot, removed_too=True)]
+    return CAUSES | {cause.name: cause for cause in own}
+
+
+def named(snapshot: Snapshot, names: Iterable[str]) -> list[Cause]:
     """The causes with these names, each once and in the order of the list."""
     wanted = set(names)
-    return [cause for name, cause in CAUSES.items() if name in wanted]
+    return [cause for name, cause in causes_in(snapshot).items() if name in wanted]
 
 
-def titles(names: Iterable[str]) -> str:
-    return ", ".join(cause.title for cause in named(names))
+def titles(snapshot: Snapshot, names: Iterable[str]) -> str:
+    return ", ".join(cause.title for cause in named(snapshot, names))
 
 
 def flagged_by(clicks: pd.DataFrame, cause: Cause) -> "pd.Series[bool]":

@@ -12,8 +12,7 @@ from botsieve.causes.cause import (
     Limits,
     Strength,
     Traffic,
-    anonymous,
-    visitor,
+    followed,
 )
 
 
@@ -43,13 +42,12 @@ class RepeatLimits(Limits):
 
 
 def _find(traffic: Traffic, limits: RepeatLimits) -> pa.Table:
-    # In a server's log the user is whatever name the client sent, so the address is followed.
-    who = f"if(protocol IS NULL, {visitor(traffic.agents)}, {anonymous(traffic.agents)})"
     return traffic.snapshot.arrow(
         f"""
         WITH aimed AS (
             SELECT click_id, time,
-                hash({who}, store_id, coalesce(offer_id, product_id, url)) AS pair
+                hash({followed(traffic.agents)}, store_id, coalesce(offer_id, product_id, url))
+                    AS pair
             FROM clicks
             WHERE time >= $start - $within AND time < $end
                 AND coalesce(offer_id, product_id, url) IS NOT NULL

@@ -13,7 +13,8 @@ from botsieve.billing.blockable import blockable, confirmed_addresses
 from botsieve.billing.ledger import Books
 from botsieve.billing.never_blocked import REASONS, never_blocked
 from botsieve.exports.contents import Document
-from botsieve.review.lists import Network, network_of, require_addresses
+from botsieve.filters.ranges import Network, network_of
+from botsieve.review.lists import require_addresses
 from botsieve.workspace import Snapshot
 
 _NAMES_SHOWN = 3

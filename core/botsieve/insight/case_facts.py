@@ -6,10 +6,14 @@ from functools import lru_cache
 import pandas as pd
 import pyarrow as pa
 
+from botsieve.causes.own_rules import CASE_KIND, rule_named
+from botsieve.filters.columns import column_named
+from botsieve.filters.parsing import parse
+from botsieve.filters.terms import Condition, Filter, Operator, equal
 from botsieve.review.frames import among
 from botsieve.review.lists import Scope
 from botsieve.review.queue import QueueInputs, queued_clicks, suspects
-from botsieve.workspace import Workspace
+from botsieve.workspace import Snapshot, Workspace
 
 _SCOPES: dict[str, Scope] = {
     "address": "address",
@@ -17,7 +21,14 @@ _SCOPES: dict[str, Scope] = {
     "network": "asn",
     "user": "user",
 }
-_SEARCHES = {"address": "ip", "visitor": "ip", "subnet": "ip", "user": "user"}
+_SEARCHES: dict[str, tuple[str, Operator]] = {
+    "address": ("ip", "="),
+    "visitor": ("ip", "="),
+    "subnet": ("ip", "within"),
+    "network": ("asn", "="),
+    "user": ("user_id", "="),
+}
+_TELLING = ("source", "campaign", "store_id", "host", "country", "user_agent", "url", "ip")
 
 
 @dataclass(frozen=True)
@@ -31,8 +42,8 @@ class CaseFacts:
     source: str
     scope: Scope | None
     """What the source would be on the allow or deny list, if it can be listed."""
-    search: dict[str, str]
-    """The `ip` or `user` that finds all the source's clicks, if one does."""
+    search: Filter | None
+    """The filter that finds all the source's clicks, if one does."""
 
     def taken(self, left_out: set[str]) -> pd.DataFrame:
         """The clicks that a decision takes. What came in as spam stays removed either way."""
@@ -56,8 +67,29 @@ def case_facts(workspace: Workspace, month: str, case_id: str) -> CaseFacts:
         unflagged=_unflagged_neighbours(workspace, month, whole),
         source=source,
         scope=_SCOPES.get(kind),
-        search={_SEARCHES[kind]: source} if kind in _SEARCHES else {},
+        search=_search(workspace.read(), kind, source),
     )
+
+
+def in_common(snapshot: Snapshot, clicks: pd.DataFrame) -> list[tuple[Condition, float]]:
+    """What at least half of these clicks share, each with its share of them."""
+    keys = ", ".join(f"{column_named(snapshot, name).sql} AS {name}" for name in _TELLING)
+    shared = snapshot.rows(
+        f"""
+        WITH own AS (
+            SELECT {keys} FROM clicks SEMI JOIN given USING (click_id)
+            WHERE time BETWEEN $first AND $last
+        )
+        SELECT name, value, count(*) / $clicks AS share FROM (UNPIVOT own ON COLUMNS(*))
+        GROUP BY name, value HAVING share >= 0.5 ORDER BY list_position($names, name), value
+        """,
+        given=clicks[["click_id"]],
+        first=clicks["time"].min(),
+        last=clicks["time"].max(),
+        clicks=len(clicks),
+        names=_TELLING,
+    )
+    return [(equal(name, value), share) for name, value, share in shared]
 
 
 def stores_hit(workspace: Workspace, clicks: pd.DataFrame) -> pd.DataFrame:
@@ -70,6 +102,12 @@ def stores_hit(workspace: Workspace, clicks: pd.DataFrame) -> pd.DataFrame:
         """,
         shown=pa.Table.from_pandas(clicks[["store_id", "store_name", "amount"]]),
     )
+
+
+def _search(snapshot: Snapshot, kind: str, source: str) -> Filter | None:
+    if kind == CASE_KIND:
+        return parse(rule_named(snapshot, source).terms.where)
+    return Condition(*_SEARCHES[kind], (source,)) if kind in _SEARCHES else None
 
 
 def _unflagged_neighbours(workspace: Workspace, month: str, clicks: pd.DataFrame) -> int:

@@ -11,8 +11,7 @@ from botsieve.models.clicks.staleness import stale_months
 from botsieve.models.registry import active_card
 from botsieve.review.cases import Stake
 from botsieve.review.frames import among
-from botsieve.review.lists import allow_list
-from botsieve.review.queue import CLEARED_BEFORE, queue_in, with_status
+from botsieve.review.queue import CLEARED_BEFORE, QueueInputs, queue_in, unspared, with_status
 from botsieve.workspace import Workspace
 
 
@@ -30,7 +29,7 @@ class RulePreview:
 
 
 def preview_rule(workspace: Workspace, month: str, cause: Cause, limits: Limits) -> RulePreview:
-    """Changes nothing. The allow list wins here, as it does in the queue."""
+    """Changes nothing. Allowed and exempt clicks are left out, as in the queue."""
     snapshot = workspace.read()
     queued = queue_in(snapshot, month)
     if limits == snapshot.settings(type(limits)) and month not in stale_months(workspace):
@@ -62,5 +61,4 @@ def _found_afresh(workspace: Workspace, month: str, cause: Cause, limits: Limits
         flags=cause.flags(traffic, limits),
         **bounds,
     )
-    clicks = with_status(snapshot, rows)
-    return clicks[allow_list(snapshot).match(clicks) == 0]
+    return with_status(snapshot, unspared(QueueInputs.of(snapshot, month), rows))

@@ -20,7 +20,7 @@ from botsieve.causes.cause import (
     OwnCases,
     SpamKind,
 )
-from botsieve.causes.registry import CAUSES, named
+from botsieve.causes.registry import named
 from botsieve.ingest.lookups.proxies import PROXIES
 from botsieve.review.frames import exact_frame
 from botsieve.review.prices import money
@@ -144,8 +144,10 @@ def _facts(inputs: QueueInputs, key: _Key) -> pd.DataFrame:
     )
     table = exact_frame(found)
     ids = set(table["case_id"])
-    titles = [_title(case, ids) for case in found.to_pylist()]
-    causes = [[cause.name for cause in named(text.split())] for text in table["causes"]]
+    titles = [_title(inputs.snapshot, case, ids) for case in found.to_pylist()]
+    causes = [
+        [cause.name for cause in named(inputs.snapshot, text.split())] for text in table["causes"]
+    ]
     return table.assign(title=pd.Series(titles, dtype="str"), causes=pd.Series(causes)).drop(
         columns=["store", "user_agent"]
     )
@@ -174,16 +176,17 @@ def progress_of(queue: pd.DataFrame, currency: str) -> MonthProgress:
     return MonthProgress(share, f"{math.floor(100 * share + 1e-9)}% of {whole} decided, {left}")
 
 
-def likely_kind(case: Mapping[str, Any]) -> SpamKind | None:
+def likely_kind(snapshot: Snapshot, case: Mapping[str, Any]) -> SpamKind | None:
     """The kind of spam that a row of `cases` is, where one cause made it a case."""
-    causes = named(case["causes"])
-    cause = _owner(case["kind"]) or (causes[0] if len(causes) == 1 else None)
+    causes = named(snapshot, case["causes"])
+    cause = _owner(causes, case["case_id"]) or (causes[0] if len(causes) == 1 else None)
     return cause.spam_kind if cause else None
 
 
-def invalid_traffic(case: Mapping[str, Any]) -> InvalidTraffic:
+def invalid_traffic(snapshot: Snapshot, case: Mapping[str, Any]) -> InvalidTraffic:
     """The category of the cause that made it a case, or else general only if all of them are."""
-    causes = [owner] if (owner := _owner(case["kind"])) else named(case["causes"])
+    causes = named(snapshot, case["causes"])
+    causes = [owner] if (owner := _owner(causes, case["case_id"])) else causes
     general = all(cause.category is InvalidTraffic.GENERAL for cause in causes)
     return InvalidTraffic.GENERAL if general else InvalidTraffic.SOPHISTICATED
 
@@ -194,28 +197,33 @@ def adjustments_for(clicks: pd.DataFrame) -> tuple[Stake, Stake]:
     return Stake.of(billed), Stake.of(clicks[clicks["status"] == "confirmed"])
 
 
-def _owner(kind: str) -> Cause | None:
-    """The cause whose own cases are of this kind."""
-    owners = (c for c in CAUSES.values() if isinstance(c.cases, OwnCases) and c.cases.kind == kind)
-    return next(owners, None)
+def _owner(causes: list[Cause], case_id: str) -> Cause | None:
+    """The one of a case's causes whose own case it is."""
+    kind, _, source = case_id.partition(":")
+    for cause in causes:
+        own = cause.cases
+        if isinstance(own, OwnCases) and own.kind == kind and own.source in (None, source):
+            return cause
+    return None
 
 
-def _title(case: dict[str, Any], ids: set[str]) -> str:
+def _title(snapshot: Snapshot, case: dict[str, Any], ids: set[str]) -> str:
     kind, _, source = case["case_id"].partition(":")
     if kind in ("browser", "scattered") and ":" in source:
         source, proxy = source.split(":")
-        own = _title(case | {"case_id": f"{kind}:{source}"}, ids)
+        own = _title(snapshot, case | {"case_id": f"{kind}:{source}"}, ids)
         return f"{own} through {PROXIES[proxy]}"
     category = source.partition("category:")[2]
-    for cause in named([source] if kind == "scattered" else case["causes"].split()):
+    causes = named(snapshot, [source] if kind == "scattered" else case["causes"].split())
+    for cause in [owner] if (owner := _owner(causes, case["case_id"])) else causes:
         match kind, cause.cases:
             case "scattered", BySource(strays=str(title)):
                 return title
             case "finding", ByAttack(title=title):
                 return title.format(**case)
-            case _, ByCategory(kind=own, categories=titles) if own == kind and category in titles:
+            case _, ByCategory(categories=titles) if owner and category in titles:
                 return titles[category]
-            case _, OwnCases(kind=own, title=title) if own == kind:
+            case _, OwnCases(title=title) if owner:
                 return title.format(source=source, **case)
     match kind:
         case "address" if f"visitor:{source}" in ids:

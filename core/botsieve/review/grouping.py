@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 
 from botsieve.causes import model
 from botsieve.causes.cause import ByAttack, ByCategory, BySource, OwnCases, Strength
-from botsieve.causes.registry import CAUSES, named
+from botsieve.causes.registry import CAUSES, causes_in, named
+from botsieve.filters.ranges import Network, network_of
 from botsieve.ingest.lookups.proxies import PROXIES, address_kinds
-from botsieve.review.lists import Network, network_of
 from botsieve.workspace import Period, Snapshot
 
 _FEW = 3
@@ -177,7 +177,7 @@ def with_cases(snapshot: Snapshot, period: Period, flags: pa.Table) -> pa.Table:
         _STEPS,
         flagged=flagged,
         claims=claims.drop_null(),
-        mixes=_mixes(flagged["causes"].unique().to_pylist()),
+        mixes=_mixes(snapshot, flagged["causes"].unique().to_pylist()),
         subnets=pa.table({"ip": addresses, "subnet": pa.array(subnets, pa.string())}),
         kinds=address_kinds(snapshot, period, flagged),
         proxy_kinds=list(PROXIES),
@@ -190,7 +190,7 @@ def with_cases(snapshot: Snapshot, period: Period, flags: pa.Table) -> pa.Table:
 def _claims(snapshot: Snapshot, flags: pa.Table) -> pa.Table:
     """The case and source that each cause with cases of its own would give each of its clicks."""
     claims = []
-    for name, cause in CAUSES.items():
+    for name, cause in causes_in(snapshot).items():
         if isinstance(cases := cause.cases, OwnCases):
             own = flags.filter(pc.field("cause") == name)
             if isinstance(cases, ByCategory):
@@ -214,11 +214,12 @@ def _ids(kind: str, sources: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.binary_join_element_wise(kind, sources, ":")
 
 
-def _mixes(mixes: list[str]) -> pa.Table:
+def _mixes(snapshot: Snapshot, mixes: list[str]) -> pa.Table:
     """What each mix of causes says of a click: as much as the strongest of them."""
     rows = []
     for mix in mixes:
-        lead = max(named(mix.split()), key=lambda cause: cause.strength, default=model.CAUSE)
+        causes = named(snapshot, mix.split())
+        lead = max(causes, key=lambda cause: cause.strength, default=model.CAUSE)
         gathers = lead if isinstance(lead.cases, BySource) and lead.cases.strays else model.CAUSE
         rows.append(
             {

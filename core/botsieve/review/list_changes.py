@@ -7,6 +7,7 @@ from datetime import date
 import pandas as pd
 
 from botsieve.errors import BotsieveError
+from botsieve.filters.ranges import network_of, overlap
 from botsieve.review.decisions import Outcome, decide_clicks
 from botsieve.review.lists import (
     Entry,
@@ -15,8 +16,6 @@ from botsieve.review.lists import (
     Scope,
     address_of,
     entries,
-    network_of,
-    overlap,
     require_addresses,
 )
 from botsieve.review.queue import with_status

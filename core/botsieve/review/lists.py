@@ -4,17 +4,15 @@ An entry expires by the time of the traffic, not of the review: one that lasts t
 still covers January's clicks when they are reviewed in February.
 """
 
-import ipaddress
-import itertools
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from functools import lru_cache
 from typing import Literal
 
 import pandas as pd
 
 from botsieve.errors import BotsieveError
+from botsieve.filters.ranges import common_text, overlap
 from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.workspace import Snapshot
 from botsieve.workspace.period import ALWAYS, Period, local_time, midnight, now
@@ -23,7 +21,6 @@ from botsieve.workspace.queries import Queries
 
 ListName = Literal["allow", "deny"]
 Scope = Literal["address", "range", "asn", "user"]
-Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
 _COLUMNS = {"address": "ip", "asn": "asn", "user": "user_id"}
 
@@ -86,7 +83,7 @@ class Listing:
         addresses = rows["ip"].dropna().drop_duplicates().astype("str")
         for entry in self.entries:
             if entry.scope == "range":
-                near = addresses[addresses.str.startswith(_common_text(entry.value))]
+                near = addresses[addresses.str.startswith(common_text(entry.value))]
                 hit = rows["ip"].isin([ip for ip in near if overlap(entry.value, ip)])
             else:
                 value = int(entry.value) if entry.scope == "asn" else entry.value
@@ -100,7 +97,7 @@ class Listing:
             scope: [entry.value for entry in self.entries if entry.scope == scope]
             for scope in ("address", "range", "asn", "user")
         }
-        beginnings = "|".join(re.escape(_common_text(text)) for text in values["range"])
+        beginnings = "|".join(re.escape(common_text(text)) for text in values["range"])
         near = snapshot.frame(
             f"""
             SELECT {columns} FROM clicks
@@ -154,32 +151,6 @@ def require_addresses(store: Queries, refusal: str) -> None:
         raise BotsieveError(f"{refusal}, because this workspace stores addresses only as hashes.")
 
 
-@lru_cache(maxsize=2**17)
-def network_of(text: str) -> Network | None:
-    """A range, or an address as a range of one. None for a host name."""
-    try:
-        return ipaddress.ip_network(text, strict=False)
-    except ValueError:
-        return None
-
-
-def overlap(first: str, second: str | None) -> bool:
-    one, other = network_of(first), network_of(second or "")
-    return bool(one and other and one.version == other.version and one.overlaps(other))
-
-
 def _listing(snapshot: Snapshot, name: ListName) -> Listing:
     listed = tuple(entry for entry in entries(snapshot) if entry.list == name)
     return Listing(listed, snapshot.site.time_zone)
-
-
-def _common_text(value: str) -> str:
-    """What the text of every address in a range begins with: a cheap first sieve."""
-    network = ipaddress.ip_network(value)
-    if network.version == 4:
-        octets = str(network.network_address).split(".")[: min(network.prefixlen // 8, 3)]
-        return "".join(f"{octet}." for octet in octets)
-    groups = network.network_address.exploded.split(":")[: min(network.prefixlen // 16, 7)]
-    # From a group of zeros on, the text depends on what follows.
-    written = itertools.takewhile(bool, (group.lstrip("0") for group in groups))
-    return "".join(f"{group}:" for group in written)

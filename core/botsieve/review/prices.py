@@ -5,6 +5,13 @@ from typing import Any
 
 import pandas as pd
 
+AS_BILLED = """
+    SELECT click_id, time, amount FROM closed_clicks SEMI JOIN live_closings USING (closing_id)
+    UNION ALL
+    SELECT click_id, time, amount FROM adjusted_clicks SEMI JOIN live_closings USING (closing_id)
+"""
+"""A closed month's click keeps the amount that it was billed at, whatever the rates are now."""
+
 
 def with_amounts(rows_sql: str) -> str:
     """Add the column `amount` to rows that have `time`, `store_id`, `category_id` and `price`.

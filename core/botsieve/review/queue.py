@@ -1,6 +1,7 @@
 """The month's flagged clicks, each with its case, its price and where it stands."""
 
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import lru_cache
 
 import pandas as pd
@@ -8,12 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from botsieve.causes import deny_list as denied
+from botsieve.causes.cause import NO_FLAGS
 from botsieve.causes.declared_crawler import CrawlerLimits
+from botsieve.causes.own_rules import CASE_KIND, OwnRule, clicks_taken, fault_of, own_rules
 from botsieve.ingest.settings import ImportSettings
 from botsieve.review.frames import among, exact_frame
 from botsieve.review.grouping import with_cases
 from botsieve.review.lists import Listing, allow_list, deny_list
-from botsieve.review.prices import with_amounts
+from botsieve.review.prices import AS_BILLED, with_amounts
 from botsieve.review.settings import ReviewSettings
 from botsieve.workspace import Part, Period, Section, Snapshot, Workspace
 
@@ -39,7 +42,7 @@ def queued_clicks(workspace: Workspace, month: str) -> pd.DataFrame:
     """One row, in time order, for each click that counts as flagged.
 
     That is each click that the model, a rule, a spike or the deny list puts in the queue, and that
-    the allow list does not keep out. Beside the click's own columns there are `case_id`, `score`,
+    is neither allowed nor exempt. Beside the click's own columns there are `case_id`, `score`,
     `model_id`, `causes` (their names, parted by spaces), `evidence`, `amount` (a decimal,
     missing where there is no price), the standing `verdict` with its `method` and `decision_id`,
     `source_id` (the `case_id`, or in a category's case the crawler's own id) and `status`:
@@ -77,6 +80,7 @@ class QueueInputs:
     parts: tuple[Part, ...]
     allowed: Listing
     denied: Listing
+    rules: tuple[OwnRule, ...]
     rates: tuple[object, ...]
     closings: tuple[object, ...]
     settings: tuple[Section, ...] = field(hash=False)
@@ -89,12 +93,15 @@ class QueueInputs:
 @lru_cache(maxsize=2)
 def _inputs(snapshot: Snapshot, month: str) -> QueueInputs:
     period = snapshot.period(month)
-    parts = (*snapshot.parts("clicks", period), *snapshot.parts("click_flags", period))
+    rules = tuple(rule for rule in own_rules(snapshot) if not fault_of(snapshot, rule))
+    look_back = max((rule.terms.look_back for rule in rules), default=timedelta(0))
+    read = period.widened(look_back, timedelta(0))
+    parts = (*snapshot.parts("clicks", read), *snapshot.parts("click_flags", period))
     rates = tuple(snapshot.rows("FROM rates"))
     closings = tuple(snapshot.rows("SELECT closing_id FROM live_closings"))
     lists = allow_list(snapshot), deny_list(snapshot)
     settings = snapshot.site, snapshot.settings(CrawlerLimits), snapshot.settings(ImportSettings)
-    return QueueInputs(snapshot, period, parts, *lists, rates, closings, settings)
+    return QueueInputs(snapshot, period, parts, *lists, rules, rates, closings, settings)
 
 
 @lru_cache(maxsize=4)
@@ -113,26 +120,31 @@ def suspects(inputs: QueueInputs) -> pa.Table:
         UNION ALL BY NAME
         FROM listed
         """,
-        listed=_denied(inputs),
+        listed=_named_by_people(inputs),
         **inputs.period.bounds,
     )
-    if inputs.allowed.entries:
-        flags = flags.filter(pa.array(inputs.allowed.match(exact_frame(flags)) == 0))
+    flags = unspared(inputs, flags)
     return _priced(inputs.snapshot, with_cases(inputs.snapshot, inputs.period, flags))
 
 
+def unspared(inputs: QueueInputs, clicks: pa.Table) -> pa.Table:
+    """Those of the month's clicks that neither the allow list nor a rule keeps out of the queue."""
+    if inputs.allowed.entries:
+        clicks = clicks.filter(pa.array(inputs.allowed.match(exact_frame(clicks)) == 0, pa.bool_()))
+    for rule in inputs.rules:
+        if rule.terms.action == "exempt":
+            exempt = clicks_taken(inputs.snapshot, rule, inputs.period)["click_id"]
+            clicks = clicks.filter(pc.invert(pc.is_in(clicks["click_id"], exempt)))
+    return clicks
+
+
 def _priced(snapshot: Snapshot, clicks: pa.Table) -> pa.Table:
-    """A closed month's click keeps the amount that it was billed at, whatever the rates are now."""
     by_rate = clicks["time"].filter(clicks["price"].is_null())
     return snapshot.arrow(
         f"""
-        WITH entries AS (
-            SELECT closing_id, click_id, time, amount FROM closed_clicks
-            UNION ALL
-            SELECT closing_id, click_id, time, amount FROM adjusted_clicks
-        ), entered AS (
+        WITH entered AS (
             SELECT click_id, any_value(amount) AS amount
-            FROM entries SEMI JOIN live_closings USING (closing_id) SEMI JOIN given USING (click_id)
+            FROM ({AS_BILLED}) SEMI JOIN given USING (click_id)
             WHERE time BETWEEN $min AND $max GROUP BY click_id
         )
         SELECT today.*
@@ -179,8 +191,9 @@ def _cleared_before(snapshot: Snapshot, clicks: pd.DataFrame) -> "pd.Series[str]
         """
         SELECT DISTINCT case_id FROM decided_clicks
         WHERE decision_id IN (SELECT decision_id FROM live_decisions WHERE verdict = 'ham')
-            AND NOT starts_with(case_id, 'scattered:')
-        """
+            AND split_part(case_id, ':', 1) NOT IN ('scattered', $rule)
+        """,
+        rule=CASE_KIND,  # a rule's case is no source: whoever wrote it wants each month's clicks
     )
     waiting = clicks.loc[
         (clicks["status"] == "open") & clicks["source_id"].isin(cleared_cases["case_id"]),
@@ -241,28 +254,48 @@ def _cleared_before(snapshot: Snapshot, clicks: pd.DataFrame) -> "pd.Series[str]
     )["click_id"]
 
 
-def _denied(inputs: QueueInputs) -> pa.Table:
-    """The deny list's clicks, shaped like flags."""
-    snapshot, entries = inputs.snapshot, inputs.denied.entries
-    period = inputs.period if entries else Period(inputs.period.start, inputs.period.start)
-    hits = inputs.denied.clicks(snapshot, period, "click_id, time, ip, asn, user_id")
+def _named_by_people(inputs: QueueInputs) -> pa.Table:
+    """The flags of the deny list and of own rules, with the columns of stored ones."""
+    snapshot, period = inputs.snapshot, inputs.period
+    flagging = [rule for rule in inputs.rules if rule.terms.action != "exempt"]
+    flags = pa.concat_tables([_denied(inputs), *(_by_rule(inputs, rule) for rule in flagging)])
     return snapshot.arrow(
         f"""
-        WITH listed AS (
-            SELECT click_id::VARCHAR AS click_id,
-                if(scope = 'asn', 'AS', scope || ' ') || value AS finding_id,
-                format($sentence, note) AS evidence
-            FROM hits JOIN list_entries USING (entry_id)
-        ),
-        scores AS (
-            SELECT click_id, score, model_id FROM click_scores WHERE time >= $start AND time < $end
+        WITH scores AS (
+            SELECT click_id, score, model_id FROM click_scores SEMI JOIN flags USING (click_id)
+            WHERE time >= $start AND time < $end
         )
-        SELECT {_DETAILS}, $cause AS cause, finding_id, evidence, score, model_id
-        FROM clicks JOIN listed USING (click_id) LEFT JOIN scores USING (click_id)
+        SELECT {_DETAILS}, cause, finding_id, evidence, score, model_id
+        FROM clicks JOIN flags USING (click_id) LEFT JOIN scores USING (click_id)
         WHERE time >= $start AND time < $end
+        """,
+        flags=flags,
+        **(period if len(flags) else Period(period.start, period.start)).bounds,
+    )
+
+
+def _denied(inputs: QueueInputs) -> pa.Table:
+    if not inputs.denied.entries:
+        return NO_FLAGS
+    hits = inputs.denied.clicks(inputs.snapshot, inputs.period, "click_id, time, ip, asn, user_id")
+    return inputs.snapshot.arrow(
+        """
+        SELECT click_id::VARCHAR AS click_id, $cause AS cause,
+            if(scope = 'asn', 'AS', scope || ' ') || value AS finding_id,
+            format($sentence, note) AS evidence
+        FROM hits JOIN list_entries USING (entry_id)
         """,
         cause=denied.CAUSE.name,
         sentence=denied.SENTENCE,
         hits=hits[["click_id", "entry_id"]],
-        **period.bounds,
+    )
+
+
+def _by_rule(inputs: QueueInputs, rule: OwnRule) -> pa.Table:
+    return inputs.snapshot.arrow(
+        "SELECT click_id, $cause AS cause, $source AS finding_id, $sentence AS evidence FROM taken",
+        taken=clicks_taken(inputs.snapshot, rule, inputs.period),
+        cause=rule.cause.name,
+        source=str(rule.rule_id),
+        sentence=rule.sentence,
     )

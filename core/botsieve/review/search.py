@@ -1,18 +1,21 @@
 """Any clicks, flagged or not, in the shape in which they are shown and decided."""
 
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass, replace
-from datetime import date, timedelta
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 
 import pandas as pd
 import pyarrow as pa
 
 from botsieve.errors import BotsieveError, NotFound
-from botsieve.review.lists import Entry, Listing, address_of, network_of, require_addresses
+from botsieve.filters.columns import column_named
+from botsieve.filters.terms import Filter
+from botsieve.review.closed_months import closings
 from botsieve.review.queue import queue_in, with_status
+from botsieve.review.selection import selected
 from botsieve.users.weeks import WEEK, mondays_of
 from botsieve.workspace import Period, Snapshot, Workspace
-from botsieve.workspace.period import now
+
+ALSO = "column:"
 
 _COLUMNS = (
     "click_id, time, ip, user_id, user_agent, store_id, store_name, category_id, price, asn, host, "
@@ -25,64 +28,54 @@ _GIVEN = """
 _FLAG_COLUMNS = ["click_id", "case_id", "source_id", "causes", "evidence", "status"]
 
 
-@dataclass(frozen=True)
-class Search:
-    """What a click must match. Empty fields match all."""
-
-    ip: str = ""
-    """An address in any spelling, or a range."""
-    user_id: str = ""
-    store_id: str = ""
-    click_id: str = ""
-    day: date | None = None
-
-    def __str__(self) -> str:
-        names = ("address", "user", "store", "click", "day")
-        given = zip(names, astuple(self), strict=True)
-        return "Search for " + ", ".join(f"{name} {value}" for name, value in given if value)
-
-    def as_stored(self, snapshot: Snapshot) -> "Search":
-        """With the address and the user as the workspace spells them."""
-        ip = self.ip.strip()
-        ip = snapshot.as_stored(address_of(ip)) if ip and "/" not in ip else ip
-        return replace(self, ip=ip, user_id=snapshot.as_stored(self.user_id.strip()))
-
-
-def days_of(month: str) -> list[date]:
-    return list(pd.date_range(month, periods=pd.Period(month).days_in_month).date)
-
-
 def find_clicks(
-    workspace: Workspace, month: str, search: Search, limit: int | None = None
+    workspace: Workspace,
+    period: str | Period,
+    where: str | Filter,
+    limit: int | None = None,
+    also: Sequence[str] = (),
+    offset: int = 0,
 ) -> pd.DataFrame:
-    """The month's matching clicks in time order, with the columns of `queued_clicks` and `product`.
+    """A month's or period's matching clicks in time order, as `queued_clicks` with `product`.
 
     A click that is not flagged has no `case_id`, and the status `unflagged` until it is decided.
+    Each of the filter's columns that is named in `also` is added under `ALSO` and its name.
     """
     snapshot = workspace.read()
-    period, search = snapshot.period(month), search.as_stored(snapshot)
-    if search.day:
-        day = Period.of_days(search.day, search.day + timedelta(days=1), snapshot.site.time_zone)
-        period = Period(max(period.start, day.start), min(period.end, day.end))
-    # Only plain conditions reach the files, and spare them from reading the other columns.
-    wanted = {
-        "ip": _addresses(snapshot, period, search.ip),
-        "user_id": [search.user_id],
-        "store_id": [search.store_id],
-        "click_id": [search.click_id.strip()],
-    }
-    wanted = {column: values for column, values in wanted.items() if values != [""]}
+    period = snapshot.period(period) if isinstance(period, str) else period
+    rows = selected(snapshot, period, where, also)
+    extra = [f"{column_named(snapshot, name).sql} AS also_{n}" for n, name in enumerate(also)]
     found = snapshot.arrow(
-        f"""
-        SELECT {_COLUMNS} FROM clicks WHERE time >= $start AND time < $end
-            {" ".join(f"AND {column} IN ${column}::VARCHAR[]" for column in wanted)}
-        ORDER BY time, click_id LIMIT $limit
-        """,
+        f"SELECT {', '.join([_COLUMNS, *extra])} FROM ({rows.sql}) "
+        "ORDER BY time, click_id LIMIT $limit OFFSET $offset",
         limit=limit,
-        **wanted,
-        **period.bounds,
+        offset=offset,
+        **rows.arguments,
     )
-    return with_flags(snapshot, _with_scores(snapshot, found))
+    names = {f"also_{number}": ALSO + name for number, name in enumerate(also)}
+    return with_flags(snapshot, _with_scores(snapshot, found)).rename(columns=names)
+
+
+def count_clicks(snapshot: Snapshot, period: Period, where: str | Filter) -> int:
+    rows = selected(snapshot, period, where)
+    return int(snapshot.value(f"SELECT count(*) FROM ({rows.sql})", **rows.arguments))
+
+
+def with_months(snapshot: Snapshot, clicks: pd.DataFrame) -> pd.DataFrame:
+    """With each click's local `month`."""
+    months = snapshot.arrow("SELECT month_of(time) FROM given", given=clicks[["time"]])
+    return clicks.assign(month=pd.array(months[0], dtype="str"))
+
+
+def in_closed_months(
+    snapshot: Snapshot, clicks: pd.DataFrame
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each closed month that some of the clicks are in, with those."""
+    for closing in closings(snapshot):
+        period = snapshot.period(closing.month)
+        within = clicks["time"].between(period.start, period.end, inclusive="left")
+        if within.any() and not closing.reopened_at:
+            yield closing.month, clicks[within]
 
 
 def clicks_by_id(workspace: Workspace, click_ids: list[str]) -> pd.DataFrame:
@@ -161,14 +154,3 @@ def _with_scores(snapshot: Snapshot, clicks: pa.Table) -> pa.Table:
         """,
         given=clicks,
     )
-
-
-def _addresses(snapshot: Snapshot, period: Period, text: str) -> list[str]:
-    if "/" not in text:
-        return [text]
-    require_addresses(snapshot, "A range cannot be searched")
-    if not (network := network_of(text)):
-        raise BotsieveError(f"{text!r} is not a range. Write it as 192.0.2.0/24.")
-    wanted = Entry(1, "deny", "range", str(network), "", None, False, "", now())
-    inside = Listing((wanted,), snapshot.site.time_zone)
-    return list(inside.clicks(snapshot, period, "time, ip, asn, user_id")["ip"].unique())

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from botsieve.errors import BotsieveError
+from botsieve.filters.terms import equal
 from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.review.cases import Stake
 from botsieve.review.decisions import Outcome, Verdict, decide_clicks, decide_user
 from botsieve.review.history import verdicts_on_weeks
 from botsieve.review.lists import address_of
 from botsieve.review.overruling import check_overruling
-from botsieve.review.search import Search, find_clicks, weeks_of
+from botsieve.review.search import find_clicks, weeks_of
 from botsieve.wording import counted
 from botsieve.workspace import Workspace
 
@@ -43,7 +44,7 @@ def decide_source(
         raise BotsieveError("Name one source: either an address (--ip) or a user (--user).")
     name = address_of(name) if ip else name
     subject = f"{'Address' if ip else 'User'} {workspace.read().as_stored(name)}"
-    found = find_clicks(workspace, month, Search(ip=name) if ip else Search(user_id=name))
+    found = find_clicks(workspace, month, equal("ip" if ip else "user_id", name))
     # Where a request log names no users, its addresses stand in for them.
     weeks = {} if ip and len(found) else weeks_of(workspace, name, month)
     if found.empty and not weeks and (spelled := canonical_address(name)) and spelled != name:

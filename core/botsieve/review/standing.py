@@ -6,6 +6,7 @@ from datetime import datetime
 
 import pandas as pd
 
+from botsieve.causes.own_rules import OwnRule, own_rules, standing_since
 from botsieve.causes.registry import CAUSES, flagged_by
 from botsieve.errors import BotsieveError
 from botsieve.review.closed_months import is_closed
@@ -136,6 +137,9 @@ def _by_rules(snapshot: Snapshot, waiting: pd.DataFrame) -> Iterator[Batch]:
         reason = f"Standing decision on the rule “{cause.heading}”"
         clicks = waiting[flagged_by(waiting, cause)]
         yield Batch(clicks, rule.made_by, cause.heading, reason, cause.spam_kind)
+    for own in _standing_own_rules(snapshot):
+        reason = f"Standing decision on the rule “{own.terms.name}”"
+        yield Batch(waiting[flagged_by(waiting, own.cause)], own.made_by, own.subject, reason)
 
 
 def _by_deny_list(snapshot: Snapshot, waiting: pd.DataFrame) -> Iterator[Batch]:
@@ -180,9 +184,14 @@ def _standing_denials(snapshot: Snapshot) -> tuple[Entry, ...]:
     return tuple(entry for entry in entries(snapshot) if entry.standing)
 
 
+def _standing_own_rules(snapshot: Snapshot) -> list[OwnRule]:
+    return [rule for rule in own_rules(snapshot) if rule.terms.action == "confirm"]
+
+
 def _made_at(snapshot: Snapshot) -> dict[str, datetime]:
     """When each standing decision in force was made, by its subject."""
     rules = {CAUSES[name].heading: rule.made_at for name, rule in standing_rules(snapshot).items()}
+    rules |= {own.subject: standing_since(snapshot, own) for own in _standing_own_rules(snapshot)}
     return rules | {subject_of(entry): entry.added_at for entry in _standing_denials(snapshot)}
 
 

@@ -14,6 +14,7 @@ _END = re.compile(r"(?![^\W_])(?!(?<=\d)\.\d)")
 _IPV6 = re.compile(r"(?:[0-9a-f]{0,4}:){2,7}(?:[0-9a-f]{1,4}|(?<=::))")
 _USER = r"""(?:user|uid)s?(?:[ _-]?id)?["']?[ :=/]{1,2}["']?"""
 _AFTER_USER = re.compile(f"{_USER}$")
+_IN_A_FILTER = re.compile(r'user_id (?:!?= |(?:not )?in \((?:[^()]*, )?)"?$')
 # A key, a feature's name or the like, which a program reads. A user may be called "store".
 _PROGRAM_WORD = re.compile(r"[a-z]+(?:_[a-z0-9]+)*(?::|$)")
 
@@ -81,6 +82,7 @@ class Mentions:
                 end = start + len(word)
                 if word in self._names and _END.match(text, end):
                     called_user = _AFTER_USER.search(text, max(start - 16, 0), start)
+                    called_user = called_user or _IN_A_FILTER.search(text, 0, start)
                     if doubtful or called_user or not _is_short(word):
                         yield start, end, self._names[word]
                         break

@@ -1,11 +1,15 @@
 """Suspect traffic beside the rest, by hour of day and by country."""
 
+import html
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 
+from botsieve.filters.terms import AnyOf, Filter, Not, equal
 from botsieve.views.theme import HAM, SPAM, framed, label
+
+_UNKNOWN, _OTHERS = "Unknown", "Others"
 
 
 def by_hour(counts: pd.DataFrame, names: tuple[str, str] = ("Spam", "Valid")) -> go.Figure:
@@ -19,12 +23,21 @@ def by_group(
     counts: pd.DataFrame, column: str, names: tuple[str, str] = ("Spam", "Valid"), limit: int = 8
 ) -> go.Figure:
     """`counts` has `column`, `spam` and `ham`. Groups past the `limit` largest are added up."""
-    counts = counts.fillna({column: "Unknown"}).set_index(column)[["spam", "ham"]]
+    counts = counts.fillna({column: _UNKNOWN}).set_index(column)[["spam", "ham"]]
     if len(counts) > limit:
         counts = counts.loc[(counts / counts.sum()).sum(axis=1).sort_values(ascending=False).index]
-        counts = pd.concat([counts[:limit], counts[limit:].sum().to_frame("Others").T])
+        counts = pd.concat([counts[:limit], counts[limit:].sum().to_frame(_OTHERS).T])
     figure = _side_by_side(counts, [label(group) for group in counts.index], names)
     return figure.update_xaxes(type="category")
+
+
+def filter_of_bar(figure: go.Figure, column: str, bar: object) -> Filter:
+    """The clicks behind one bar of a chart by day, by hour or `by_group`."""
+    if bar == _OTHERS:
+        named = (html.unescape(group) for group in figure.data[0].x)
+        shown = [equal(column, None if n == _UNKNOWN else n) for n in named if n != _OTHERS]
+        return Not(AnyOf(tuple(shown)))
+    return equal(column, None if bar == _UNKNOWN else html.unescape(str(bar)))
 
 
 def _side_by_side(counts: pd.DataFrame, groups: list[Any], names: tuple[str, str]) -> go.Figure:

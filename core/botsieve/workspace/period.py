@@ -1,5 +1,6 @@
 """Stretches of time: stored in UTC, named in the workspace's time zone."""
 
+import calendar
 import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
@@ -44,6 +45,12 @@ def first_day(month: str) -> date:
     if not re.fullmatch(r"(19|20|21)\d\d-(0[1-9]|1[0-2])", month):
         raise BotsieveError(f"{month!r} is not a month. Write it as YYYY-MM, such as 2025-11.")
     return date.fromisoformat(f"{month}-01")
+
+
+def days_of(month: str) -> tuple[date, date]:
+    """Its first and its last."""
+    first = first_day(month)
+    return first, first.replace(day=calendar.monthrange(first.year, first.month)[1])
 
 
 def midnight(day: date, zone: str) -> datetime:

@@ -7,7 +7,7 @@ from botsieve.review.facts import visits as visits_module
 from botsieve.review.facts.summary import deciding_facts
 from botsieve.review.facts.visits import visits_behind
 from botsieve.review.history import history
-from botsieve.review.search import Search, find_clicks
+from botsieve.review.search import find_clicks
 from botsieve.upkeep.erasure import erase
 from botsieve.workspace import Workspace
 from builders import clicks, store
@@ -36,7 +36,7 @@ def shop(tmp_path_factory):
 
 
 def clicks_of(workspace, ip="0.0.0.0/0"):
-    return find_clicks(workspace, MONTH, Search(ip=ip))
+    return find_clicks(workspace, MONTH, f"ip = {ip}")
 
 
 def the_fleet(shop):

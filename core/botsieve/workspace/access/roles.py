@@ -41,6 +41,7 @@ ACTIONS = {
     "decide": Action("analyst"),
     "undo": Action("analyst"),
     "change standing decision": Action("analyst"),
+    "change rule": Action("analyst", "An own rule"),
     "change campaign days": Action("analyst"),
     "add to list": Action("analyst"),
     "remove from list": Action("analyst"),

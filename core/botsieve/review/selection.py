@@ -1,0 +1,122 @@
+"""The clicks that a filter matches, with whichever of their outcomes are asked for."""
+
+from collections.abc import Callable, Collection
+from datetime import date, timedelta
+from functools import lru_cache
+
+import pyarrow as pa
+
+from botsieve.errors import BotsieveError
+from botsieve.filters.checking import checked
+from botsieve.filters.compiling import Compiled, compiled
+from botsieve.filters.terms import Filter, conditions
+from botsieve.orders.conversions import with_orders
+from botsieve.review.closed_months import is_closed
+from botsieve.review.prices import AS_BILLED, with_amounts
+from botsieve.review.queue import QueueInputs, queue_in
+from botsieve.workspace import Period, Snapshot
+from botsieve.workspace.period import ALWAYS
+
+_WITHIN = "time >= $start AND time < $end"
+_ANY_MONTH = "1900-01"  # it has no clicks, and gives an empty table its columns
+
+
+def period_of(
+    snapshot: Snapshot, month: str | None, first: date | None = None, last: date | None = None
+) -> Period:
+    """A month, or days with both ends counted. An end that is not named is open."""
+    if not (first or last):
+        return snapshot.period(month)
+    if month:
+        raise BotsieveError("Name either a month or days, not both.")
+    if first and last and last < first:
+        raise BotsieveError(f"The last day, {last}, is before the first, {first}.")
+    earliest, latest = ALWAYS.start.date(), ALWAYS.end.date()
+    first, last = (min(max(day, earliest), latest) for day in (first or earliest, last or latest))
+    return Period.of_days(first, last + timedelta(days=1), snapshot.site.time_zone)
+
+
+def months_of(snapshot: Snapshot, period: Period) -> list[str]:
+    """Those that have clicks in the period."""
+    return sorted({part.month for part in snapshot.parts("clicks", period) if part.rows})
+
+
+def selected(
+    snapshot: Snapshot, period: Period, where: str | Filter, outcomes: Collection[str] = ()
+) -> Compiled:
+    """A query for rows of `clicks`. Each outcome costs a join, so only those in use are added."""
+    where = checked(snapshot, where)
+    needed = {*outcomes, *(condition.column for condition in conditions(where))}
+    months, rows = months_of(snapshot, period), f"FROM clicks WHERE {_WITHIN}"
+    if needed & {"state", "flagged", "cause"}:
+        marks = _lent(snapshot, _marks, months or [_ANY_MONTH])
+        rows = f"""
+            SELECT click.*, cause, cause IS NOT NULL AS flagged,
+                if(label = 1, 'removed', coalesce(state, 'unflagged')) AS state
+            FROM ({rows}) AS click LEFT JOIN {marks} USING (click_id)
+        """
+    if "score" in needed:
+        rows = f"""
+            SELECT click.*, round(score::DOUBLE, 6) AS score FROM ({rows}) AS click
+            LEFT JOIN (FROM click_scores WHERE {_WITHIN}) USING (click_id)
+        """
+    if needed & {"orders", "order_value"}:
+        rows = with_orders(snapshot, period, rows)
+    if "amount" in needed:
+        rows = _with_amounts_as_billed(snapshot, months, rows)
+    matching = compiled(snapshot, period, where)
+    return Compiled(f"FROM ({rows}) WHERE {matching.sql}", {**matching.arguments, **period.bounds})
+
+
+def _lent(snapshot: Snapshot, make: Callable[[Snapshot, str], pa.Table], months: list[str]) -> str:
+    key = make.__name__, *months
+    return snapshot.lend(key, lambda: pa.concat_tables(make(snapshot, month) for month in months))
+
+
+def _marks(snapshot: Snapshot, month: str) -> pa.Table:
+    """The few clicks that are flagged or decided."""
+    queued = queue_in(snapshot, month)[["click_id", "status", "causes"]]
+    return snapshot.arrow(
+        f"""
+        SELECT click_id, status AS state, causes AS cause FROM queued
+        UNION ALL
+        SELECT click_id, if(verdict = 'spam', 'confirmed', 'cleared'), NULL
+        FROM click_verdicts ANTI JOIN queued USING (click_id) WHERE {_WITHIN}
+        """,
+        queued=pa.Table.from_pandas(queued.astype("string")),
+        **snapshot.period(month).bounds,
+    )
+
+
+def _with_amounts_as_billed(snapshot: Snapshot, months: list[str], rows: str) -> str:
+    if snapshot.value("SELECT count(*) FROM rates"):
+        rows = with_amounts(rows)
+    else:
+        rows = f"SELECT *, price AS amount FROM ({rows})"
+    changed = [each for each in months if is_closed(snapshot, each) and _repriced(snapshot, each)]
+    if not changed:
+        return rows
+    return f"""
+        SELECT click.* REPLACE (if(billed.click_id IS NULL, click.amount, billed.amount) AS amount)
+        FROM ({rows}) AS click
+        LEFT JOIN {_lent(snapshot, _repriced, changed)} AS billed USING (click_id)
+    """
+
+
+def _repriced(snapshot: Snapshot, month: str) -> pa.Table:
+    """The clicks that were billed at another amount than today's rates give. Most often none."""
+    return _repriced_once(QueueInputs.of(snapshot, month))
+
+
+@lru_cache(maxsize=16)
+def _repriced_once(inputs: QueueInputs) -> pa.Table:
+    by_rate = f"FROM clicks WHERE {_WITHIN} AND price IS NULL"
+    return inputs.snapshot.arrow(
+        f"""
+        SELECT DISTINCT click_id, billed.amount
+        FROM (FROM ({AS_BILLED}) WHERE {_WITHIN}) AS billed
+        JOIN ({with_amounts(by_rate)}) AS today USING (click_id)
+        WHERE billed.amount IS DISTINCT FROM today.amount
+        """,
+        **inputs.period.bounds,
+    )
