@@ -37,10 +37,7 @@ def adopt_old_link() -> None:
     link, named = st.query_params, []
     for parameter, column in _OLD_PARAMETERS.items():
         if value := link.pop(parameter, "").strip():
-            is_range = column == "ip" and "/" in value
-            named.append(
-                Condition(column, "within", (value,)) if is_range else equal(column, value)
-            )
+            named.append(equal(column, value))
     if named:
         _show(all_of(*named))
         st.session_state["view"] = "Clicks"

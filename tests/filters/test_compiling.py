@@ -141,6 +141,7 @@ def test_a_filter_matches_what_pandas_does(snapshot, table, where):
         ("Publisher_ID = a and `KÄLL A` = 1", 'publisher = "a" and `Käll a` = 1'),
         ("country in (se, Norway)", 'country in ("SE", "NO")'),
         ("ip = 3221225985 or ip within 10.1.2.3/8", 'ip = "192.0.2.1" or ip within "10.0.0.0/8"'),
+        ("ip in (10.0.0.0/8, ::1)", 'ip within "10.0.0.0/8" or ip = "::1"'),
         ("referrer_site = WWW.Ptc.example", 'referrer_site = "ptc.example"'),
     ],
 )
@@ -160,7 +161,7 @@ def test_names_and_values_are_spelled_as_the_workspace_has_them(snapshot, text, 
         ("time > 2025-11-03T10:00+01:00", "a local time"),
         ("hour contains 1", "and not contains"),
         ("url > a", "and not >"),
-        ("ip = 192.0.2.0/24", "For a range, write: ip within 192.0.2.0/24"),
+        ("ip = 192.0.2.300", "not an address"),
         ("ip within 192.0.2.0/99", "not a range"),
     ],
 )

@@ -14,7 +14,7 @@ def clicked(workspace):
 
 def test_a_link_to_find_clicks_shows_the_same_rows(clicked, open_page):
     page = open_page(clicked, "explore", store="s1", day="2025-11-05", ip="192.0.2.0/24")
-    where = 'ip within "192.0.2.0/24" and store_id = "s1" and day = "2025-11-05"'
+    where = 'ip = "192.0.2.0/24" and store_id = "s1" and day = "2025-11-05"'
     assert page.text_input[1].value == where
     assert "**2 clicks" in text_of(page) and "Not flagged: 2" in text_of(page)
     page = open_page(clicked, "explore", user="u1", month="2025-10")

@@ -83,4 +83,4 @@ def test_a_case_is_general_or_sophisticated_by_the_cause_that_made_it(workspace)
     both = [each.assign(cause="model") for each in (crawler, mixed)]
     scored(workspace, crawler, mixed, *both, visits(10, "192.0.2.3", "data_centre"))
     found = cases(workspace, MONTH).to_dict("records")
-    assert list(map(invalid_traffic, found)) == ["GIVT", "SIVT", "GIVT"]
+    assert [invalid_traffic(workspace.read(), case) for case in found] == ["GIVT", "SIVT", "GIVT"]

@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from botsieve.billing.ledger import Books
 from botsieve.billing.standings import within
-from botsieve.filters.ranges import network_of
+from botsieve.filters.addresses import network_of
 from botsieve.review.lists import allow_list
 from botsieve.workspace.billing_settings import BillingSettings
 

@@ -13,7 +13,7 @@ from botsieve.billing.blockable import blockable, confirmed_addresses
 from botsieve.billing.ledger import Books
 from botsieve.billing.never_blocked import REASONS, never_blocked
 from botsieve.exports.contents import Document
-from botsieve.filters.ranges import Network, network_of
+from botsieve.filters.addresses import Network, network_of
 from botsieve.review.lists import require_addresses
 from botsieve.workspace import Snapshot
 

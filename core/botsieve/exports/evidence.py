@@ -17,7 +17,7 @@ from botsieve.billing.statements import add_up, store_totals
 from botsieve.errors import BotsieveError
 from botsieve.exports.contents import Document
 from botsieve.exports.masking import mask_address, masker, without_notes
-from botsieve.filters.ranges import network_of
+from botsieve.filters.addresses import network_of
 from botsieve.review.closed_months import closings
 from botsieve.review.prices import money
 from botsieve.workspace.period import first_day, local_time

@@ -4,11 +4,10 @@ from datetime import date, datetime
 from decimal import Decimal
 
 from botsieve.errors import BotsieveError
+from botsieve.filters.addresses import address_of, network_of
 from botsieve.filters.columns import Column, Kind, column_named
 from botsieve.filters.parsing import parse
-from botsieve.filters.ranges import network_of
-from botsieve.filters.terms import Condition, Filter, Operator, rewritten
-from botsieve.ingest.fields.addresses import canonical_address
+from botsieve.filters.terms import AnyOf, Condition, Filter, Operator, rewritten
 from botsieve.ingest.fields.countries import country_code
 from botsieve.workspace import Snapshot
 from botsieve.workspace.privacy import PrivacySettings
@@ -58,8 +57,12 @@ def typed(column: Column, text: str) -> object:
     raise BotsieveError(f"The column {column.name} holds {_FORMS[column.kind]}, not {text!r}.")
 
 
-def _checked(snapshot: Snapshot, condition: Condition) -> Condition:
+def _checked(snapshot: Snapshot, condition: Condition) -> Filter:
     column, operator = column_named(snapshot, condition.column), condition.operator
+    if column.name == "ip" and operator in _EQUALITY and "/" in "".join(condition.values):
+        each = (Condition("ip", "within" if "/" in v else "=", (v,)) for v in condition.values)
+        parts = tuple(_checked(snapshot, part) for part in each)
+        return AnyOf(parts) if len(parts) > 1 else parts[0]
     if operator not in operators_of(column):
         usable = ", ".join(operators_of(column))
         raise BotsieveError(f"The column {column.name} takes {usable}, and not {operator}.")
@@ -81,11 +84,7 @@ def _as_stored(snapshot: Snapshot, column: Column, operator: Operator, text: str
         return str(network)
     match column.name if operator in _EQUALITY else None:
         case "ip":
-            if not (address := canonical_address(text)):
-                hint = f"For a range, write: ip within {text}" if "/" in text else ""
-                example = "Write it as 192.0.2.7 or 2001:db8::1."
-                raise BotsieveError(f"{text!r} is not an address. {hint or example}")
-            return snapshot.as_stored(address)
+            return snapshot.as_stored(address_of(text))
         case "user_id":
             return snapshot.as_stored(text)
         case "country":

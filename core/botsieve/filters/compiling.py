@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
+from botsieve.filters.addresses import addresses_within
 from botsieve.filters.checking import typed
 from botsieve.filters.columns import column_named
-from botsieve.filters.ranges import addresses_within
 from botsieve.filters.terms import AllOf, Condition, Filter, Not
 from botsieve.workspace import Period, Snapshot
 

@@ -95,7 +95,7 @@ def conditions(whole: Filter) -> Iterator[Condition]:
             yield from conditions(part)
 
 
-def rewritten(whole: Filter, rewrite: Callable[[Condition], Condition]) -> Filter:
+def rewritten(whole: Filter, rewrite: Callable[[Condition], Filter]) -> Filter:
     if isinstance(whole, Condition):
         return rewrite(whole)
     if isinstance(whole, Not):

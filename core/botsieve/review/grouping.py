@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from botsieve.causes import model
 from botsieve.causes.cause import ByAttack, ByCategory, BySource, OwnCases, Strength
 from botsieve.causes.registry import CAUSES, causes_in, named
-from botsieve.filters.ranges import Network, network_of
+from botsieve.filters.addresses import Network, network_of
 from botsieve.ingest.lookups.proxies import PROXIES, address_kinds
 from botsieve.workspace import Period, Snapshot
 

@@ -7,14 +7,13 @@ from datetime import date
 import pandas as pd
 
 from botsieve.errors import BotsieveError
-from botsieve.filters.ranges import network_of, overlap
+from botsieve.filters.addresses import address_of, network_of, overlap
 from botsieve.review.decisions import Outcome, decide_clicks
 from botsieve.review.lists import (
     Entry,
     Listing,
     ListName,
     Scope,
-    address_of,
     entries,
     require_addresses,
 )

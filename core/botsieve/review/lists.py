@@ -12,8 +12,7 @@ from typing import Literal
 import pandas as pd
 
 from botsieve.errors import BotsieveError
-from botsieve.filters.ranges import common_text, overlap
-from botsieve.ingest.fields.addresses import canonical_address
+from botsieve.filters.addresses import common_text, overlap
 from botsieve.workspace import Snapshot
 from botsieve.workspace.period import ALWAYS, Period, local_time, midnight, now
 from botsieve.workspace.privacy import PrivacySettings
@@ -137,13 +136,6 @@ def entries(store: Queries) -> list[Entry]:
         "SELECT * EXCLUDE (removed_at) FROM list_entries WHERE removed_at IS NULL ORDER BY entry_id"
     )
     return [Entry(*row) for row in listed]
-
-
-def address_of(text: str) -> str:
-    """An address that a person typed, as the workspace spells it."""
-    if address := canonical_address(text):
-        return address
-    raise BotsieveError(f"{text!r} is not an address. Write it as 192.0.2.7 or 2001:db8::1.")
 
 
 def require_addresses(store: Queries, refusal: str) -> None:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from botsieve.errors import BotsieveError
+from botsieve.filters.addresses import address_of
 from botsieve.filters.terms import equal
 from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.review.cases import Stake
 from botsieve.review.decisions import Outcome, Verdict, decide_clicks, decide_user
 from botsieve.review.history import verdicts_on_weeks
-from botsieve.review.lists import address_of
 from botsieve.review.overruling import check_overruling
 from botsieve.review.search import find_clicks, weeks_of
 from botsieve.wording import counted

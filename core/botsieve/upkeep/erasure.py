@@ -10,9 +10,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from botsieve.errors import BotsieveError
+from botsieve.filters.addresses import address_of
 from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.progress import Progress, portion, silent
-from botsieve.review.lists import address_of
 from botsieve.upkeep.digests import names_behind, unknown_among
 from botsieve.upkeep.exclusive_access import exclusive_access
 from botsieve.upkeep.inventory import SEARCHED_FILES, Table, tables, temporary_files, unknown_files

@@ -14,7 +14,7 @@ from botsieve.billing.previews.lines import (
     withdrawn,
 )
 from botsieve.causes.registry import CAUSES
-from botsieve.filters.ranges import network_of
+from botsieve.filters.addresses import network_of
 from botsieve.review.list_changes import credited_clicks, drop_entry, put_entry
 from botsieve.review.lists import Entry, ListName, Scope
 from botsieve.review.settings import ReviewSettings

@@ -1,12 +1,21 @@
-"""Which stored addresses lie in a range. They are text, and DuckDB's `inet` is a download."""
+"""Addresses and ranges as people type them. Stored ones are text: DuckDB's `inet` is a download."""
 
 import ipaddress
 import itertools
 from functools import lru_cache
 
+from botsieve.errors import BotsieveError
+from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.workspace import Period, Snapshot
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
+
+
+def address_of(text: str) -> str:
+    """An address that a person typed, as the workspace spells it."""
+    if address := canonical_address(text):
+        return address
+    raise BotsieveError(f"{text!r} is not an address. Write it as 192.0.2.7 or 2001:db8::1.")
 
 
 @lru_cache(maxsize=2**17)
