@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from botsieve.models.users.explaining import explain_user as explain_user
     from botsieve.models.users.scoring import score_requests as score_requests
     from botsieve.models.users.training import train_users as train_users
+    from botsieve.orders.importing import import_orders as import_orders
     from botsieve.review.cases import cases as cases
     from botsieve.review.decisions import decide_clicks as decide_clicks
     from botsieve.review.decisions import decide_user as decide_user
@@ -44,6 +45,7 @@ _HOMES = {
     "Workspace": "workspace",
     "import_clicks": "ingest.load",
     "import_requests": "ingest.load",
+    "import_orders": "orders.importing",
     "import_files": "ingest.load",
     "read_files": "ingest.load",
     "ImportOptions": "ingest.options",

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from botsieve.ingest.load import import_clicks, import_requests
+from botsieve.ingest.load import import_clicks, import_files, import_requests
 from botsieve.installation import CONSOLE_FOLDER
 from botsieve.models.clicks.training import train_clicks
 from botsieve.models.registry import active_card
@@ -48,6 +48,7 @@ def build_sample(workspace: Workspace, *, progress: Progress = silent) -> str:
             import_clicks(
                 workspace, sorted(files.glob("clicks-*")), progress=portion(progress, 0.1, 0.2)
             )
+            import_files(workspace, "orders", sorted(files.glob("orders-*")))
             if active_card(workspace, "clicks").starter:
                 train_clicks(
                     workspace, until=_UNREVIEWED_FROM, progress=portion(progress, 0.2, 0.6)

@@ -1,4 +1,5 @@
 import inspect
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -55,7 +56,7 @@ def test_the_command_writes_requests_of_the_same_visitors(tmp_path):
     options = ["--months", "2", "--clicks-per-month", "2000", "--app-users", "20"]
     result = CliRunner().invoke(app, ["simulate", str(tmp_path), *options])
     assert result.exit_code == 0, result.output
-    assert len(result.stdout.splitlines()) == len(list(tmp_path.iterdir())) == 4
+    assert len(result.stdout.splitlines()) == len(list(tmp_path.iterdir())) == 6
     requests = read(tmp_path, "requests")
     assert not requests.columns.str.startswith("true_").any()
     assert requests["user_id"].dropna().isin(read(tmp_path, "clicks")["user_id"]).all()
@@ -64,7 +65,7 @@ def test_the_command_writes_requests_of_the_same_visitors(tmp_path):
 
 def test_the_commands_defaults_are_the_samples():
     options = inspect.signature(simulate).parameters
-    for name in ("seed", "months", "clicks_per_month", "unreviewed_months"):
+    for name in ("seed", "months", "clicks_per_month", "unreviewed_months", "partners"):
         assert options[name].default == getattr(SAMPLE, name)
 
 
@@ -79,3 +80,25 @@ def test_the_sample_is_small_and_marked_as_simulated():
     assert sum(path.stat().st_size for path in SAMPLE_DATA.iterdir()) < 5_000_000
     assert read(SAMPLE_DATA, "clicks")["simulated"].all()
     assert read(SAMPLE_DATA, "requests")["simulated"].all()
+    assert read(SAMPLE_DATA, "orders")["simulated"].all()
+
+
+def test_partners_add_sources_orders_and_paid_clicks_and_change_nothing_else(
+    tmp_path, small_chunks
+):
+    plain = replace(TINY, new_attacks_from=2)
+    write_world(replace(plain, partners=True), tmp_path, truth=True)
+    clicks = read(tmp_path, "clicks").merge(read(tmp_path, "truth"), on="click_id")
+    paid, before = clicks["true_kind"] == "paid_click", clicks_of(plain).drop(columns="click_id")
+    pd.testing.assert_frame_equal(clicks[~paid][before.columns].reset_index(drop=True), before)
+    assert clicks["tidpunkt"].is_monotonic_increasing
+    assert paid.sum() > 20
+    assert paid.equals(clicks["referrer"].str.contains("ptc"))
+
+    orders = read(tmp_path, "orders")
+    bought = orders.merge(clicks, on="click_id")
+    assert orders["time"].is_monotonic_increasing
+    assert 0.02 < len(bought) / len(clicks) < 0.07
+    assert not bought["true_spam"].any()
+    assert (bought["time"] > bought["tidpunkt"]).all()
+    assert bought["store_id"].equals(bought["ftgid"])

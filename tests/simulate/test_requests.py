@@ -39,6 +39,7 @@ def test_requests_come_from_the_visitors_who_click(clicks):
 def test_the_sample_is_what_the_simulator_gives():
     """When this fails, run `botsieve simulate sample_data`."""
     clicks = pd.concat(simulate_clicks(SAMPLE), ignore_index=True)
+    clicks = clicks[clicks["true_kind"] != "paid_click"]
     expected = simulate_requests(clicks, SAMPLE.seed, SAMPLE.app_users)
     files = sorted((CONSOLE_FOLDER / "sample_data").glob("requests-*"))
     stored = pd.concat(map(pd.read_parquet, files), ignore_index=True)

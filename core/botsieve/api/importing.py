@@ -16,6 +16,8 @@ from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.report import ImportReport
 from botsieve.ingest.sources.server_paths import server_files
 from botsieve.ingest.sources.uploads import import_upload, keep_upload
+from botsieve.orders.importing import import_orders, import_uploaded_orders
+from botsieve.orders.unmatched import matching
 from botsieve.scoring import score_month
 from botsieve.workspace import jobs
 
@@ -46,6 +48,16 @@ class RejectedRow(BaseModel):
     text: str | None
 
 
+class UnmatchedOrder(BaseModel):
+    order_id: str
+    time: Instant
+    click_id: str | None
+    user_id: str | None
+    store_id: str | None
+    order_value: float | None
+    cause: str
+
+
 @routes.post("/imports/{table}", status_code=202, response_model=JobStatus)
 def start_import(
     workspace: Caller,
@@ -56,13 +68,17 @@ def start_import(
 ) -> jobs.Job:
     """Import uploaded files, or files on the server."""
     workspace.require(f"import {table}")
-    given: dict[str, Any] = {"table": table, "options": options or ImportOptions()}
+    given: dict[str, Any] = {"options": options or ImportOptions()}
+    of_paths: jobs.Work = import_orders
+    of_upload: jobs.Work = import_uploaded_orders
+    if table != "orders":
+        given["table"], of_paths, of_upload = table, import_files, import_upload
     if path and not file:
         given["paths"] = server_files(workspace, path)
-        return jobs.start_job(workspace, "Importing", import_files, **given)
+        return jobs.start_job(workspace, "Importing", of_paths, **given)
     if file and not path:
         given["upload"] = keep_upload(workspace, [(f.filename or "", f.file) for f in file])
-        return jobs.start_job(workspace, "Importing", import_upload, **given)
+        return jobs.start_job(workspace, "Importing", of_upload, **given)
     raise BotsieveError("Send a form with either `file` or `path`.")
 
 
@@ -76,6 +92,12 @@ def list_imports(workspace: Caller, window: Window) -> Page[Any]:
 def list_rejected_rows(workspace: Caller, window: Window, import_id: int) -> Page[Any]:
     """The rows that an import could not use."""
     return window.of(rejected_rows(workspace.read(), import_id))
+
+
+@routes.get("/imports/{import_id}/unmatched", response_model=Page[UnmatchedOrder])
+def list_unmatched_orders(workspace: Caller, window: Window, import_id: int) -> Page[Any]:
+    """The import's orders that no stored click was found for."""
+    return window.of(matching(workspace.read(), import_id).unmatched.to_pandas())
 
 
 @routes.post("/scoring-runs", status_code=202, response_model=JobStatus)

@@ -21,6 +21,9 @@ _REJECTIONS_SHOWN = 5
 
 @importing.command("clicks", help="Import click tables, or the page requests of access logs.")
 @importing.command("requests", help="Import gateway tables or access logs as requests.")
+@importing.command(
+    "orders", help="Import orders or other conversions: a time, and a click id or a user id."
+)
 def import_files(
     context: typer.Context,
     files: Annotated[
@@ -60,6 +63,14 @@ def import_files(
             "It is remembered for files with the same header.",
         ),
     ] = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN",
+            help="Also store this column of clicks, or with NAME=COLUMN under another name. Repeat "
+            "as needed. It is remembered for files with the same header, until --keep ''.",
+        ),
+    ] = None,
     reviewed: Annotated[
         list[str] | None,
         typer.Option(metavar="YYYY-MM", help="Its zeros are valid, though it has no spam label."),
@@ -71,6 +82,8 @@ def import_files(
 ) -> None:
     from botsieve.ingest.history import rejected_rows
     from botsieve.ingest.load import ImportOptions, import_clicks, import_requests
+    from botsieve.orders.importing import import_orders
+    from botsieve.orders.unmatched import matching
     from botsieve.workspace.billing_settings import BillingSettings
 
     options = ImportOptions(
@@ -80,11 +93,13 @@ def import_files(
         day_order=day_order,
         decimal_mark=decimal_mark,
         mapping=mapping_of(mapping),
+        keep=tuple(filter(None, keep)) if keep else None,
         reviewed=tuple(reviewed or ()),
         unreviewed=tuple(unreviewed or ()),
     )
     workspace = open_workspace(context)
-    load = import_clicks if context.info_name == "clicks" else import_requests
+    loaders = {"clicks": import_clicks, "requests": import_requests, "orders": import_orders}
+    load = loaders[str(context.info_name)]
     with progress_bar() as progress:
         report = load(workspace, files, options, progress=progress)
     typer.echo(report)
@@ -96,6 +111,10 @@ def import_files(
             f"{snapshot.settings(BillingSettings).currency}. `botsieve settings` changes them. "
             "If times with no offset were read in the wrong zone, take this import back."
         )
+    if report.table == "clicks" and any(r.startswith("Columns not used") for r in report.remarks):
+        typer.echo("To filter or group by one of them, import the file again with --keep COLUMN.")
+    if report.table == "orders" and len(matching(workspace.read(), report.import_id).unmatched):
+        typer.echo(f"To see every unmatched order: botsieve import unmatched {report.import_id}")
     if report.evidence:
         typer.echo(
             "To choose which URLs are clicks, and what names the store: botsieve import shapes"
@@ -213,6 +232,31 @@ def show_rejected(
         return
     for row in rejected_rows(workspace.read(), import_id).itertuples():
         typer.echo(_printable(f"{row.file}, line {row.line}: {row.cause} | {row.text}"))
+
+
+@importing.command("unmatched")
+def show_unmatched(
+    context: typer.Context,
+    import_id: Annotated[
+        int | None, typer.Argument(metavar="IMPORT", help="The import's number. Default: all.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save them as .csv, .parquet or .xlsx.")
+    ] = None,
+) -> None:
+    """Show the orders that no click was found for, each with its cause."""
+    from botsieve.exports.rejected import unmatched_file
+    from botsieve.orders.unmatched import matching
+
+    workspace = open_workspace(context)
+    found = matching(workspace.read(), import_id)
+    if output:
+        output.write_bytes(unmatched_file(workspace, import_id, output.suffix))
+        typer.echo(f"Wrote the unmatched orders to {output}")
+    else:
+        for row in found.unmatched.to_pandas().itertuples():
+            typer.echo(_printable(f"{row.order_id}, {row.time} UTC: {row.cause}"))
+    typer.echo(found.notes[0])
 
 
 @importing.command("take-back")

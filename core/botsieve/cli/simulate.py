@@ -29,6 +29,12 @@ def simulate(
     fleet_share: Annotated[
         float, typer.Option(help="Add fleets of home addresses, as a share of the clicks.")
     ] = 0.0,
+    partners: Annotated[
+        bool,
+        typer.Option(
+            help="Add referrers, publishers, orders and a partner that sends paid clicks."
+        ),
+    ] = True,
     format: Annotated[Literal["parquet", "csv"], typer.Option(help="The file format.")] = "parquet",
     truth: Annotated[
         bool, typer.Option("--truth", help="Also write who really made each click.")
@@ -48,6 +54,7 @@ def simulate(
         app_users=app_users,
         mailing_share=mailing_share,
         fleet_share=fleet_share,
+        partners=partners,
     )
     with progress_bar() as progress:
         paths = write_world(world, folder, truth=truth, format=format, progress=progress)

@@ -137,6 +137,11 @@ _DATE = InputField("date", aliases="datum day", repeats=False)
 _CURRENCY = InputField("currency", aliases="currency_code valuta")
 _STORE_IDS = "ftgid shop_id merchant_id advertiser_id"
 _STORE_NAMES = "store shop shop_name merchant merchant_name advertiser butik"
+_ORDER_TIMES = (
+    "order_time ordered_at order_timestamp order_datetime conversion_time converted_at "
+    "attributed_time purchase_time purchased_at transaction_time"
+)
+_ORDER_VALUES = "conversion_value order_amount order_total sale_amount purchase_value ordervärde"
 _OTHER_FIELDS = (
     _DATE,
     InputField(
@@ -200,7 +205,19 @@ _CLICKS = EventTable(
         *TAGS,
         OWN,
     ),
-    other_fields=(*_OTHER_FIELDS, _CURRENCY),
+    other_fields=(
+        *_OTHER_FIELDS,
+        _CURRENCY,
+        InputField("landing_url", aliases="landing_page landing_page_url entry_url", repeats=False),
+        # Each of these three can say that the click led to an order.
+        InputField(
+            "converted",
+            aliases="is_converted has_converted conversion is_conversion conversions "
+            "is_attributed purchased ordered has_order orders",
+        ),
+        InputField("converted_at", aliases=_ORDER_TIMES, repeats=False),
+        InputField("order_value", aliases=_ORDER_VALUES),
+    ),
     required=(("time", "date"), ("ip",)),
 )
 
@@ -259,18 +276,45 @@ _REQUESTS = EventTable(
 
 _ORDERS = EventTable(
     columns=(
-        StoredColumn("order_id", "VARCHAR", Holds.NOTHING_PERSONAL, repeats=False),
-        TIME,
+        # With its store before it, as 412/1001, since each store numbers its own orders.
+        StoredColumn(
+            "order_id",
+            "VARCHAR",
+            Holds.NOTHING_PERSONAL,
+            aliases="order_number order_no order_nr order_ref order_reference ordernummer "
+            "transaction_id conversion_id order id",
+            repeats=False,
+        ),
+        replace(
+            TIME,
+            aliases=f"{_ORDER_TIMES} time tidpunkt timestamp datetime event_time "
+            "created_at created ts tid",
+        ),
         # These three are as the file gave them. `orders/attribution.py` finds the order's click.
-        replace(CLICK_ID, compared=True),
-        USER_ID,
+        replace(CLICK_ID, aliases="click_ref click_reference click", compared=True),
+        replace(USER_ID, aliases="user uid visitor_id username customer_id"),
         _text("store_id", Holds.TARGET, _STORE_IDS),
-        StoredColumn("order_value", "DECIMAL(18, 6)", Holds.NOTHING_PERSONAL, compared=True),
+        StoredColumn(
+            "order_value",
+            "DECIMAL(18, 6)",
+            Holds.NOTHING_PERSONAL,
+            aliases=f"{_ORDER_VALUES} value amount total total_price revenue belopp summa",
+            compared=True,
+        ),
         # Whether it stands for a yes in a click table's own conversion column.
         StoredColumn("from_clicks", "BOOLEAN", Holds.NOTHING_PERSONAL, in_files=False),
         IMPORT_ID,
     ),
-    other_fields=(_DATE, _CURRENCY),
+    other_fields=(
+        replace(
+            _DATE,
+            aliases="order_date conversion_date purchase_date transaction_date orderdatum "
+            f"date {_DATE.aliases}",
+        ),
+        InputField("store_name", aliases=_STORE_NAMES),
+        _CURRENCY,
+        InputField("simulated"),
+    ),
     required=(("time", "date"), ("click_id", "user_id")),
 )
 

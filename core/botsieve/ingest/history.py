@@ -16,7 +16,11 @@ from botsieve.workspace.jobs import job
 from botsieve.workspace.queries import Queries
 
 _RECORDS = ("rejected_rows", "label_changes")
-_SCORES = {"clicks": ("click_scores", "click_flags", "click_values"), "requests": ("user_scores",)}
+_SCORES = {
+    "clicks": ("click_scores", "click_flags", "click_values"),
+    "requests": ("user_scores",),
+    "orders": (),  # the flags that rest on them go stale by themselves
+}
 
 
 @dataclass(frozen=True)
@@ -81,16 +85,20 @@ def take_back(workspace: Workspace, import_id: int, *, progress: Progress = sile
         tables = [each.table for each in report.by_table]
         own = [
             part
-            for table in (*tables, *_RECORDS)
+            for table in {*tables, "orders", *_RECORDS}
             for part in snapshot.parts(table)
             if part.tag == str(import_id)
         ]
         months = sorted({*report.months, *(p.month for p in own if p.table_name in tables)})
+        if report.table == "orders":  # no bill rests on them, and a decision keeps its evidence
+            months = []
         _refuse_if_closed(snapshot, import_id, months)
-        for each in report.by_table:
+        for each in report.by_table if report.table != "orders" else ():
             _refuse_if_decided(snapshot, each)
         progress(0.3, "Removing its rows")
-        restored, relabelled = _restore_labels(scratch, import_id)
+        _restore_labels(scratch, import_id)
+        changes = ["relabelled", *_drop_kept_columns(scratch, report)]
+        restored, relabelled = rewrite(scratch, *changes)
         with workspace.write("take back import") as transaction:
             if transaction.value(last_decision) != snapshot.value(last_decision):
                 raise BotsieveError("Someone made a decision meanwhile. Try again.")
@@ -107,7 +115,7 @@ def take_back(workspace: Workspace, import_id: int, *, progress: Progress = sile
             removed = "".join(
                 f" {table.capitalize()} removed: "
                 f"{sum(part.rows for part in own if part.table_name == table):,}."
-                for table in tables
+                for table in [*tables, *["orders"] * bool(report.conversions)]
             )
             transaction.summary = f"Took back import {import_id}.{removed}"
             if report.labels_taken:
@@ -158,7 +166,8 @@ def _refuse_if_decided(snapshot: Snapshot, report: ImportReport) -> None:
         )
 
 
-def _restore_labels(scratch: Scratch, import_id: int) -> tuple[list[Part], list[Part]]:
+def _restore_labels(scratch: Scratch, import_id: int) -> None:
+    """Make the table `relabelled`, for `rewrite`."""
     changes = scratch.snapshot.arrow(
         """
         WITH mine AS (FROM label_changes WHERE import_id = $id),
@@ -183,7 +192,33 @@ def _restore_labels(scratch: Scratch, import_id: int) -> tuple[list[Part], list[
         """,
         {"id": import_id},
     )
-    return rewrite(scratch, "relabelled")
+
+
+def _drop_kept_columns(scratch: Scratch, report: ImportReport) -> list[str]:
+    """The table for `rewrite`, if the import alone gave earlier clicks a kept column."""
+    names = scratch.snapshot.value(
+        """
+        SELECT list(name) FROM (
+            SELECT name FROM own_columns SEMI JOIN live_imports USING (import_id)
+            GROUP BY name HAVING bool_and(import_id = $id)
+        )
+        """,
+        id=report.import_id,
+    )
+    if not (names and report.completed):
+        return []
+    scratch.database.execute(
+        """
+        CREATE TABLE unkept AS
+        SELECT click_id AS id, part, nullif(
+            map_from_entries([e FOR e IN map_entries(own) IF NOT list_contains($names, e.key)]),
+            MAP {}
+        ) AS own
+        FROM stored WHERE import_id <> $id AND list_has_any(map_keys(own), $names)
+        """,
+        {"names": names, "id": report.import_id},
+    )
+    return ["unkept"]
 
 
 def _overlaps(snapshot: Snapshot, report: ImportReport) -> list[str]:

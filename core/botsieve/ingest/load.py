@@ -1,4 +1,4 @@
-"""Import files as clicks or requests: all of them or none, and safe to repeat."""
+"""Import files as clicks, requests or orders: all of them or none, and safe to repeat."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,11 +10,12 @@ import pyarrow as pa
 from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.tables import TableFile
 from botsieve.ingest.history import past_imports
-from botsieve.ingest.mappings import open_tables, remember_mapping
+from botsieve.ingest.mappings import open_tables, remember_choices
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.report import ImportReport
 from botsieve.ingest.sources.files import Paths, find_files
 from botsieve.ingest.storing import merging, writing
+from botsieve.ingest.storing.conversions import store_conversions
 from botsieve.ingest.storing.new_rows import NewRows
 from botsieve.ingest.storing.scratch import Scratch, open_dry_run, open_scratch
 from botsieve.ingest.storing.staging import Staged, register, stage_files
@@ -69,7 +70,7 @@ def import_files(
     *,
     progress: Progress = silent,
 ) -> ImportReport:
-    """As `import_clicks` or `import_requests`, by whether `table` is "clicks" or "requests"."""
+    """Import them as "clicks", "requests" or "orders"."""
     workspace.require(f"import {table}")
     progress(0, "Waiting for other imports")
     with open_scratch(workspace, table) as scratch:
@@ -87,6 +88,9 @@ def import_files(
                     evidence, portion(progress, split, 1), as_evidence=True
                 )
                 added, replaced = added + lines, replaced + older
+            if table == "clicks" and (orders := store_conversions(scratch, report.import_id)):
+                added += orders
+                report = report.model_copy(update={"conversions": sum(p.rows for p in orders)})
         with workspace.write(f"import {table}") as transaction:
             transaction.list_parts(added, replacing=replaced)
             transaction.insert(
@@ -98,9 +102,10 @@ def import_files(
                 simulated=report.simulated,
                 report=report.model_dump_json(),
             )
-            for file in files if options.mapping else ():
-                if file.options.mapping:
-                    remember_mapping(transaction, table, file)
+            for file in files:
+                remember_choices(transaction, table, file, options)
+            for name in {name for file in files for name in file.kept}:
+                transaction.insert("own_columns", import_id=report.import_id, name=name)
             transaction.summary = ". ".join(str(report).splitlines()[:2])
     return report
 
@@ -191,7 +196,8 @@ def _is_simulated(scratch: Scratch) -> bool:
 
 def _refuse_simulated_with_real(snapshot: Snapshot, report: ImportReport) -> None:
     brings_data = any(each.loaded + each.duplicates for each in report.by_table)
-    if snapshot.holds_traffic() and brings_data and report.simulated != snapshot.simulated:
+    holds_data = snapshot.holds_traffic() or snapshot.count("orders")
+    if holds_data and brings_data and report.simulated != snapshot.simulated:
         here, coming = ("your own", "simulated") if report.simulated else ("simulated", "your own")
         raise BotsieveError(
             f"This workspace holds {here} data, and these rows are {coming}. The two never mix: "

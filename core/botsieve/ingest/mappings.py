@@ -8,14 +8,19 @@ from pathlib import Path
 
 import pandas as pd
 
+from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.column_names import fields_of, name_key
+from botsieve.ingest.fields.kept import find_kept, named_kept
 from botsieve.ingest.fields.tables import TableFile
 from botsieve.ingest.home import Home, suggested_home
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.workspace import Snapshot, Transaction
 from botsieve.workspace.billing_settings import BillingSettings
+from botsieve.workspace.own_columns import own_columns
 
 _PREVIEW_ROWS = 8
+_KEPT = "own"
+"""In place of a table's name, for the memory of kept columns."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,8 @@ class Preview:
     """The column that each field would be read from."""
     mapping: dict[str, str]
     """The part of that which was given, or remembered from a file with the same header."""
+    kept: dict[str, str]
+    """The other columns that would be kept, by the names that they get."""
     home: Home | None
     """What the file suggests for the site's settings, as long as nothing is imported."""
 
@@ -49,14 +56,22 @@ def preview(snapshot: Snapshot, table: TableName, path: Path, options: ImportOpt
     matched = file.fields.match(cells.column_names, file.options.mapping)
     rows = cells[:_PREVIEW_ROWS].to_pandas()
     home = None if snapshot.holds_traffic() else suggested_home(file)
-    return Preview(file.source.format, rows, matched, file.options.mapping, home)
+    return Preview(file.source.format, rows, matched, file.options.mapping, dict(file.kept), home)
 
 
 def open_tables(
     snapshot: Snapshot, table: TableName, paths: Sequence[Path], options: ImportOptions
 ) -> list[TableFile]:
-    """A mapping holds for the files that have its columns. If none has, it is a mistake."""
+    """A mapping or a kept column holds for the files that have it. If none has, it is a mistake."""
+    if options.keep and table != "clicks":
+        raise BotsieveError(f"Other columns can be kept only of clicks, and these are {table}.")
     files = [open_table(snapshot, table, path, options) for path in paths]
+    for entry in options.keep or ():
+        if not any(find_kept(entry, file.first_cells.column_names) for file in files):
+            names = ", ".join(name[:40] for name in files[0].first_cells.column_names[:40])
+            raise BotsieveError(
+                f"{paths[0].name} has no column {entry} to keep. Its columns are: {names}."
+            )
     fits = list(map(_has_mapped_columns, files)) if options.mapping and len(files) > 1 else []
     if not any(fits):
         return files
@@ -82,22 +97,48 @@ def open_table(
         TableFile, path, fields_of(table), zone=snapshot.site.time_zone, currency=currency
     )
     file = opened(options)
-    query = "SELECT header, mapping FROM column_mappings WHERE table_name = $table"
-    known = {} if options.mapping else dict(snapshot.rows(query, table=table))
-    if known and (mapping := known.get(_header(file))):
-        return opened(options.model_copy(update={"mapping": json.loads(mapping)}))
+    if not options.mapping and (mapping := _remembered(snapshot, table, file)):
+        file = opened(options.model_copy(update={"mapping": mapping}))
+    if table == "clicks":
+        file.kept = _kept(snapshot, file)
     return file
 
 
-def remember_mapping(transaction: Transaction, table: TableName, file: TableFile) -> None:
-    header = _header(file)
-    transaction.execute(
-        "DELETE FROM column_mappings WHERE table_name = $table AND header = $header",
-        table=table,
-        header=header,
-    )
-    mapping = json.dumps(file.options.mapping)
-    transaction.insert("column_mappings", table_name=table, header=header, mapping=mapping)
+def _kept(snapshot: Snapshot, file: TableFile) -> dict[str, str]:
+    if file.options.keep is None:
+        pairs = _remembered(snapshot, _KEPT, file).items()
+        entries = [name if name == column else f"{name}={column}" for name, column in pairs]
+    else:
+        entries = list(file.options.keep)
+    if not entries:
+        return {}
+    columns = file.first_cells.column_names
+    wanted = [found for entry in entries if (found := find_kept(entry, columns))]
+    matched = file.fields.match(columns, file.options.mapping)
+    return named_kept(wanted, matched, own_columns(snapshot))
+
+
+def _remembered(snapshot: Snapshot, kind: str, file: TableFile) -> dict[str, str]:
+    query = "SELECT header, mapping FROM column_mappings WHERE table_name = $kind"
+    known = dict(snapshot.rows(query, kind=kind))
+    return json.loads(known.get(_header(file), "{}")) if known else {}
+
+
+def remember_choices(
+    transaction: Transaction, table: TableName, file: TableFile, given: ImportOptions
+) -> None:
+    """Those that this import was given, for later files with the same header."""
+    choices: dict[str, Mapping[str, str]] = {}
+    if given.mapping and file.options.mapping:
+        choices[table] = file.options.mapping
+    if given.keep is not None and table == "clicks":
+        choices[_KEPT] = file.kept
+    for kind, choice in choices.items():
+        key = {"table_name": kind, "header": _header(file)}
+        transaction.execute(
+            "DELETE FROM column_mappings WHERE table_name = $table_name AND header = $header", **key
+        )
+        transaction.insert("column_mappings", **key, mapping=json.dumps(choice))
 
 
 def _header(file: TableFile) -> str:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict
 from botsieve.ingest.fields.numbers import DecimalMark
 from botsieve.ingest.fields.times import DayOrder
 
-TableName = Literal["clicks", "requests"]
+TableName = Literal["clicks", "requests", "orders"]
 
 
 class ImportOptions(BaseModel):
@@ -24,6 +24,9 @@ class ImportOptions(BaseModel):
     decimal_mark: DecimalMark | None = None
     mapping: dict[str, str] = {}
     """From a field's name to the file's column, or to "" to leave the field out."""
+    keep: tuple[str, ...] | None = None
+    """Other columns of clicks to store, each as COLUMN or NAME=COLUMN. Without this, those that
+    were last kept of a file with the same header."""
     reviewed: tuple[str, ...] = ()
     """Months, as YYYY-MM, whose zeros mean ham although they hold no spam."""
     unreviewed: tuple[str, ...] = ()

@@ -48,6 +48,8 @@ class ImportReport(BaseModel):
     """Rows that were here already, and got values that they lacked."""
     former_clicks: int = 0
     """Skipped lines that an earlier import stored as clicks. They are still stored."""
+    conversions: int = 0
+    """New orders, from a click table's own conversion column."""
     evidence: "ImportReport | None" = None
     """Where clicks came from a server's log: what became of all its lines, as requests."""
 
@@ -85,6 +87,8 @@ class ImportReport(BaseModel):
             if left_out := lines.skipped + lines.rejected:
                 causes = "; ".join([*lines.skips, *lines.rejections])
                 notes.append(f"Not kept as evidence, {left_out:,}: {causes}.")
+        if self.conversions:
+            notes.append(f"Clicks that led to an order, as the file says: {self.conversions:,}.")
         if self.completed:
             notes.append(
                 f"{self.table.capitalize()} already here that got details which they "

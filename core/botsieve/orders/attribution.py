@@ -15,6 +15,7 @@ _MATCHED = """
         SELECT order_id, clicks.click_id, clicks.time, clicks.store_id
         FROM clicks JOIN near USING (click_id)
         WHERE clicks.time >= $start AND clicks.time < $end
+            AND near.time >= clicks.time - INTERVAL 1 DAY  -- a store's clock may be in another zone
     ),
     -- An order with a date and no clock may have come at any time of that day.
     unnamed AS MATERIALIZED (

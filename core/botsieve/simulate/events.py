@@ -47,6 +47,7 @@ class Kind(IntEnum):
     SWARM = auto()
     RIVAL = auto()
     FLEET = auto()
+    PAID_CLICK = auto()
 
 
 FIRST_SPAM_KIND = Kind.SCRAPER

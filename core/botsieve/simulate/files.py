@@ -13,6 +13,7 @@ import pyarrow.parquet
 
 from botsieve.progress import Progress, silent
 from botsieve.simulate.clicks import TRUTH_COLUMNS, simulate_clicks
+from botsieve.simulate.orders import simulate_orders
 from botsieve.simulate.requests import simulate_requests
 from botsieve.simulate.world import World
 
@@ -29,7 +30,7 @@ def write_world(
     format: Format = "parquet",
     progress: Progress = silent,
 ) -> list[Path]:
-    """Write `clicks-YYYY-MM` files, and `requests-YYYY-MM` if the world has app users.
+    """Write `clicks-YYYY-MM` files, and `requests-` or `orders-` with app users or partners.
 
     The logs never hold the truth. With `truth`, that of the clicks goes into `truth-YYYY-MM` files
     beside them, by `click_id`. Files of the same names are replaced. Returns the paths written.
@@ -51,19 +52,24 @@ def write_world(
 
 
 def _file_count(world: World, truth: bool) -> int:
-    return world.months * (1 + truth + bool(world.app_users))
+    return world.months * (1 + truth + bool(world.app_users) + world.partners)
 
 
 def _parts(world: World, truth: bool) -> Iterator[tuple[str, str, pd.DataFrame]]:
     """Yield a month, a log's name and the next rows of that file."""
-    chunks = []
+    chunks, waiting = [], list[pd.DataFrame]()
     for chunk in simulate_clicks(world):
         month = f"{chunk['tidpunkt'].iloc[0]:%Y-%m}"
         yield month, "clicks", chunk.drop(columns=TRUTH_COLUMNS)
         if truth:
             yield month, "truth", chunk[["click_id", *TRUTH_COLUMNS]]
-        if world.app_users:
-            chunks.append(chunk)
+        if world.partners:  # an order that comes after the last click is not known yet
+            orders = pd.concat([*waiting, simulate_orders(world, chunk)])
+            due = orders["time"] <= chunk["tidpunkt"].iloc[-1]
+            yield month, "orders", orders[due].sort_values("time", kind="stable")
+            waiting = [orders[~due]]
+        if world.app_users:  # those who are paid to click do so on the partner's page
+            chunks.append(chunk[chunk["true_kind"] != "paid_click"])
     if world.app_users:
         clicks = pd.concat(chunks, ignore_index=True)
         requests = simulate_requests(clicks, world.seed, world.app_users)

@@ -31,6 +31,8 @@ class World:
             mailings. They are people, wholly new to the site, and compare nothing.
         fleet_share: Further spam, as a share of `clicks_per_month`, by fleets of home addresses.
             Fleets come with the other new attacks.
+        partners: Whether the log says where each click came from, and stores report orders. One
+            partner then sends paid clicks, which come with the other new attacks.
     """
 
     seed: int = 0
@@ -43,6 +45,7 @@ class World:
     app_users: int = 0
     mailing_share: float = 0.0
     fleet_share: float = 0.0
+    partners: bool = False
 
     def __post_init__(self) -> None:
         requirements = {
@@ -70,5 +73,5 @@ class World:
         return np.random.default_rng([self.seed, zlib.crc32(repr(purpose).encode())])
 
 
-SAMPLE = World(unreviewed_months=1, app_users=420)
+SAMPLE = World(unreviewed_months=1, app_users=420, partners=True)
 """The world in sample_data/: September to November 2025, with November still to be reviewed."""

@@ -63,6 +63,12 @@ class Redaction:
                 value = self._anonymous(table, column)
             elif holds in (Holds.URL, Holds.DETAIL):
                 value = f"if(_own, NULL, {value})"
+            elif holds is Holds.PARTNER:  # a visitor may be their own, as in refer-a-friend
+                theirs = "".join(
+                    f' OR length({name}) > 4 AND contains("{column}", {name})'
+                    for name in table.identities
+                )
+                value = f"if(_own AND (false{theirs}), NULL, {value})"
             if value != f'"{column}"':
                 values[column] = f"CAST({value} AS {table.columns[column]})"
         if not values and not table.deletes:

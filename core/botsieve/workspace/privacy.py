@@ -25,6 +25,12 @@ class PrivacySettings(Section):
         description="Scores stay the same, but there are no block lists, address ranges or "
         "subnet cases. Choose it before the first import.",
     )
+    plain_columns: list[str] = Field(
+        default=[],
+        title="Kept columns that name nobody",
+        description="Where addresses are hashed, so are the values of every column that an import "
+        "keeps, except these. A change holds for later imports.",
+    )
     keep_months: int = Field(
         default=0,
         ge=0,

@@ -1,4 +1,4 @@
-"""From a batch of text to typed clicks or requests. Each row is kept, rejected or skipped.
+"""From a batch of text to typed clicks, requests or orders. Each row is kept, rejected or skipped.
 
 Most columns are read as `columns/tables.py` defines them. Those that are named here depend on
 other fields or on settings.
@@ -18,12 +18,15 @@ from botsieve.columns.definition import EventTable, Holds, StoredColumn
 from botsieve.columns.tables import TABLES
 from botsieve.ingest.fields.addresses import visitor_addresses
 from botsieve.ingest.fields.column_names import fields_of
+from botsieve.ingest.fields.conversions import LOSSES, read_conversions
 from botsieve.ingest.fields.coordinates import Point, plain_points, read_points
 from botsieve.ingest.fields.countries import country_code
+from botsieve.ingest.fields.kept import read_kept
 from botsieve.ingest.fields.log_lines import HTTP_METHODS, judge_lines, request_types
 from botsieve.ingest.fields.rows import Rows
 from botsieve.ingest.fields.secret_values import Secrets
 from botsieve.ingest.fields.tables import TableFile
+from botsieve.ingest.fields.tags import read_tags
 from botsieve.ingest.fields.urls import Urls, split_request_lines
 from botsieve.ingest.formats.batches import Batch, Unreadable
 from botsieve.ingest.options import TableName
@@ -47,6 +50,7 @@ _VAGUE_PARAMETERS = {"location", "loc", "where", "near", "ll", "latlng"}
 _NOBODY = r"(?i)^(0[0-]{7,}|undefined|anon(ymous)?|unknown|guest|nil|\((null|none|not set)\))$"
 _NOBODY_OR_A_NUMBER = pa.array(["0", "-1"])
 ROUNDED_ID = r"^\d([.,]\d+)?E\+\d\d$"
+_REFUNDS = "refunds, whose value is below zero"
 
 
 @dataclass(frozen=True)
@@ -113,6 +117,8 @@ def _read_rows(
     content = [columns[name] for name in ("time", "ip", "user_id", "url", "user_agent")]
     columns["user_id"] = _without_placeholders(columns["user_id"], columns["ip"])
     nobodies = pc.and_(rows.is_filled("user_id"), columns["user_id"].is_null()).true_count
+    if table == "orders":
+        columns["order_value"] = file.amounts_at_home(rows, "order_value")
     for column in definition.columns[1:]:
         if column.in_files and column.name not in columns and column.name not in _DEGREES:
             columns[column.name] = _read_column(file, rows, column)
@@ -121,8 +127,13 @@ def _read_rows(
             columns[column.name] = recode(texts, hide) if column.repeats else hide(texts)
     if table == "clicks":
         own = _click_columns(rows, columns, settings)
-    else:
+        columns |= read_tags(columns, secrets.hide(rows["landing_url"]))
+        columns |= read_conversions(file, rows)
+        columns["own"] = read_kept(batch, file.kept, secrets.hide)
+    elif table == "requests":
         own = _request_columns(rows, columns, settings)
+    else:
+        own = _order_columns(rows, columns)
     columns |= own.columns
     faults = _faults(rows, columns, table)
     blank, header = rows.blanks_and_headers(columns["time"].is_null())
@@ -133,7 +144,8 @@ def _read_rows(
     skipped = tally(own.skipped.filter(left & ~sound))
     skipped["repeated headers"] = pc.and_not(header, blank).true_count
 
-    given_ids, no_digests = rows[definition.id_column], pa.nulls(len(rows), pa.string())
+    given_ids: Column = columns.get("given_id", rows[definition.id_column])
+    no_digests = pa.nulls(len(rows), pa.string())
     columns |= {
         "label": only(pc.not_equal(columns["label"], values.UNKNOWN_LABEL), columns["label"]),
         "given_id": given_ids,
@@ -142,7 +154,7 @@ def _read_rows(
         "skipped": own.skipped,
         "line": pa.array(batch.lines),
     }
-    kept = pa.table(columns)
+    kept, used = pa.table(columns), {*rows.columns.values(), *file.kept.values()}
     events = Events(
         batch,
         kept if sound.all() else kept.filter(sound),
@@ -154,7 +166,7 @@ def _read_rows(
         _lost_values(rows, columns, definition, sound & ~is_skipped)
         + Counter({"user id, a placeholder such as anonymous or zeros": nobodies}),
         sum(map(_replaced_characters, rows.values.values())),
-        [name for name in batch.cells.column_names if name not in rows.columns.values()],
+        [name for name in batch.cells.column_names if name not in used],
     )
     return events, columns["digest"]
 
@@ -217,8 +229,6 @@ def _click_columns(rows: Rows, shared: dict[str, Column], settings: ImportSettin
     price = shared["price"]
     columns = {field: shared[field] for field in _TARGET_FIELDS}
     columns["price"] = only(pc.greater_equal(price, 0), price)
-    columns["campaign"] = first_of(shared["campaign"], lambda: shared["utm_campaign"])
-    columns["own"] = pa.nulls(len(rows), pa.map_(pa.string(), pa.string()))
     # A table's own method or status may be something else, such as a way to pay.
     columns["method"] = _http_methods(rows, shared)
     columns["status"] = only(pc.less(shared["status"], 600), shared["status"])
@@ -266,6 +276,23 @@ def _request_columns(rows: Rows, shared: dict[str, Column], settings: ImportSett
     return _Reading(columns, content, pa.nulls(len(rows), pa.string()))
 
 
+def _order_columns(rows: Rows, shared: dict[str, Column]) -> _Reading:
+    store = first_of(shared["store_id"], lambda: rows.coded("store_name"))
+    in_store = pc.binary_join_element_wise(plain(store), rows["order_id"], "/")
+    columns = {
+        "given_id": pc.coalesce(in_store, rows["order_id"]),
+        "store_id": store,
+        # Shops write 0 for a guest.
+        "user_id": only(
+            pc.invert(pc.is_in(shared["user_id"], _NOBODY_OR_A_NUMBER)), shared["user_id"]
+        ),
+        "from_clicks": pa.repeat(False, len(rows)),
+        "label": pa.nulls(len(rows), pa.int8()),
+    }
+    skipped = only(pc.less(shared["order_value"], 0), pa.repeat(_REFUNDS, len(rows)))
+    return _Reading(columns, [shared["click_id"], store, shared["order_value"]], skipped)
+
+
 def _point_in_url(urls: Urls, settings: ImportSettings, whose: str) -> Point:
     lat, lon, point = (
         set(getattr(settings, f"{whose}{part}_parameters")) for part in ("lat", "lon", "point")
@@ -305,8 +332,11 @@ def _faults(rows: Rows, columns: dict[str, Column], table: TableName) -> Column:
             add(_unread(rows, columns, column.name), column.rejection, column.name)
     if table == "clicks":
         add(columns["ip"].is_null(), "The address is missing")
-    else:
+    elif table == "requests":
         add(columns["user_id"].is_null(), "There is neither a user nor an address")
+    else:
+        nameless = pc.and_(columns["click_id"].is_null(), columns["user_id"].is_null())
+        add(nameless, "There is neither a click id nor a user")
     for field, ids in rows.values.items():
         if field.endswith("_id") and may_contain(getattr(ids, "dictionary", ids), "+"):
             rounded = pc.match_substring_regex(rows[field], ROUNDED_ID)
@@ -323,10 +353,9 @@ def _lost_values(
     rows: Rows, columns: dict[str, Column], table: EventTable, kept: np.ndarray
 ) -> Counter[str]:
     lost_values: Counter[str] = Counter()
-    for column in table.columns:
-        if column.loss and column.name in rows.values:
-            lost = np.asarray(_unread(rows, columns, column.name))
-            lost_values[column.loss] += int((lost & kept).sum())
+    for field, loss in ({column.name: column.loss for column in table.columns} | LOSSES).items():
+        if loss and field in rows.values:
+            lost_values[loss] += int((np.asarray(_unread(rows, columns, field)) & kept).sum())
     return +lost_values
 
 

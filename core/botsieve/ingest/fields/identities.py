@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 
@@ -13,7 +14,7 @@ from botsieve.columns.definition import EventTable, Holds
 from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.ingest.fields.events import Events
 from botsieve.ingest.formats.batches import Unreadable
-from botsieve.ingest.vectors import map_distinct, only, plain
+from botsieve.ingest.vectors import map_distinct, only, plain, whole
 from botsieve.workspace import Snapshot
 from botsieve.workspace.keys import workspace_key
 from botsieve.workspace.privacy import ErasedPeople, PrivacySettings
@@ -27,7 +28,9 @@ _SHORTEST_IN_URL = 5
 
 class Identities:
     def __init__(self, snapshot: Snapshot, table: EventTable) -> None:
-        self._identities, self._urls = table.holding(Holds.IDENTITY), table.holding(Holds.URL)
+        self._identities = table.holding(Holds.IDENTITY)
+        self._urls = table.holding(Holds.URL) + table.holding(Holds.PARTNER)
+        self._plain = snapshot.settings(PrivacySettings).plain_columns
         hashed = snapshot.settings(PrivacySettings).hash_identities
         self._key = workspace_key(snapshot.root) if hashed else None
         self._erased = ErasedPeople(snapshot.root)
@@ -66,9 +69,19 @@ class Identities:
         if not self._key:
             return rows
         hashes = {name: map_distinct(rows[name], self._key.pseudonym) for name in self._identities}
-        for name, column in (hashes | _hashed_in_urls(rows, self._urls, hashes)).items():
+        hashes |= _hashed_in_urls(rows, self._urls, hashes) if self._urls else {}
+        if "own" in rows.column_names:
+            hashes["own"] = self._hashed_own(whole(rows["own"]), self._key.pseudonym)
+        for name, column in hashes.items():
             rows = rows.set_column(rows.column_names.index(name), name, column)
         return rows
+
+    def _hashed_own(self, own: pa.MapArray, pseudonym: Callable[[str], str]) -> pa.MapArray:
+        """Any of them may name a person, unless the user has said that it does not."""
+        plain_names = pa.array([name.lower() for name in self._plain], pa.string())
+        secret = pc.invert(pc.is_in(pc.utf8_lower(own.keys), plain_names))
+        values = pc.coalesce(map_distinct(only(secret, own.items), pseudonym), own.items)
+        return pa.MapArray.from_arrays(own.offsets, own.keys, values, mask=own.is_null())
 
     def _without_personal_text(self, row: Unreadable) -> Unreadable:
         """A row that cannot be read cannot be hashed either, so its text is not kept."""

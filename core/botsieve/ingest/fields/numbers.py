@@ -49,10 +49,15 @@ def find_decimal_mark(columns: Iterable[Column]) -> DecimalMark | None:
 
 
 def currencies_beside(texts: Column) -> set[str]:
-    """Text that is no amount, such as a spreadsheet's #DIV/0!, names no currency."""
     distinct = coded(texts).dictionary
     marked = distinct.filter(pc.match_substring_regex(distinct, CURRENCY)).to_pylist()
-    return {each for text in marked if _split(text)[1] for each in re.findall(CURRENCY, text)}
+    return {each for text in marked for each in currencies_in(text)}
+
+
+def currencies_in(text: str) -> list[str]:
+    """Text that is no amount, such as a spreadsheet's #DIV/0!, names no currency."""
+    found = re.findall(CURRENCY, text)
+    return found if found and _split(text)[1] else []
 
 
 def parse_degrees(texts: Column) -> Column:

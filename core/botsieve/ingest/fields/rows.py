@@ -94,7 +94,8 @@ def read_rows(
 
 def _normalised(field: str, texts: pa.Array) -> pa.Array:
     texts = pc.utf8_trim_whitespace(texts)
-    if may_contain(texts, "=") and field.endswith("_id"):  # how exports keep Excel off an id
+    is_id = field.endswith("_id") or field in ("publisher", "campaign")
+    if may_contain(texts, "=") and is_id:  # how exports keep Excel off an id
         texts = pc.replace_substring_regex(texts, r'^="(.*)"$', r"\1")
     is_name = field == "country" or field.endswith("name")
     empty = pc.is_in(texts, _EMPTY if is_name else _EMPTY_UNLESS_NAME)
@@ -103,7 +104,7 @@ def _normalised(field: str, texts: pa.Array) -> pa.Array:
     # A store's name may be its id, so it must be one text however it was typed or saved.
     if may_contain(texts, "\N{NO-BREAK SPACE}", "\N{COMBINING RING ABOVE}"):
         texts = map_distinct(texts, lambda text: normalize("NFC", text).replace("\xa0", " "))
-    if field.endswith("_id") and may_contain(texts, ".", ",", " "):
+    if is_id and may_contain(texts, ".", ",", " "):
         formatted = only(pc.match_substring_regex(texts, _FORMATTED_ID), texts)
         texts = pc.coalesce(pc.replace_substring_regex(formatted, r"[.,]00?$|[, ]", ""), texts)
     return texts

@@ -1,6 +1,6 @@
 """A file as a table of named fields, with its own ways of writing dates and amounts."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from datetime import tzinfo
 from decimal import Decimal
 from functools import cached_property
@@ -19,6 +19,7 @@ from botsieve.ingest.fields.numbers import (
     AMOUNT,
     DecimalMark,
     currencies_beside,
+    currencies_in,
     find_decimal_mark,
     parse_amounts,
 )
@@ -36,6 +37,7 @@ from botsieve.ingest.formats.detection import open_source
 from botsieve.ingest.options import ImportOptions
 from botsieve.ingest.vectors import (
     Column,
+    map_distinct,
     only,
     whole,
 )
@@ -68,6 +70,8 @@ class TableFile:
             options.encoding,
             options.log_format,
         )
+        self.kept: Mapping[str, str] = {}
+        """The columns to keep beside the fields, by the names that they get."""
         self._decimal_marks: dict[str, DecimalMark | None] = {}
 
     @cached_property
@@ -123,6 +127,24 @@ class TableFile:
         return parse_times(rows[field], zone or named or usual, day_order)
 
     def amounts(self, rows: Rows, field: str) -> Column:
+        """Stops at one in another currency."""
+        self._refuse_other_currency(rows, field)
+        return self._amounts(rows, field)
+
+    def amounts_at_home(self, rows: Rows, field: str) -> Column:
+        """Null for one in another currency, where the row is of use without it."""
+
+        def foreign(*written: str | None) -> bool:
+            currency = self._currency
+            return any(currency and each and is_foreign(each, currency) for each in written)
+
+        if field not in rows.columns or foreign(currency_in_name(rows.columns[field])):
+            return pa.nulls(len(rows), AMOUNT)
+        beside = map_distinct(rows.coded(field), lambda t: foreign(*currencies_in(t)), pa.bool_())
+        apart = map_distinct(rows.coded("currency"), foreign, pa.bool_()).fill_null(False)
+        return only(pc.invert(pc.or_(beside, apart)), self._amounts(rows, field))
+
+    def _amounts(self, rows: Rows, field: str) -> Column:
         def decimal_mark(text: str) -> DecimalMark:
             if self.options.decimal_mark:
                 return self.options.decimal_mark
@@ -138,7 +160,6 @@ class TableFile:
                 option="decimal_mark",
             )
 
-        self._refuse_other_currency(rows, field)
         amounts = parse_amounts(rows.coded(field), decimal_mark)
         if unit := SMALL_UNIT.search(rows.columns.get(field, "").lower()):
             worth = Decimal("0.000001" if unit[1] == "micros" else "0.01")

@@ -4,7 +4,8 @@ import re
 import shutil
 import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -38,12 +39,16 @@ def import_upload(
     *,
     progress: Progress = silent,
 ) -> ImportReport:
-    """Import the upload's files, and delete them whether that succeeds or not."""
+    with uploaded_files(workspace, upload) as paths:
+        return import_files(workspace, table, paths, options, progress=progress)
+
+
+@contextmanager
+def uploaded_files(workspace: Workspace, upload: uuid.UUID) -> Iterator[list[Path]]:
+    """They are deleted afterwards, whether their import succeeds or not."""
     folder = _folder(workspace, upload)
     try:
-        return import_files(
-            workspace, table, sorted(folder.glob("*/*")), options, progress=progress
-        )
+        yield sorted(folder.glob("*/*"))
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 

@@ -9,7 +9,7 @@ from datetime import datetime
 
 from duckdb import DuckDBPyConnection
 
-from botsieve.columns.tables import TABLES
+from botsieve.columns.tables import TABLES, TAGS
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.storing.scratch import Scratch
 from botsieve.workspace import Period
@@ -17,9 +17,10 @@ from botsieve.workspace.keys import ERASED
 from botsieve.workspace.period import QUARTER_HOUR, local_time
 
 _NAMED_BY_ID = ("store_id", "product_id", "category_id")
-# What rows of format 1 lack, and a repeat of the row brings.
+_TAGS = [tag.name for tag in TAGS]
+# What rows of older formats lack, and a repeat of the row brings.
 _FILLED_IN = {
-    "clicks": ("referrer", "method", "status", "protocol", "network_kind"),
+    "clicks": ("referrer", "method", "status", "protocol", "network_kind", *_TAGS),
     "requests": ("protocol", "network_kind"),
 }
 
@@ -216,9 +217,14 @@ def _complete_stored(scratch: Scratch, import_id: int) -> tuple[int, int]:
 
     Returns how many they are, and how many stored clicks would now be skipped.
     """
+    if scratch.table not in _FILLED_IN:
+        return 0, 0
     database, filled_in = scratch.database, _FILLED_IN[scratch.table]
     values = {name: f"coalesce(old.{name}, new.{name})" for name in filled_in}
     values["hosting"] = "if(new.network_kind = 'relay', new.hosting, old.hosting)"
+    if scratch.table == "clicks":
+        gains = "NOT coalesce(list_has_all(map_keys(old.own), map_keys(new.own)), new.own IS NULL)"
+        values["own"] = f"if({gains}, map_concat(new.own, old.own), old.own)"
     if scratch.table == "requests":
         live = [number for (number,) in scratch.snapshot.rows("SELECT import_id FROM live_imports")]
         unclaimed = (

@@ -86,9 +86,6 @@ class NewRows:
             label = only(pc.equal(label, 1), label)
         import_id = pa.repeat(pa.scalar(self.report.import_id, pa.int32()), len(rows))
         added = {
-            # These two are a request's. A click's own id takes the place of the first.
-            "click_id": _numbered(rows["click_digest"], self._click_occurrence[positions]),
-            "click_import_id": only(rows["click_digest"].is_valid(), import_id),
             TABLES[self.scratch.table].id_column: first_of(
                 rows["given_id"], lambda: _numbered(rows["digest"], self._occurrence[positions])
             ),
@@ -96,6 +93,9 @@ class NewRows:
             "crawler": recode(rows["user_agent"], name_crawlers),
             "import_id": import_id,
         }
+        if self.scratch.table == "requests":
+            added["click_id"] = _numbered(rows["click_digest"], self._click_occurrence[positions])
+            added["click_import_id"] = only(rows["click_digest"].is_valid(), import_id)
         columns = dict(zip(rows.column_names, rows.columns, strict=True)) | added
         return pa.table({field.name: _typed(columns[field.name], field) for field in self.layout})
 

@@ -17,7 +17,7 @@ _LOOKS = {"url": r"^(https?://[^/]+)?/", "user_agent": "^Mozilla/"}
 
 def doubts(rows: Rows, kept: pa.Table) -> Iterator[str]:
     """Of a file's first batch, and the rows that came of it. No remark names a visitor."""
-    if kept := kept[:_ROWS_JUDGED]:
+    if "network_kind" in kept.column_names and (kept := kept[:_ROWS_JUDGED]):  # not of orders
         yield from _proxy(rows, kept)
         yield from _one_user(rows, kept)
         yield from _overlooked_columns(rows)

@@ -67,10 +67,13 @@ def _scratch_in(
     ) as database:
         database.execute("SET enable_progress_bar = false")
         snapshot = workspace.read()
+        # An order is merged as a row whose label is unknown.
+        columns = "*, NULL::TINYINT AS label" if table == "orders" else "*"
         if not is_dry_run and (parts := snapshot.parts(table)):
             files = [str(workspace.path / part.path) for part in parts]
             stored = database.read_parquet(files, hive_partitioning=False)
-            stored.select("*, file_index AS part").create_view("stored")
+            stored.select(f"{columns}, file_index AS part").create_view("stored")
         else:
-            database.register("stored", snapshot.arrow(f"SELECT *, 0 AS part FROM layout.{table}"))
+            empty = snapshot.arrow(f"SELECT {columns}, 0 AS part FROM layout.{table}")
+            database.register("stored", empty)
         yield Scratch(workspace, snapshot, table, folder, database, is_dry_run)

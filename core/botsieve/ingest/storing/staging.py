@@ -31,6 +31,7 @@ from botsieve.ingest.storing.threads import in_threads
 from botsieve.ingest.vectors import coded, plain, tally
 from botsieve.progress import Progress, portion
 from botsieve.workspace.keys import workspace_key
+from botsieve.workspace.privacy import PrivacySettings
 
 _REJECTED = pa.schema(
     {"file": pa.string(), "line": pa.int64(), "cause": pa.string(), "text": pa.string()}
@@ -84,6 +85,12 @@ def stage_files(files: Sequence[TableFile], scratch: Scratch, progress: Progress
             checksum = thread.submit(_checksum, file.source.path)
             _stage_file(staged, file, partial(read, file), checksum, share)
     _refuse_if_nothing_was_read(staged)
+    privacy = scratch.snapshot.settings(PrivacySettings)
+    if privacy.hash_identities and any(file.kept for file in files):
+        staged.remark(
+            "Kept columns are stored as hashes, as addresses are, unless the setting "
+            "privacy.plain_columns names them."
+        )
     for title, count in staged.lost_values.items():
         staged.remark(f"Rows loaded without their {title}, which could not be used: {count:,}.")
     if not staged.batches:  # the view still needs its columns
@@ -110,7 +117,9 @@ def _reader(scratch: Scratch) -> Callable[[TableFile, Batch], Events]:
     identities = {name: Identities(scratch.snapshot, table) for name, table in TABLES.items()}
 
     def finish(events: Events, table: str) -> Events:
-        events = identities[table].protect(replace(events, kept=networks.fill_in(events.kept)))
+        if table != "orders":
+            events = replace(events, kept=networks.fill_in(events.kept))
+        events = identities[table].protect(events)
         uncoded = {"given_id", "digest", "click_digest", *fields_of(table).seldom_repeating}
         return replace(events, kept=_compact(events.kept, uncoded))
 
@@ -170,12 +179,15 @@ def _stage_file(
     if mapping := file.options.mapping:
         pairs = (f"{field}={column}" for field, column in mapping.items())
         staged.remark(f"Columns mapped: {', '.join(pairs)}.")
+    if file.kept:
+        staged.remark(f"Columns kept: {', '.join(file.kept)}.")
     if not rows:
         staged.remark(f"{name} has no rows.")
     if source.encoding and not source.encoding.startswith("utf") and not file.options.encoding:
         encoding = source.encoding.replace("cp125", "Windows-125")
         staged.remark(f"{name} was read as {encoding}.")
-    if staged.kept - kept_before >= 10 and staged.with_seconds == with_seconds_before:
+    timed = staged.kept - kept_before < 10 or staged.with_seconds > with_seconds_before
+    if not timed and "order_id" not in file.fields.aliases:
         staged.remark(
             f"No time in {name} has seconds, so bursts will not show as they were. A spreadsheet "
             "drops them when it saves as CSV: if you have the original, import that instead."

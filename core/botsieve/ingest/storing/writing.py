@@ -15,7 +15,8 @@ from botsieve.workspace.storage.parts import new_file
 
 _ROWS_PER_GROUP = 122_880  # as DuckDB has it
 # Parquet gives up a dictionary that grows too large. For these it is not worth the try.
-_NO_DICTIONARY = {"click_id", "request_id", "time", "ip", "url", "lat", "lon"}
+_NO_DICTIONARY = {"click_id", "request_id", "time", "ip", "url", "lat", "lon", "order_id"}
+_NESTED_DICTIONARIES = ("params.list.element.key", "own.key_value.key", "own.key_value.value")
 
 
 def store(
@@ -39,12 +40,12 @@ def store(
         progress(len(added) / len(periods), f"Storing the {scratch.table}")
     if report.rejected and not as_evidence:
         added.append(_keep_record(scratch, report, "rejected_rows", "FROM rejected"))
-    changes = ["completed"]
+    changes = ["completed"] * bool(report.completed)
     if report.labels_taken and not as_evidence:
         changes.append("relabelled")
         of_stored = "FROM relabelled WHERE part IS NOT NULL"
         added.append(_keep_record(scratch, report, "label_changes", of_stored))
-    rewritten, replaced = rewrite(scratch, *changes)
+    rewritten, replaced = rewrite(scratch, *changes) if changes else ([], [])
     return added + rewritten, replaced
 
 
@@ -57,7 +58,7 @@ def _write_part(scratch: Scratch, month: str, rows: pa.Table, tag: str) -> Part:
             scratch.workspace.path / path,
             row_group_size=_ROWS_PER_GROUP,
             compression="zstd",
-            use_dictionary=[*repeating, "params.list.element.key"],
+            use_dictionary=[*repeating, *_NESTED_DICTIONARIES],
             column_encoding={"time": "DELTA_BINARY_PACKED"},
             write_statistics=[TABLES[scratch.table].id_column, "time", "label", "import_id"],
             store_decimal_as_integer=True,

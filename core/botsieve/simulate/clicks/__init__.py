@@ -10,6 +10,7 @@ from botsieve.simulate.agents import AGENTS
 from botsieve.simulate.clicks.attackers import attacks_in
 from botsieve.simulate.clicks.demand import demands_in
 from botsieve.simulate.clicks.mailings import mailings_in
+from botsieve.simulate.clicks.partners import paid_clicks, source_columns
 from botsieve.simulate.clicks.scene import Scene, build_scene
 from botsieve.simulate.clicks.shoppers import shopper_clicks
 from botsieve.simulate.clicks.staff import label_attack, mislabel_people
@@ -26,6 +27,7 @@ def simulate_clicks(world: World) -> Iterator[pd.DataFrame]:
 
     The columns are the thesis's Table 2.1, then price, network, user and `simulated`, and last
     `true_kind` and `true_spam`, which no real log has. `spam_removed_id` is the staff's opinion.
+    A world with partners also has `referrer`, `publisher` and `utm_campaign`.
     """
     scene = build_scene(world)
     accounts = pd.Series(scene.people.account_names, dtype="str")
@@ -46,7 +48,7 @@ def _chunks(scene: Scene) -> Iterator[Events]:
                 label_attack(staff, attack, next(removals))
         # Clicks wait here for their day: spam, mailings, and visits that ran past midnight.
         pending = np.concatenate([pending, *attacks, *mailings_in(scene, month)])
-        demands = demands_in(scene, month)
+        demands, paid = demands_in(scene, month), paid_clicks(scene, month)
         days: list[Events] = []
         for day, end_s in _day_ends(month):
             pending = np.concatenate([pending, shopper_clicks(scene, month, day, demands)])
@@ -56,8 +58,10 @@ def _chunks(scene: Scene) -> Iterator[Events]:
             if month.reviewed:
                 mislabel_people(staff, days[-1], next(removals))
             if end_s == month.end_s or sum(map(len, days)) >= _CHUNK_ROWS:
-                yield np.concatenate(days)
-                days = []
+                # The staff never notice paid clicks, so these join after the labelling.
+                chunk = np.concatenate([*days, paid[paid["time_s"] < end_s]])
+                yield chunk[np.argsort(chunk["time_s"], kind="stable")] if len(paid) else chunk
+                days, paid = [], paid[paid["time_s"] >= end_s]
 
 
 def _day_ends(month: Month) -> Iterator[tuple[int, int]]:
@@ -73,6 +77,7 @@ def _spell_out(scene: Scene, events: Events, accounts: pd.Series, first_id: int)
     seconds = events["time_s"].astype(np.int64).astype("datetime64[s]")
     times = pd.DatetimeIndex(seconds, tz="UTC").as_unit("us").tz_convert(TIME_ZONE)
     kinds = pd.array([kind.name.lower() for kind in Kind], dtype="str")
+    sources = source_columns(scene.world, events) if scene.world.partners else pd.DataFrame()
     return pd.DataFrame(
         {
             "click_id": np.arange(first_id, first_id + len(events)),
@@ -84,6 +89,7 @@ def _spell_out(scene: Scene, events: Events, accounts: pd.Series, first_id: int)
             "user_id": accounts.array.take(events["account"], allow_fill=True),
             "user_agent": pd.array(AGENTS, dtype="str").take(events["agent"]),
             **{name: networks[name] for name in networks.columns},
+            **{name: sources[name] for name in sources.columns},
             "simulated": True,
             "true_kind": kinds.take(events["kind"]),
             "true_spam": events["kind"] >= FIRST_SPAM_KIND,

@@ -33,6 +33,7 @@ ACTIONS = {
     "sign out": Action("viewer"),
     "import clicks": Action("analyst", "An import"),
     "import requests": Action("analyst", "An import"),
+    "import orders": Action("analyst", "An import"),
     "import rates": Action("analyst"),
     "take back import": Action("analyst", "Taking back an import"),
     "score clicks": Action("analyst", "Scoring without the cluster"),

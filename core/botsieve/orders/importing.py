@@ -1,0 +1,43 @@
+"""Import orders as any other rows, and say how many of them found their click."""
+
+import uuid
+
+from botsieve.ingest.load import import_files
+from botsieve.ingest.options import ImportOptions
+from botsieve.ingest.report import ImportReport
+from botsieve.ingest.sources.files import Paths
+from botsieve.ingest.sources.uploads import uploaded_files
+from botsieve.orders.unmatched import matching
+from botsieve.progress import Progress, portion, silent
+from botsieve.workspace import Workspace
+from botsieve.workspace.jobs import job
+
+_AS_RECOGNISED = ImportOptions()
+
+
+@job("import orders")
+def import_orders(
+    workspace: Workspace,
+    paths: Paths,
+    options: ImportOptions = _AS_RECOGNISED,
+    *,
+    progress: Progress = silent,
+) -> ImportReport:
+    """Import orders or other conversions, each with a time and a click id or a user id.
+
+    The unmatched are stored too, and find their click if it is imported later.
+    """
+    report = import_files(workspace, "orders", paths, options, progress=portion(progress, 0, 0.8))
+    if not report.loaded:
+        return report
+    progress(0.8, "Finding the orders' clicks")
+    notes = matching(workspace.read(), report.import_id).notes
+    return report.model_copy(update={"remarks": report.remarks + notes})
+
+
+@job("import orders")
+def import_uploaded_orders(
+    workspace: Workspace, upload: uuid.UUID, options: ImportOptions, *, progress: Progress = silent
+) -> ImportReport:
+    with uploaded_files(workspace, upload) as paths:
+        return import_orders(workspace, paths, options, progress=progress)
