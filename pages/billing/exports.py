@@ -70,6 +70,7 @@ def offer(export: Export) -> None:
         chosen = {
             option.name: pick(export, option, {} if hindered else option.choices(books))
             for option in export.options
+            if option.choices
         }
         disabled = bool(hindered) or not all(chosen.values())
         download_button(books, export.name, suffix, options=chosen, disabled=disabled)

@@ -3,16 +3,19 @@
 import pandas as pd
 import streamlit as st
 
+from botsieve.billing.ledger import open_books
 from botsieve.filters.terms import Filter, conditions
 from botsieve.insight.exploring import columns_in_use
 from botsieve.review.queue import STATUSES
 from botsieve.review.search import ALSO, find_clicks, with_months
+from botsieve.review.selection import as_one_filter
 from botsieve.workspace import Period
 from botsieve.workspace.own_columns import own_columns
 from pages.clicks.click_evidence import show_evidence
 from pages.clicks.click_table import SHOWN, click_table, clicks_bar, stake
 from pages.clicks.facts import show_facts
 from pages.clicks.picking import Picker
+from pages.widgets.billing import download_button
 from pages.widgets.session import current_workspace
 
 MOST_SHOWN = 20_000
@@ -35,7 +38,7 @@ def show_rows(period: Period, where: Filter) -> None:
     if found.empty:
         st.info("No click of these days matches.", icon=":material/search_off:")
         return
-    if len(found) > MOST_SHOWN:
+    if cut := len(found) > MOST_SHOWN:
         found = found[:MOST_SHOWN]
         st.warning(f"Only the first {MOST_SHOWN:,} are shown. Narrow the filter or the days.")
     about = f"{period} {where}"
@@ -46,7 +49,11 @@ def show_rows(period: Period, where: Filter) -> None:
 
     tally = found["status"].value_counts()
     badges = " ".join(f":gray-badge[{STATUSES[str(name)]}: {n:,}]" for name, n in tally.items())
-    st.markdown(f"**{stake(found)}** &nbsp; {badges}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{stake(found)}** &nbsp; {badges}", width="stretch")
+        month, whole = as_one_filter(snapshot, period, where)
+        books = open_books(current_workspace(), month)
+        download_button(books, "clicks", ".excel.csv", options={"where": str(whole)}, disabled=cut)
     if found["month"].nunique() == 1:
         show_facts(found)
     click_table(picker, found, {ALSO + name: columns[name].title for name in also})

@@ -120,7 +120,7 @@ def test_a_month_from_import_to_close(console, workspace, tmp_path):
 
 def check_november(page):
     """It is as it was closed: ClaudeBot and AhrefsBot are credited, and the monitor is billed."""
-    unchecked = set(EXPORTS) - {"adjustments", "adjusted-ids", "audit", "rates"}
+    unchecked = set(EXPORTS) - {"adjustments", "adjusted-ids", "audit", "rates", "clicks"}
 
     def rows(what):
         unchecked.remove(what)
@@ -144,6 +144,7 @@ def check_november(page):
     assert text("block-google-ads").split() == ["192.0.2.1", "203.0.113.1"]
     assert text("block-nginx").endswith("deny 192.0.2.1/32;\ndeny 203.0.113.1/32;\n")
     assert sum(row["flagged"] == "true" for row in rows("click-scores")) == 36
+    assert sum(int(row["clicks"]) for row in rows("sources")) == 76
     assert len(rows("click-features")) == 76
     assert rows("crawlers") == rows("user-scores") == []
 

@@ -19,9 +19,9 @@ from botsieve.exports.definition import Export, Option
 COLUMNS = {"store_id": "Store", "ip": "Address"}
 
 
-def counts(books, by):
-    assert by in COLUMNS
-    sql = f"SELECT {by}, count(*) AS clicks FROM ({books.statuses}) GROUP BY ALL ORDER BY ALL"
+def counts(books, each):
+    assert each in COLUMNS
+    sql = f"SELECT {each}, count(*) AS clicks FROM ({books.statuses}) GROUP BY ALL ORDER BY ALL"
     return query(books.snapshot, sql)
 
 
@@ -31,7 +31,7 @@ EXPORT = Export(
     description="The clicks of each store or address.",
     make=counts,
     group="Counting",
-    options=(Option("by", "Column", "What to count by.", lambda books: COLUMNS),),
+    options=(Option("each", "Column", "What to count by.", lambda books: COLUMNS),),
 )
 """
 COUNTS = 'store_id,clicks\n"007",3\n"20",3\n'
@@ -73,7 +73,9 @@ def test_one_file_adds_an_export_to_the_help_which_loads_nothing_slow(added):
 def test_one_file_adds_an_export_to_the_command(added, workspace):
     november(workspace)
     output = added / "counts.csv"
-    command(added, "--workspace", workspace.path, "export", "counts", "--by=store_id", "-o", output)
+    command(
+        added, "--workspace", workspace.path, "export", "counts", "--each=store_id", "-o", output
+    )
     assert output.read_text() == COUNTS
 
 
@@ -85,18 +87,18 @@ def test_one_file_adds_an_export_to_the_api(added, workspace):
         "description": "The clicks of each store or address.",
         "formats": ["csv", "xlsx", "parquet", "excel.csv"],
     }
-    download = api.get("/exports/counts", params={"by": "store_id", "month": NOVEMBER})
+    download = api.get("/exports/counts", params={"each": "store_id", "month": NOVEMBER})
     assert download.text == COUNTS
     assert "counts-store_id-2025-11.csv" in download.headers["content-disposition"]
     assert "is for one column. Name it." in api.get("/exports/counts").text
-    assert "Only the click counts" in api.get("/exports/spam", params={"by": "ip"}).text
+    assert "Only the click counts" in api.get("/exports/spam", params={"each": "ip"}).text
 
 
 def test_one_file_adds_an_export_to_the_console(added, workspace, open_page):
     november(workspace)
     page = open_page(workspace, "exports")
     assert page.subheader.values == ["Billing", "For one store", "Blocking", "Analysis", "Counting"]
-    assert page.selectbox(key="by of counts").options == ["Store", "Address"]
+    assert page.selectbox(key="each of counts").options == ["Store", "Address"]
     offered = [button.label for button in page.get("download_button") if not button.disabled]
     assert offered == [each.title for each in EXPORTS.values() if each.group]
 

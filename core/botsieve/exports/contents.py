@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -25,6 +25,12 @@ class Table:
     """For a database: no text is altered to keep a spreadsheet from running it."""
     remark: str = ""
 
+    def headed(self, names: list[str]) -> Table:
+        """With other names for its columns. They may be users' text, which stays out of SQL."""
+        schema = self.schema.empty_table().rename_columns(names).schema
+        batches = (batch.rename_columns(names) for batch in self.batches)
+        return replace(self, schema=schema, batches=batches)
+
 
 @dataclass(frozen=True)
 class Document:
@@ -36,14 +42,8 @@ class Document:
     remark: str = ""
 
 
-def query(snapshot: Snapshot, sql: str, /, **tables: pa.Table) -> Table:
-    """The rows of a query, which may read the given tables by name."""
-
-    def batches() -> Iterator[pa.RecordBatch]:
-        with snapshot.cursor() as cursor:
-            for name, table in tables.items():
-                cursor.register(name, table)
-            yield from cursor.sql(sql).to_arrow_reader(_BATCH_ROWS)
-
-    schema = snapshot.arrow(f"FROM ({sql}) LIMIT 0", **tables).schema
-    return Table(schema, batches(), snapshot.value(f"SELECT count(*) FROM ({sql})", **tables))
+def query(snapshot: Snapshot, sql: str, /, **arguments: Any) -> Table:
+    """The rows of a query, whose arguments are those of any other."""
+    schema = snapshot.arrow(f"FROM ({sql}) LIMIT 0", **arguments).schema
+    rows = snapshot.value(f"SELECT count(*) FROM ({sql})", **arguments)
+    return Table(schema, snapshot.batches(sql, _BATCH_ROWS, **arguments), rows)

@@ -16,7 +16,7 @@ TABLE_SUFFIXES = (".csv", ".xlsx", ".parquet", ".excel.csv")
 
 @dataclass(frozen=True)
 class Option:
-    """A text that an export needs: a flag of the command, a query parameter, and a box to pick in.
+    """A text that an export takes: a flag of the command, a query parameter, and a box to pick in.
 
     Exports that take an option of the same name share its flag.
     """
@@ -24,9 +24,15 @@ class Option:
     name: str
     label: str
     help: str
-    choices: Callable[[Books], dict[str, str]]
-    """What the console offers, each value with its label."""
+    choices: Callable[[Books], dict[str, str]] | None
+    """What the console offers, each value with its label. With None it has no box."""
     metavar: str = "TEXT"
+    required: bool = True
+
+
+WHERE = Option(
+    "where", "Filter", "Only the clicks that match this filter.", None, "FILTER", required=False
+)
 
 
 @dataclass(frozen=True, kw_only=True)

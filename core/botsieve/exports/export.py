@@ -111,7 +111,9 @@ def _check_output(chosen: Export, output: Path) -> None:
 
 
 def _check_options(chosen: Export, month: str | None, given: Mapping[str, str]) -> None:
-    needed = {option.label.lower(): given.get(option.name) for option in chosen.options}
+    needed = {
+        option.label.lower(): given.get(option.name) for option in chosen.options if option.required
+    }
     if chosen.needs_month:
         needed["month"] = month
     if not all(needed.values()):

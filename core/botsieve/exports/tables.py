@@ -46,8 +46,11 @@ def ending_of(file: Path) -> str:
 
 
 def _write_csv(table: Table, file: Path, caption: Caption, start: bytes = b"") -> None:
+    if not table.exact:
+        table = table.headed(_no_formulas(pa.array(table.schema.names)).to_pylist())
     schema = _with_zone(table.schema)
-    options = pyarrow.csv.WriteOptions(quoting_header="none")
+    plain = all(name.isidentifier() for name in schema.names)
+    options = pyarrow.csv.WriteOptions(quoting_header="none" if plain else "needed")
     with file.open("wb") as sink:
         sink.write(start)
         with pyarrow.csv.CSVWriter(sink, schema, write_options=options) as writer:
@@ -137,12 +140,13 @@ def _add_sheet(book: Any, table: Table, caption: Caption) -> Any:
     earlier = len(book.worksheets())
     number = f" {earlier + 1}" if table.rows > SHEET_ROWS else ""
     sheet = book.add_worksheet(caption.name + number + " (simulated)" * caption.simulated)
-    sheet.write_row(0, 0, table.schema.names, book.add_format({"bold": True, "bottom": 1}))
+    heading = book.add_format({"bold": True, "bottom": 1})
     sheet.freeze_panes(1, 0)
     sheet.autofilter(
         0, 0, min(table.rows - earlier * SHEET_ROWS, SHEET_ROWS), len(table.schema) - 1
     )
     for place, field in enumerate(table.schema):
+        sheet.write_string(0, place, field.name, heading)
         wide = pa.types.is_timestamp(field.type) or field.type == pa.string()
         sheet.set_column(place, place, max(len(field.name) + 4, 24 if wide else 12))
     return sheet

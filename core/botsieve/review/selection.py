@@ -1,6 +1,7 @@
 """The clicks that a filter matches, with whichever of their outcomes are asked for."""
 
 from collections.abc import Callable, Collection
+from dataclasses import astuple
 from datetime import date, timedelta
 from functools import lru_cache
 
@@ -9,13 +10,13 @@ import pyarrow as pa
 from botsieve.errors import BotsieveError
 from botsieve.filters.checking import checked
 from botsieve.filters.compiling import Compiled, compiled
-from botsieve.filters.terms import Filter, conditions
+from botsieve.filters.terms import Condition, Filter, all_of, conditions
 from botsieve.orders.conversions import with_orders
 from botsieve.review.closed_months import is_closed
 from botsieve.review.prices import AS_BILLED, with_amounts
 from botsieve.review.queue import QueueInputs, queue_in
 from botsieve.workspace import Period, Snapshot
-from botsieve.workspace.period import ALWAYS
+from botsieve.workspace.period import ALWAYS, local_time
 
 _WITHIN = "time >= $start AND time < $end"
 _ANY_MONTH = "1900-01"  # it has no clicks, and gives an empty table its columns
@@ -39,6 +40,16 @@ def period_of(
 def months_of(snapshot: Snapshot, period: Period) -> list[str]:
     """Those that have clicks in the period."""
     return sorted({part.month for part in snapshot.parts("clicks", period) if part.rows})
+
+
+def as_one_filter(snapshot: Snapshot, period: Period, where: Filter) -> tuple[str | None, Filter]:
+    """For an export, which takes a month or all: the month if there is one, and days as a filter."""
+    months = months_of(snapshot, period)
+    month = months[0] if len(months) == 1 else None
+    if snapshot.period(month) == period:
+        return month, where
+    first, end = (str(local_time(t, snapshot.site.time_zone).date()) for t in astuple(period))
+    return month, all_of(where, Condition("day", ">=", (first,)), Condition("day", "<", (end,)))
 
 
 def selected(

@@ -37,6 +37,11 @@ class Queries(ABC):
         with self._bound(arguments) as (cursor, parameters):
             return cursor.sql(sql, params=parameters).to_arrow_table()
 
+    def batches(self, sql: str, size: int, /, **arguments: Any) -> Iterator[pa.RecordBatch]:
+        """For a result too large to hold. Nothing is read until the first is asked for."""
+        with self._bound(arguments) as (cursor, parameters):
+            yield from cursor.sql(sql, params=parameters).to_arrow_reader(size)
+
     def rows(self, sql: str, /, **arguments: Any) -> list[tuple[Any, ...]]:
         with self._bound(arguments) as (cursor, parameters):
             return cursor.execute(sql, parameters).fetchall()
