@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from botsieve.insight.comparison import compared, one_ordinary, ordinary_visits, readable_lines
+from botsieve.review.facts.orders import orders_behind
 from botsieve.review.facts.summary import deciding_facts
 from botsieve.review.facts.visits import Visits, visits_behind
 from botsieve.views.comparison import comparison_table
@@ -17,6 +18,10 @@ _KEY = (
     "Counted from the log. :red[Red] speaks for a bot and :blue[blue] for a person. Assets are "
     "the images, styles and scripts that a browser loads with a page. The referrer is the page "
     "whose link was followed."
+)
+ORDERS_KEY = (
+    "Expected is what as many of the same stores' clicks led to this month. Only stores that "
+    "report orders count, and clicks old enough to have led to one. The range is a 95% interval."
 )
 _COLUMNS: dict[str, Any] = {
     "local_time": st.column_config.DatetimeColumn("Time", format="D MMM HH:mm:ss"),
@@ -46,6 +51,14 @@ def show_facts(clicks: pd.DataFrame) -> None:
         ]
         sample = " :small[:gray[(from a sample)]]" * visits.is_sample
         st.markdown(f"**{', '.join(facts)}**{sample}", help=_KEY, width="content")
+    if orders := orders_behind(current_workspace().read(), clicks):
+        few = orders.conversions.interval[1] < 1
+        colour = _COLOURS["spam"] if few else _COLOURS["person"] if orders.buying_clicks else "gray"
+        st.markdown(
+            f":{colour}[:material/shopping_cart: {plain(str(orders))}]",
+            help=ORDERS_KEY,
+            width="content",
+        )
 
 
 def show_comparison(month: str, visits: Visits) -> None:

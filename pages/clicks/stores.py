@@ -9,6 +9,7 @@ from botsieve.review.prices import money
 from botsieve.views.store import days_against_band
 from pages.clicks.rises import campaign_days, list_rises, show_store_rises
 from pages.clicks.store_day import show_day
+from pages.clicks.store_orders import show_orders
 from pages.widgets.scoring import offer_if_stale
 from pages.widgets.session import currency, current_workspace, pick_month, worded
 from pages.widgets.text import dead_end, plain
@@ -102,6 +103,7 @@ with st.container(horizontal=True):
         amount = f"{money(stake.amount, currency())} {fate}" if stake.amount else None
         figure(title, stake.clicks, amount)
     figure("Days above the band", traffic.days_above)
+show_orders(month, store_id)
 st.plotly_chart(
     days_against_band(traffic.days, day),
     key=(key := f"days {month} {store_id} {day}"),

@@ -1,6 +1,5 @@
 """Choose files, see how they will be read, correct that, and start the import."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 from zoneinfo import available_timezones
@@ -9,14 +8,15 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from botsieve.errors import BotsieveError
+from botsieve.importing import import_paths, import_upload
 from botsieve.ingest.fields.column_names import fields_of
+from botsieve.ingest.fields.kept import entry_for, free_name
 from botsieve.ingest.history import past_imports
 from botsieve.ingest.home import Home
-from botsieve.ingest.load import import_files
 from botsieve.ingest.mappings import Preview, preview
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.sources.server_paths import server_files
-from botsieve.ingest.sources.uploads import import_upload, keep_upload, save_as
+from botsieve.ingest.sources.uploads import keep_upload, save_as
 from botsieve.settings import set_home
 from botsieve.workspace import SiteSettings
 from botsieve.workspace.billing_settings import BillingSettings
@@ -34,8 +34,14 @@ _TABLES: dict[TableName, str] = {
     "clicks": "A table with a time and an address for each click, or a web server's access log.",
     "requests": "An access log, or a table with a time, a user or address, and a URL or "
     "coordinates.",
+    "orders": "Orders or other conversions, each with a time and a click id or a user id. An order "
+    "id, a store and a value are optional.",
 }
-_NEEDS = {"user_id": "User id or Address", "url": "URL or coordinates"}
+_NEEDS = {
+    "user_id": "User id or Address",
+    "url": "URL or coordinates",
+    "click_id": "Click id or User id",
+}
 _FROM_FILE = "Told from the file"
 _CLEARED_AFTER = "import form cleared after"
 
@@ -85,7 +91,7 @@ def clear_after(job: Job) -> None:
 def _check_and_start(table: TableName, uploads: list[UploadedFile], paths: list[Path]) -> None:
     workspace = current_workspace()
     columns = st.container()
-    options = _options(workspace.read().site.time_zone)
+    options = _options(workspace.read().site.time_zone, table)
     first = (uploads or paths)[0]
     identity = first.file_id if isinstance(first, UploadedFile) else f"{first} {first.stat()}"
     reading = options.model_dump(include={"encoding", "log_format"})
@@ -94,18 +100,18 @@ def _check_and_start(table: TableName, uploads: list[UploadedFile], paths: list[
         more = f" and {len(uploads or paths) - 1:,} more" * (len(uploads or paths) > 1)
         st.markdown(f"**{plain(first.name)}** ({seen.format}){more}")
         chosen = _columns(seen, table)
+        keep = _kept(seen, chosen) if table == "clicks" else None
     home = _ask_home(seen.home) if is_empty() and workspace.may("change settings") else None
-    options = options.model_copy(update={"mapping": seen.mapping_for(chosen)})
+    options = options.model_copy(update={"mapping": seen.mapping_for(chosen), "keep": keep})
     lacking = bool(fields_of(table).missing(chosen)) and not seen.rows.columns.empty
     if st.button(f"Import {table}", type="primary", icon=":material/upload:", disabled=lacking):
         if home:
             set_home(workspace, home)
-        start = partial(begin, IMPORTING, table=table, options=options)
         if uploads:
             upload = keep_upload(workspace, [(file.name, file) for file in uploads])
-            start(import_upload, upload=upload)
+            begin(IMPORTING, import_upload, table=table, upload=upload, options=options)
         else:
-            start(import_files, paths=paths)
+            begin(IMPORTING, import_paths, table=table, paths=paths, options=options)
         st.query_params.pop("import", None)
 
 
@@ -163,7 +169,29 @@ def _columns(seen: Preview, table: TableName) -> dict[str, str]:
     return chosen
 
 
-def _options(zone: str) -> ImportOptions:
+def _kept(seen: Preview, chosen: dict[str, str]) -> tuple[str, ...] | None:
+    """The columns that the user ticks, as `ImportOptions.keep`. None where they are as before."""
+    names = {column: name for name, column in seen.kept.items()}
+    unused = [name for name in seen.rows.columns if name not in chosen.values() or name in names]
+    if not unused:
+        return None
+    st.markdown(
+        "Keep other columns",
+        help="A kept column can be filtered and grouped by, used in rules and exported. Your "
+        "ticks are remembered for files with the same columns.",
+    )
+    with st.container(horizontal=True):
+        ticked = [
+            column
+            for column in unused
+            if st.checkbox(plain(column), column in names, key=f"keep {column} of {unused}")
+        ]
+    if set(ticked) == set(names):
+        return None
+    return tuple(entry_for(names.get(column, free_name(column)), column) for column in ticked)
+
+
+def _options(zone: str, table: TableName) -> ImportOptions:
     imports = past_imports(current_workspace().read())
     unreviewed = sorted({month for past in imports for month in past.report.unreviewed_months})
     with st.expander("Options", icon=":material/tune:"):
@@ -193,6 +221,8 @@ def _options(zone: str) -> ImportOptions:
                     accept_new_options=True,
                 ),
             }
+        if table == "orders":  # they have no labels, and come in no server's log
+            return ImportOptions.model_validate(given)
         given["log_format"] = st.text_input(
             "Log format",
             placeholder=_FROM_FILE,

@@ -1,14 +1,16 @@
 """An import's report, what to do next, and the list of all imports."""
 
+from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from botsieve.exports.rejected import rejected_file
+from botsieve.exports.rejected import rejected_file, unmatched_file
 from botsieve.ingest.history import PastImport, rejected_rows, take_back, users_scored_since
 from botsieve.ingest.report import ImportReport
 from botsieve.models.clicks.staleness import stale_months
+from botsieve.orders.unmatched import Matching, matching
 from botsieve.workspace.jobs import SCORING
 from botsieve.workspace.period import local_time
 from pages.widgets.jobs import begin, follow
@@ -55,8 +57,14 @@ def _report(past: PastImport) -> None:
             "no spam, import the file again with that month under Options, Reviewed months.",
             icon=":material/help:",
         )
-    if report.notes:
-        st.markdown("\n".join(f"- {plain(note)}" for note in report.notes))
+    found = None
+    if report.table == "orders" and report.loaded:
+        with st.spinner("Finding the orders' clicks"):
+            found = matching(current_workspace().read(), report.import_id)
+    if notes := report.notes + (found.notes if found else []):
+        st.markdown("\n".join(f"- {plain(note)}" for note in notes))
+    if found and len(found.unmatched):
+        _unmatched(report.import_id, found)
     if report.rejected:
         _rejected(report)
     _next_steps(past)
@@ -67,15 +75,31 @@ def _rejected(report: ImportReport) -> None:
     with st.expander("Rejected rows", icon=":material/report:"):
         rows = rejected_rows(workspace.read(), report.import_id, _REJECTED_SHOWN)
         st.dataframe(rows.rename(columns=str.capitalize), hide_index=True)
-        with st.container(horizontal=True):
-            for name, suffix in {"CSV": ".csv", "Excel": ".xlsx"}.items():
-                st.download_button(
-                    f"All {report.rejected:,} as {name}",
-                    partial(rejected_file, workspace, report.import_id, suffix),
-                    file_name=f"rejected-{report.import_id}{suffix}",
-                    on_click="ignore",
-                    icon=":material/download:",
-                )
+        file = partial(rejected_file, workspace, report.import_id)
+        _downloads(f"rejected-{report.import_id}", report.rejected, file)
+
+
+def _unmatched(import_id: int, found: Matching) -> None:
+    with st.expander("Unmatched orders", icon=":material/link_off:"):
+        st.caption("They are stored, and are matched as soon as their clicks are imported.")
+        rows = found.unmatched[:_REJECTED_SHOWN].to_pandas().rename(columns={"time": "time (UTC)"})
+        rows.columns = [name[0].upper() + name[1:].replace("_", " ") for name in rows.columns]
+        st.dataframe(rows, hide_index=True, placeholder="")
+        file = partial(unmatched_file, current_workspace(), import_id)
+        _downloads(f"unmatched-{import_id}", len(found.unmatched), file)
+
+
+def _downloads(stem: str, rows: int, file: Callable[[str], bytes]) -> None:
+    with st.container(horizontal=True):
+        for name, suffix in {"CSV": ".csv", "Excel": ".xlsx"}.items():
+            st.download_button(
+                f"All {rows:,} as {name}",
+                partial(file, suffix),
+                file_name=stem + suffix,
+                on_click="ignore",
+                icon=":material/download:",
+                key=stem + suffix,
+            )
 
 
 def _next_steps(past: PastImport) -> None:
@@ -83,7 +107,7 @@ def _next_steps(past: PastImport) -> None:
     if any(job and job.active for job in jobs):
         return
     workspace, report = current_workspace(), past.report
-    if report.table == "clicks":
+    if report.table != "requests":
         due, page, label = bool(stale_months(workspace)), "review", "Review the flagged clicks"
     else:
         due = bool(report.loaded) and not users_scored_since(workspace.read(), past)
@@ -98,9 +122,10 @@ def _next_steps(past: PastImport) -> None:
         with st.popover(
             "Take back", icon=":material/undo:", disabled=not workspace.may("take back import")
         ):
+            more = " and the scores of their months. It is refused if a decision rests on them"
             st.markdown(
-                f"This removes the import's {report.loaded:,} {report.table} and the scores of "
-                "their months. It is refused if a decision rests on them."
+                f"This removes the import's {report.loaded:,} {report.table}"
+                f"{more * (report.table != 'orders')}."
             )
             st.button(
                 f"Take back import {report.import_id}",

@@ -29,6 +29,9 @@ _TITLES = {
     "lon": "Longitude",
     "place_lat": "Place's latitude",
     "place_lon": "Place's longitude",
+    "landing_url": "Landing page",
+    "converted": "Led to an order",
+    "converted_at": "Order's time",
     "valid_from": "First day",
     "valid_to": "Last day",
 }
@@ -36,7 +39,7 @@ _FIELDS_A_ROW = 5
 
 
 def field_title(field: str) -> str:
-    return _TITLES.get(field, field.replace("_", " ").capitalize())
+    return _TITLES.get(field, field.replace("_", " ").capitalize().replace("Utm", "UTM"))
 
 
 def pick_columns(

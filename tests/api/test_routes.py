@@ -270,6 +270,11 @@ def test_uploads_and_server_paths_are_imported_by_jobs_and_scored(api, stored, t
     assert finished(api, run)["message"].startswith("2024-06: 1 click scored")
     assert [j["title"] for j in api.get("/jobs").json()["items"]] == ["Scoring", *["Importing"] * 2]
 
+    orders = {"file": ("orders.csv", "time,user_id,simulated\n2024-06-10 11:00,nobody,true\n")}
+    assert "1 unmatched" in finished(api, api.post("/imports/orders", files=orders))["message"]
+    [lost] = api.get(f"/imports/{latest['report']['import_id'] + 2}/unmatched").json()["items"]
+    assert (lost["user_id"], lost["cause"]) == ("nobody", "Its user has no click")
+
 
 CLICK = {"file": ("a.csv", "time,ip\n2025-11-03 10:00,192.0.2.1\n")}
 RULING = {"verdict": "spam", "reason": "A bot"}

@@ -62,3 +62,25 @@ def test_a_file_with_foreign_columns_is_mapped_imported_and_taken_back(
     expect(page.get_by_text("Took back import 2")).to_be_visible()
     settle(page)
     assert workspace.read().months("clicks") == ["2025-11"]
+
+
+@pytest.mark.slow
+def test_a_column_is_kept_and_orders_are_matched(console, workspace, tmp_path):
+    clicks, orders = tmp_path / "clicks.csv", tmp_path / "orders.csv"
+    clicks.write_text("click_id,time,ip,*ja4*,hour\nc1,2025-11-03 10:00:01,192.0.2.1,t13d,10\n")
+    orders.write_text("order_id,time,click_id\n1,2025-11-03 11:00,c1\n2,2025-11-03 11:00,c2\n")
+    page = console(workspace, "/import_logs")
+    page.locator("input[type=file]").set_input_files(clicks)
+    for column in ("*ja4*", "hour"):
+        page.get_by_test_id("stCheckbox").get_by_text(column, exact=True).click()
+        settle(page)
+    page.get_by_role("button", name="Import clicks").click()
+    expect(page.get_by_text("Columns kept: *ja4*, own_hour.")).to_be_visible()
+
+    page.get_by_role("radio", name="Orders").click()
+    settle(page)
+    page.locator("input[type=file]").set_input_files(orders)
+    page.get_by_role("button", name="Import orders").click()
+    expect(page.get_by_text("Unmatched 1: No click has its click id.")).to_be_visible()
+    page.get_by_text("Unmatched orders").click()
+    assert '"c2"' in download(page, "All 1 as CSV").read_text()

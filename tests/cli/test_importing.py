@@ -47,3 +47,20 @@ def test_requests_go_into_their_own_table(botsieve, workspace, tmp_path):
     assert (workspace.read().count("requests"), workspace.read().count("clicks")) == (1, 0)
     with pytest.raises(BotsieveError, match="--map takes FIELD=COLUMN"):
         botsieve(workspace, "import", "requests", tmp_path / "app.csv", "--map", "time")
+
+
+@pytest.mark.slow
+def test_a_column_is_kept_and_unmatched_orders_are_listed(workspace, botsieve, tmp_path):
+    clicks, orders = tmp_path / "clicks.csv", tmp_path / "orders.csv"
+    clicks.write_text("click_id,time,ip,ja4\nc1,2025-11-03 10:00:01,192.0.2.1,t13d\n")
+    orders.write_text("order_id,time,click_id\n1,2025-11-03 11:00,c1\n2,2025-11-03 11:00,c2\n")
+    assert "again with --keep COLUMN" in botsieve(workspace, "import", "clicks", clicks)
+    assert "Columns kept: ja4" in botsieve(workspace, "import", "clicks", clicks, "--keep", "ja4")
+    assert "not used: ja4" in botsieve(workspace, "import", "clicks", clicks, "--keep", "")
+
+    said = botsieve(workspace, "import", "orders", orders)
+    assert "1 by click id and 0 by user. 1 unmatched." in said
+    assert "botsieve import unmatched 4" in said
+    assert "2, 2025-11-03 10:00:00 UTC: No click has" in botsieve(workspace, "import", "unmatched")
+    botsieve(workspace, "import", "unmatched", 4, "--output", tmp_path / "lost.csv")
+    assert '"c2"' in (tmp_path / "lost.csv").read_text()

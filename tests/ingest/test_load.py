@@ -8,11 +8,12 @@ import pyarrow.parquet as pq
 import pytest
 
 from botsieve.errors import BotsieveError
+from botsieve.importing import import_upload
 from botsieve.ingest import limits
 from botsieve.ingest.load import ImportOptions, import_clicks
 from botsieve.ingest.mappings import preview
 from botsieve.ingest.sources import files
-from botsieve.ingest.sources.uploads import import_upload, keep_upload
+from botsieve.ingest.sources.uploads import keep_upload
 from botsieve.ingest.storing import new_rows
 from ingest.logs import BROWSER, cells, combined, csv, workbook
 

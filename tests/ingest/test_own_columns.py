@@ -1,9 +1,12 @@
 """Where a click came from, and the columns that the user keeps."""
 
+import pandas as pd
 import pytest
 
+from botsieve import export, score_month
 from botsieve.errors import BotsieveError
 from botsieve.ingest.history import take_back
+from botsieve.review.sources import decide_source
 from botsieve.settings import change_settings
 from botsieve.upkeep.erasure import apply_retention, erase
 from botsieve.workspace.own_columns import own_columns
@@ -117,3 +120,22 @@ def test_erasure_and_retention_cover_them_and_leave_the_publishers_totals(worksp
     apply_retention(workspace)
     assert traces(workspace.path, "shopper-2", "shopper-3", "second-key", "banner") == []
     assert workspace.read().value("SELECT list(publisher) FROM clicks") == [None, "blog", None]
+
+
+@pytest.mark.slow
+def test_they_end_the_exports_of_clicks(workspace, load, tmp_path):
+    load(TABLE, keep=["reason=status", 'a "b"=JA4'])
+    score_month(workspace)
+    decide_source(workspace, "2015-11", "spam", "Paid", ip="192.0.2.1", everything=True)
+    export(workspace, "spam", tmp_path / "spam.parquet", "2015-11")
+    export(workspace, "click-scores", tmp_path / "scores.parquet", "2015-11")
+    [spam] = pd.read_parquet(tmp_path / "spam.parquet").to_dict("records")
+    assert list(spam.items())[-5:] == [
+        ("currency", "SEK"),
+        ("publisher", "friend-of-shopper-1"),
+        ("utm_content", "for-shopper-1"),
+        ('a "b"', "t13d"),
+        ("own_reason", "ok"),
+    ]
+    scores = pd.read_parquet(tmp_path / "scores.parquet")
+    assert scores["reason"].fillna("").tolist() == ["ok", "held", ""]

@@ -10,13 +10,12 @@ from botsieve.api.callers import Caller
 from botsieve.api.forms import Options
 from botsieve.api.paging import Instant, Page, Window
 from botsieve.errors import BotsieveError
+from botsieve.importing import import_paths, import_upload
 from botsieve.ingest.history import past_imports, rejected_rows
-from botsieve.ingest.load import import_files
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.report import ImportReport
 from botsieve.ingest.sources.server_paths import server_files
-from botsieve.ingest.sources.uploads import import_upload, keep_upload
-from botsieve.orders.importing import import_orders, import_uploaded_orders
+from botsieve.ingest.sources.uploads import keep_upload
 from botsieve.orders.unmatched import matching
 from botsieve.scoring import score_month
 from botsieve.workspace import jobs
@@ -68,17 +67,13 @@ def start_import(
 ) -> jobs.Job:
     """Import uploaded files, or files on the server."""
     workspace.require(f"import {table}")
-    given: dict[str, Any] = {"options": options or ImportOptions()}
-    of_paths: jobs.Work = import_orders
-    of_upload: jobs.Work = import_uploaded_orders
-    if table != "orders":
-        given["table"], of_paths, of_upload = table, import_files, import_upload
+    given: dict[str, Any] = {"table": table, "options": options or ImportOptions()}
     if path and not file:
         given["paths"] = server_files(workspace, path)
-        return jobs.start_job(workspace, "Importing", of_paths, **given)
+        return jobs.start_job(workspace, "Importing", import_paths, **given)
     if file and not path:
         given["upload"] = keep_upload(workspace, [(f.filename or "", f.file) for f in file])
-        return jobs.start_job(workspace, "Importing", of_upload, **given)
+        return jobs.start_job(workspace, "Importing", import_upload, **given)
     raise BotsieveError("Send a form with either `file` or `path`.")
 
 

@@ -1,7 +1,7 @@
 """`botsieve import`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 import typer
 
@@ -9,6 +9,7 @@ from botsieve.cli.context import mapping_of, open_workspace, progress_bar
 from botsieve.errors import BotsieveError
 
 if TYPE_CHECKING:
+    from botsieve.ingest.options import TableName
     from botsieve.workspace import Workspace
 
 commands = typer.Typer()
@@ -80,9 +81,9 @@ def import_files(
         typer.Option(metavar="YYYY-MM", help="Its zeros are unknown, although it has spam labels."),
     ] = None,
 ) -> None:
+    from botsieve.importing import import_paths
     from botsieve.ingest.history import rejected_rows
-    from botsieve.ingest.load import ImportOptions, import_clicks, import_requests
-    from botsieve.orders.importing import import_orders
+    from botsieve.ingest.load import ImportOptions
     from botsieve.orders.unmatched import matching
     from botsieve.workspace.billing_settings import BillingSettings
 
@@ -98,10 +99,9 @@ def import_files(
         unreviewed=tuple(unreviewed or ()),
     )
     workspace = open_workspace(context)
-    loaders = {"clicks": import_clicks, "requests": import_requests, "orders": import_orders}
-    load = loaders[str(context.info_name)]
+    table = cast("TableName", context.info_name)
     with progress_bar() as progress:
-        report = load(workspace, files, options, progress=progress)
+        report = import_paths(workspace, table, files, options, progress=progress)
     typer.echo(report)
     if report.import_id == 1:
         snapshot = workspace.read()

@@ -10,7 +10,7 @@ import pandas as pd
 
 from botsieve.errors import BotsieveError
 from botsieve.ingest.fields.column_names import fields_of, name_key
-from botsieve.ingest.fields.kept import find_kept, named_kept
+from botsieve.ingest.fields.kept import entry_for, find_kept, named_kept
 from botsieve.ingest.fields.tables import TableFile
 from botsieve.ingest.home import Home, suggested_home
 from botsieve.ingest.options import ImportOptions, TableName
@@ -106,8 +106,7 @@ def open_table(
 
 def _kept(snapshot: Snapshot, file: TableFile) -> dict[str, str]:
     if file.options.keep is None:
-        pairs = _remembered(snapshot, _KEPT, file).items()
-        entries = [name if name == column else f"{name}={column}" for name, column in pairs]
+        entries = [entry_for(*pair) for pair in _remembered(snapshot, _KEPT, file).items()]
     else:
         entries = list(file.options.keep)
     if not entries:

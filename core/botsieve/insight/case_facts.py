@@ -6,6 +6,7 @@ from functools import lru_cache
 import pandas as pd
 import pyarrow as pa
 
+from botsieve.causes import few_orders
 from botsieve.causes.own_rules import CASE_KIND, rule_named
 from botsieve.filters.columns import column_named
 from botsieve.filters.parsing import parse
@@ -107,6 +108,8 @@ def stores_hit(workspace: Workspace, clicks: pd.DataFrame) -> pd.DataFrame:
 def _search(snapshot: Snapshot, kind: str, source: str) -> Filter | None:
     if kind == CASE_KIND:
         return parse(rule_named(snapshot, source).terms.where)
+    if kind == few_orders.CASE_KIND:
+        return parse(source)
     return Condition(*_SEARCHES[kind], (source,)) if kind in _SEARCHES else None
 
 

@@ -23,20 +23,23 @@ class Conversions:
 
     orders: int
     expected: float
-
-    @property
-    def ratio(self) -> float | None:
-        return self.orders / self.expected if self.expected else None
+    basis: int | None = None
+    """Where the expectation rests on another, like number of orders: that number."""
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Garwood's exact 95% interval for orders ÷ expected. It is unbounded if none are due."""
-        from scipy.special import gammaincinv  # slow to load
+        """The exact 95% interval for orders ÷ expected. It is unbounded if none are due."""
+        from scipy.special import betaincinv, gammaincinv  # slow to load
 
         if not self.expected:
             return 0.0, float("inf")
-        low = gammaincinv(self.orders, _TAIL) if self.orders else 0
-        high = gammaincinv(self.orders + 1, 1 - _TAIL)
+        if self.basis:  # Clopper and Pearson's, for the orders' share of both counts
+            least = betaincinv(self.orders, self.basis + 1, _TAIL) if self.orders else 0
+            most = betaincinv(self.orders + 1, self.basis, 1 - _TAIL)
+            low, high = (self.basis * share / (1 - share) for share in (least, most))
+        else:  # Garwood's
+            low = gammaincinv(self.orders, _TAIL) if self.orders else 0
+            high = gammaincinv(self.orders + 1, 1 - _TAIL)
         return float(low / self.expected), float(high / self.expected)
 
     def __str__(self) -> str:

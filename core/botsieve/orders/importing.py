@@ -1,21 +1,16 @@
 """Import orders as any other rows, and say how many of them found their click."""
 
-import uuid
-
 from botsieve.ingest.load import import_files
 from botsieve.ingest.options import ImportOptions
 from botsieve.ingest.report import ImportReport
 from botsieve.ingest.sources.files import Paths
-from botsieve.ingest.sources.uploads import uploaded_files
 from botsieve.orders.unmatched import matching
 from botsieve.progress import Progress, portion, silent
 from botsieve.workspace import Workspace
-from botsieve.workspace.jobs import job
 
 _AS_RECOGNISED = ImportOptions()
 
 
-@job("import orders")
 def import_orders(
     workspace: Workspace,
     paths: Paths,
@@ -33,11 +28,3 @@ def import_orders(
     progress(0.8, "Finding the orders' clicks")
     notes = matching(workspace.read(), report.import_id).notes
     return report.model_copy(update={"remarks": report.remarks + notes})
-
-
-@job("import orders")
-def import_uploaded_orders(
-    workspace: Workspace, upload: uuid.UUID, options: ImportOptions, *, progress: Progress = silent
-) -> ImportReport:
-    with uploaded_files(workspace, upload) as paths:
-        return import_orders(workspace, paths, options, progress=progress)

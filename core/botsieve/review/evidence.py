@@ -12,6 +12,7 @@ import pandas as pd
 from botsieve.causes import model
 from botsieve.causes.registry import flagged_by
 from botsieve.models.explanation import Explanation
+from botsieve.review.facts.orders import orders_behind
 from botsieve.workspace import Workspace
 
 
@@ -53,8 +54,11 @@ def facts_of_clicks(workspace: Workspace, clicks: pd.DataFrame) -> str | None:
     from botsieve.review.facts.summary import facts_line  # slow to load
     from botsieve.review.facts.visits import visits_behind
 
-    visits = visits_behind(workspace.read(), clicks)
-    return facts_line(visits) if visits else None
+    snapshot = workspace.read()
+    if not (visits := visits_behind(snapshot, clicks)):
+        return None
+    orders = orders_behind(snapshot, clicks)
+    return facts_line(visits) + (f", {orders.brief}" if orders else "")
 
 
 def explanation_of_weeks(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from botsieve.errors import BotsieveError
-from botsieve.exports.contents import Table, query
+from botsieve.exports.contents import Table
 from botsieve.exports.definition import Export
 
 if TYPE_CHECKING:
@@ -14,13 +14,14 @@ if TYPE_CHECKING:
 
 
 def click_scores(books: Books) -> Table:
-    rows = query(
-        books.snapshot,
+    from botsieve.exports.click_sources import with_sources
+
+    rows = with_sources(
+        books,
         f"""
         SELECT click_id, time, ip, score, flagged, provisional, model_id, store_id, status
-        FROM ({books.ledger}) WHERE score IS NOT NULL ORDER BY time, click_id
+        FROM ({books.ledger}) WHERE score IS NOT NULL
         """,
-        queued=books.queued,
     )
     if books.closing or not (unscored := books.clicks - rows.rows):
         return rows

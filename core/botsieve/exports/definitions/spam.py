@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from botsieve.exports.contents import Table, query
+from botsieve.exports.contents import Table
 from botsieve.exports.definition import Export
 
 if TYPE_CHECKING:
@@ -12,8 +12,10 @@ if TYPE_CHECKING:
 
 
 def spam(books: Books) -> Table:
-    return query(
-        books.snapshot,
+    from botsieve.exports.click_sources import with_sources
+
+    return with_sources(
+        books,
         f"""
         SELECT click_id, ledger.time, ledger.ip, ledger.store_id, store_name,
             coalesce(decided.score, ledger.score) AS score, reason, decided_by, decided_at,
@@ -22,9 +24,8 @@ def spam(books: Books) -> Table:
         FROM ({books.ledger}) AS ledger
         JOIN decided_clicks AS decided USING (click_id, decision_id)
         JOIN decisions USING (decision_id)
-        WHERE verdict = 'spam' ORDER BY ledger.time, click_id
+        WHERE verdict = 'spam'
         """,
-        queued=books.queued,
     )
 
 

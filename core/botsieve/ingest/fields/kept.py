@@ -25,6 +25,11 @@ def free_name(column: str) -> str:
     return f"own_{column}" if is_taken(column) else column
 
 
+def entry_for(name: str, column: str) -> str:
+    """What `find_kept` reads back."""
+    return column if name == column else f"{name}={column}"
+
+
 def find_kept(entry: str, columns: Sequence[str]) -> tuple[str, str] | None:
     """The name and the column that COLUMN or NAME=COLUMN stands for, if there is such a column."""
     name, _, renamed = (part.strip() for part in entry.partition("="))

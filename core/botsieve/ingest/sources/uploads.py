@@ -9,18 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from botsieve.ingest.load import import_files
-from botsieve.ingest.options import ImportOptions, TableName
-from botsieve.ingest.report import ImportReport
-from botsieve.progress import Progress, silent
 from botsieve.workspace import Workspace
-from botsieve.workspace.jobs import job
 
 _ABANDONED_AFTER_S = 24 * 3600
 
 
 def keep_upload(workspace: Workspace, files: Iterable[tuple[str, BinaryIO]]) -> uuid.UUID:
-    """Save each content under its name. Returns the id to give to `import_upload`."""
+    """Save each content under its name. Returns the id to give to `uploaded_files`."""
     for old in workspace.path.glob("uploads/*"):
         if old.stat().st_mtime < time.time() - _ABANDONED_AFTER_S:
             shutil.rmtree(old, ignore_errors=True)
@@ -28,19 +23,6 @@ def keep_upload(workspace: Workspace, files: Iterable[tuple[str, BinaryIO]]) -> 
     for number, (name, content) in enumerate(files):
         save_as(_folder(workspace, upload) / f"{number:05}", name, content)
     return upload
-
-
-@job("import clicks")
-def import_upload(
-    workspace: Workspace,
-    table: TableName,
-    upload: uuid.UUID,
-    options: ImportOptions,
-    *,
-    progress: Progress = silent,
-) -> ImportReport:
-    with uploaded_files(workspace, upload) as paths:
-        return import_files(workspace, table, paths, options, progress=progress)
 
 
 @contextmanager

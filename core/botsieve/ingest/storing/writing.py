@@ -52,6 +52,9 @@ def store(
 def _write_part(scratch: Scratch, month: str, rows: pa.Table, tag: str) -> Part:
     """As `Workspace.stage`, but three times faster: Arrow writes coded text without decoding it."""
     repeating = [field.name for field in rows.schema if field.name not in _NO_DICTIONARY]
+    searched = [TABLES[scratch.table].id_column, "time", "label", "import_id"]
+    # So that a reader can tell which columns a file fills, without reading them.
+    empty = [name for name in rows.column_names if rows[name].null_count == len(rows)]
     with new_file(scratch.workspace.path, scratch.table, month) as path:
         pq.write_table(
             rows,
@@ -60,7 +63,7 @@ def _write_part(scratch: Scratch, month: str, rows: pa.Table, tag: str) -> Part:
             compression="zstd",
             use_dictionary=[*repeating, *_NESTED_DICTIONARIES],
             column_encoding={"time": "DELTA_BINARY_PACKED"},
-            write_statistics=[TABLES[scratch.table].id_column, "time", "label", "import_id"],
+            write_statistics=[*searched, *empty, "own.key_value.key"],
             store_decimal_as_integer=True,
             store_schema=False,
         )

@@ -8,13 +8,14 @@ from typing import Self
 from pydantic import BaseModel, Field
 
 from botsieve.behaviour import visitors
-from botsieve.causes import spikes
+from botsieve.causes import few_orders, spikes
 from botsieve.causes.registry import CAUSES
 from botsieve.causes.rises.campaigns import CampaignSettings
 from botsieve.clicks.features import MARGIN, with_context
 from botsieve.clicks.habits import HISTORY
 from botsieve.models.cards import ModelCard
 from botsieve.models.registry import active_card
+from botsieve.orders.settings import OrderSettings
 from botsieve.workspace import Period, Snapshot, Workspace
 
 _SETTINGS_THAT_COUNT = ["site", "rules", "spikes"]
@@ -53,6 +54,7 @@ class ScoringInputs(BaseModel, frozen=True, serialize_by_alias=True):
                 name
                 for name, cause in CAUSES.items()
                 if cause.limits and snapshot.settings(cause.limits).on
+                if cause is not few_orders.CAUSE or _orders(snapshot, month)
             ],
         )
 
@@ -102,7 +104,15 @@ def _inputs(snapshot: Snapshot, month: str, *model: object) -> str:
         sections=_SETTINGS_THAT_COUNT,
     )
     campaigns = snapshot.settings(CampaignSettings).during(period, snapshot.site.time_zone)
-    return _digest(*model, files, final, settings, *_visits(snapshot, month), *map(str, campaigns))
+    others = [*_visits(snapshot, month), *map(str, campaigns), *_orders(snapshot, month)]
+    return _digest(*model, files, final, settings, *others)
+
+
+def _orders(snapshot: Snapshot, month: str) -> list[str]:
+    """The files of the orders that can follow the month's clicks within the window."""
+    window = snapshot.settings(OrderSettings).window
+    parts = snapshot.parts("orders", snapshot.period(month).widened(timedelta(), window))
+    return [str(window), *(part.path for part in parts)] if parts else []
 
 
 def _visits(snapshot: Snapshot, month: str) -> list[str]:
