@@ -9,7 +9,7 @@ from playwright.sync_api import Locator, Page, sync_playwright
 from tests.browser.driving import CHROMIUM_FLAGS, find_chromium, link_for, open_tab, serving
 
 _PAGES = [
-    *("Overview", "Find clicks", "Stores", "Close the month", "Exports", "Audit trail", "Import"),
+    *("Overview", "Explore", "Stores", "Close the month", "Exports", "Audit trail", "Import"),
     *("Models", "Rules", "Allow and deny", "Rates", "Access", "Upkeep", "Review"),
 ]
 _BUTTONS = {"Open the next case": "Skip", "Confirm a case": "Confirm spam"}

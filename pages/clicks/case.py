@@ -5,6 +5,7 @@ import streamlit as st
 
 from botsieve.causes import model
 from botsieve.causes.registry import named, titles
+from botsieve.filters.terms import equal
 from botsieve.insight.case_facts import CaseFacts, case_facts, in_common
 from botsieve.review.cases import invalid_traffic, likely_kind
 from botsieve.review.decisions import Outcome
@@ -142,8 +143,9 @@ def _leads(month: str, facts: CaseFacts) -> None:
         return
     with leads:
         shared = in_common(current_workspace().read(), facts.clicks)
-        for condition, share in shared:
-            explore_link(plain(f"{str(condition)[:90]} ({share:.0%} of them)"), month, condition)
+        for column, value, share in shared:
+            label = f"{worded(column.title)}: {value[:70]} ({share:.0%} of them)"
+            explore_link(plain(label), month, equal(column.name, value))
         if not shared:
             st.caption("No source, store, network, country or browser has half of these clicks.")
 

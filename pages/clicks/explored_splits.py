@@ -21,8 +21,8 @@ from pages.widgets.session import currency, current_workspace, worded
 _LISTED_FIRST = (
     ("source",),
     ("store_name", "store_id"),
-    ("campaign", "host", "ip"),
-    ("host", "ip"),
+    ("host", "user_agent"),
+    ("ip",),
 )
 """For each list at first, the columns of which the first that is in use is shown."""
 
@@ -102,7 +102,9 @@ def _values(column: Column, rows: pd.DataFrame, where: Filter) -> None:
 
     shown = readable(current_workspace().read(), column, rows)
     headings: dict[str, Any] = {
-        "label": st.column_config.TextColumn(worded(column.title), width=150),
+        "label": st.column_config.TextColumn(
+            worded(column.title), width=130 if "orders" in shown else 260
+        ),
         "clicks": st.column_config.NumberColumn("Clicks", format="%,d", width=60),
         "share": st.column_config.ProgressColumn(
             "Flagged", format="%.0f%%", max_value=100, width=80

@@ -35,7 +35,7 @@ def _rule(month: str, rule: OwnRule) -> None:
     snapshot, terms, key = current_workspace().read(), rule.terms, f"own rule {rule.rule_id}"
     record, barred = record_of(snapshot, rule), not may("change rule")
     badge = f":{_COLOURS[terms.action]}-badge[{ACTIONS[terms.action]}]"
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             f"**{plain(terms.name)}** {badge}  \n{plain(terms.where + terms.allowance)}  \n"
             f":small[:gray[{record}. In {month}: {record.hits[month]:,}.]]",

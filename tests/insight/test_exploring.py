@@ -63,7 +63,7 @@ def test_days_can_span_months_and_an_empty_workspace_has_no_columns_but_outcomes
 def test_a_case_leads_to_what_most_of_its_clicks_share(workspace):
     scored(workspace, visits(3, publisher="p1"), visits(1, "192.0.2.2", store_id="s2"))
     shared = in_common(workspace.read(), queued_clicks(workspace, NOVEMBER))
-    assert [(str(where), share) for where, share in shared[:2]] == [
-        ('source = "p1"', 0.75),
-        ('store_id = "s1"', 0.75),
+    assert [(column.name, *rest) for column, *rest in shared[:2]] == [
+        ("source", "p1", 0.75),
+        ("store_id", "s1", 0.75),
     ]

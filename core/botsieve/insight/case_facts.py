@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from botsieve.causes import few_orders
 from botsieve.causes.own_rules import CASE_KIND, rule_named
-from botsieve.filters.columns import column_named
+from botsieve.filters.columns import Column, column_named
 from botsieve.filters.parsing import parse
-from botsieve.filters.terms import Condition, Filter, Operator, equal
+from botsieve.filters.terms import Condition, Filter, Operator
 from botsieve.review.frames import among
 from botsieve.review.lists import Scope
 from botsieve.review.queue import QueueInputs, queued_clicks, suspects
@@ -72,8 +72,8 @@ def case_facts(workspace: Workspace, month: str, case_id: str) -> CaseFacts:
     )
 
 
-def in_common(snapshot: Snapshot, clicks: pd.DataFrame) -> list[tuple[Condition, float]]:
-    """What at least half of these clicks share, each with its share of them."""
+def in_common(snapshot: Snapshot, clicks: pd.DataFrame) -> list[tuple[Column, str, float]]:
+    """Each value that at least half of these clicks have, with its column and share."""
     keys = ", ".join(f"{column_named(snapshot, name).sql} AS {name}" for name in _TELLING)
     shared = snapshot.rows(
         f"""
@@ -90,7 +90,7 @@ def in_common(snapshot: Snapshot, clicks: pd.DataFrame) -> list[tuple[Condition,
         clicks=len(clicks),
         names=_TELLING,
     )
-    return [(equal(name, value), share) for name, value, share in shared]
+    return [(column_named(snapshot, name), value, share) for name, value, share in shared]
 
 
 def stores_hit(workspace: Workspace, clicks: pd.DataFrame) -> pd.DataFrame:

@@ -43,7 +43,7 @@ def months_of(snapshot: Snapshot, period: Period) -> list[str]:
 
 
 def as_one_filter(snapshot: Snapshot, period: Period, where: Filter) -> tuple[str | None, Filter]:
-    """For an export, which takes a month or all: the month if there is one, and days as a filter."""
+    """For an export, which takes a month or all: the month if it is one, and days as a filter."""
     months = months_of(snapshot, period)
     month = months[0] if len(months) == 1 else None
     if snapshot.period(month) == period:

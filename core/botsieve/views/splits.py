@@ -37,6 +37,8 @@ def filter_of_bar(figure: go.Figure, column: str, bar: object) -> Filter:
         named = (html.unescape(group) for group in figure.data[0].x)
         shown = [equal(column, None if n == _UNKNOWN else n) for n in named if n != _OTHERS]
         return Not(AnyOf(tuple(shown)))
+    if column == "day":  # the browser may add a time
+        return equal(column, str(bar)[:10])
     return equal(column, None if bar == _UNKNOWN else html.unescape(str(bar)))
 
 

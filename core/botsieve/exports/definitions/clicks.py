@@ -19,7 +19,7 @@ def clicks(books: Books, where: str = "") -> Table:
 
 EXPORT = Export(
     name="clicks",
-    title="Clicks",
+    title="Matching clicks",
     description="The clicks that a filter matches, with every column and what became of them.",
     make=clicks,
     group=None,
