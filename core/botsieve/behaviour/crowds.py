@@ -36,7 +36,7 @@ def with_crowds(facts: pd.DataFrame) -> pd.DataFrame:
     def crowd(among: pd.Series, *traits: pd.Series, least: float = _CROWD) -> pd.Series:
         """By any one of the traits. An address counts once, however many browsers it names."""
         times = pd.Series(0.0, facts.index)
-        for trait in traits:
+        for trait in traits if (bare & among).any() else ():
             bare_ones, proved_ones = (
                 facts["address"].where(each & among).groupby([arrived, trait]).transform("nunique")
                 for each in (bare, proved)

@@ -21,11 +21,12 @@ _MOST_GAIN = 0.5
 
 
 def signals_shown(facts: pd.DataFrame) -> dict[Signal, Visitors]:
-    shown = {}
+    shown, columns = {}, dict(facts.items())  # `facts.eval` would gather them anew for each signal
     for signals in TOPICS.values():
         left = np.ones(len(facts), bool)
         for signal in signals:
-            shown[signal] = left & np.asarray(facts.eval(signal.when, engine="python"), bool)
+            holds = pd.eval(signal.when, engine="python", resolvers=[columns])
+            shown[signal] = left & np.asarray(holds, bool)
             left &= ~shown[signal]
     return shown
 

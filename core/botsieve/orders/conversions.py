@@ -86,13 +86,17 @@ def with_orders(snapshot: Snapshot, period: Period, clicks: str) -> str:
         pieces = (getattr(orders_of(snapshot, month), table) for month in months)
         return snapshot.lend((table, inputs), lambda: pa.concat_tables(pieces))
 
-    ids = "*COLUMNS('^(click_id|user_id)$')"  # this binds whether or not there is a user_id
+    # COLUMNS binds whether or not there is a user_id. A click_id is never NULL.
+    marked = f"""
+        SELECT COLUMNS(lambda name: name NOT IN ('_no_click_id', '_no_user_id')),
+            greatest(*COLUMNS('^_no_(click|user)_id$')) AS _anonymous
+        FROM (SELECT *, COLUMNS('^(click_id|user_id)$') IS NULL AS "_no_\\1" FROM ({clicks}))
+    """
     return f"""
         SELECT click.* EXCLUDE (_anonymous), coalesce(sale.orders, 0) AS orders, sale.order_value,
             if(_anonymous, rate.of_anonymous, rate.of_users) AS expected_orders
-        FROM (SELECT *, list_count([{ids}]) < len([{ids}]) AS _anonymous FROM ({clicks})) AS click
-            LEFT JOIN {lent("by_click")} AS sale
-                ON sale.time = click.time AND sale.click_id = click.click_id
+        FROM ({marked}) AS click
+            LEFT JOIN {lent("by_click")} AS sale ON sale.click_id = click.click_id
             LEFT JOIN {lent("rates")} AS rate
                 ON rate.store_id IS NOT DISTINCT FROM click.store_id
                 AND click.time BETWEEN rate.first AND rate.last

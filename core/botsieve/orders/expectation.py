@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import lru_cache
 
+import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from botsieve.orders.attribution import DAY, matched_orders
@@ -17,12 +19,15 @@ _ARRIVED = 0.95
 # Orders that stop for longer than both of these were not reported. By chance, one gap in 3,000 is
 # eight times the mean.
 _SILENCE, _MEAN_GAPS = timedelta(days=3), 8
+_STRETCH = pa.schema(
+    {"store_id": pa.string(), "first": pa.timestamp("us"), "last": pa.timestamp("us")}
+)
 
 
 @dataclass(frozen=True)
 class MonthOfOrders:
     by_click: pa.Table
-    """`click_id`, `time`, `orders` and `order_value` of the clicks that have any."""
+    """`click_id`, `orders` and `order_value` of the clicks that have any."""
     rates: pa.Table
     """For each `store_id` and stretch from `first` to `last`, its orders for each click:
     `of_users`, and `of_anonymous`, whom only an order with a click id can name."""
@@ -60,7 +65,7 @@ def _worked_out(snapshot: Snapshot, month: Period) -> MonthOfOrders:
     )
     by_click = snapshot.arrow(
         """
-        SELECT click_id, time, count(*)::INTEGER AS orders,
+        SELECT click_id, count(*)::INTEGER AS orders,
             sum(order_value)::DECIMAL(18, 6) AS order_value
         FROM counted GROUP BY ALL
         """,
@@ -84,70 +89,74 @@ def _reported(snapshot: Snapshot) -> tuple[datetime, datetime]:
     return midnight(local_time(first, zone).date(), zone), last
 
 
-def _stretches(group: str) -> str:
-    """SQL for the stretches between `$first` and `$last` in which a group's clicks got orders."""
-    return f"""
-        WITH bought AS (SELECT {group} AS store_id, time FROM counted),
-        ends AS (SELECT DISTINCT store_id, unnest([$first, $last]) AS time FROM bought),
-        gaps AS (
-            SELECT *, epoch(time - lag(time) OVER (PARTITION BY store_id ORDER BY time)) AS gap_s,
-                epoch($last - $first) / (count(*) OVER (PARTITION BY store_id) - 1) AS mean_gap_s
-            FROM (FROM bought WHERE time BETWEEN $first AND $last UNION FROM ends)
-        ),
-        numbered AS (
-            SELECT *, count(*) FILTER (gap_s > greatest($silence_s, {_MEAN_GAPS} * mean_gap_s))
-                OVER (PARTITION BY store_id ORDER BY time) AS stretch
-            FROM gaps
-        )
-        SELECT store_id, min(time) AS first, max(time) AS last
-        FROM numbered GROUP BY store_id, stretch
-    """
+def _reporting(snapshot: Snapshot, month: Period, counted: pa.Table) -> pa.Table:
+    """The stretches of the month in which a store reports orders, less the youngest clicks."""
+    orders = counted.select(["store_id", "time", "ordered_at"]).to_pandas()
+    wait = timedelta()
+    if len(orders):
+        delay = (orders["ordered_at"] - orders["time"]).quantile(_ARRIVED, interpolation="higher")
+        wait = min(max(delay, wait), snapshot.settings(OrderSettings).window)
+    first, last = _reported(snapshot)
+    first, last = max(first, month.start), min(last - wait, month.end - timedelta(microseconds=1))
+    site = _stretches(orders["time"], first, last) if first <= last else []
+    found = [
+        (None if pd.isna(store_id) else store_id, max(start, begins), min(end, ends))
+        for store_id, times in orders.groupby("store_id", dropna=False)["time"]
+        for start, end in _stretches(times, first, last)
+        for begins, ends in site
+        if start <= ends and begins <= end
+    ]
+    rows = [dict(zip(_STRETCH.names, each, strict=True)) for each in found]
+    return pa.Table.from_pylist(rows, _STRETCH)
+
+
+def _stretches(
+    bought: "pd.Series[pd.Timestamp]", first: datetime, last: datetime
+) -> list[tuple[datetime, datetime]]:
+    """From `first` to `last`, less the long silences between the clicks that led to orders."""
+    ends, times = np.array([first, last], "M8[us]"), bought.to_numpy("M8[us]")
+    times = np.unique(np.r_[ends, times[(times >= ends[0]) & (times <= ends[1])]])
+    longest = max(_SILENCE, _MEAN_GAPS * (last - first) / max(len(times) - 1, 1))
+    pieces = np.split(times, np.flatnonzero(np.diff(times) > np.timedelta64(longest)) + 1)
+    return [(piece[0].item(), piece[-1].item()) for piece in pieces]
 
 
 def _rates(snapshot: Snapshot, month: Period, counted: pa.Table) -> pa.Table:
-    first, last = _reported(snapshot)
-    wait_s = snapshot.value(
-        f"SELECT quantile_disc(epoch(ordered_at - time), {_ARRIVED}) FROM counted", counted=counted
-    )
-    window = snapshot.settings(OrderSettings).window
-    wait = min(timedelta(seconds=max(wait_s or 0, 0)), window)
-    return snapshot.arrow(
-        f"""
-        WITH stretches AS MATERIALIZED (
-            SELECT store.store_id, greatest(store.first, site.first) AS first,
-                least(store.last, site.last) AS last
-            FROM ({_stretches("store_id")}) AS store, ({_stretches("''")}) AS site
-            WHERE $first <= $last AND store.first <= site.last AND site.first <= store.last
-        ),
-        -- Known spam would lower the bar for the rest.
-        clicked AS (
-            SELECT store_id, count(*) AS clicks, count(user_id) AS of_users
-            FROM (
-                FROM clicks WHERE time BETWEEN $first AND $last
-                    AND label IS DISTINCT FROM 1 AND crawler IS NULL
-            ) AS click
-            WHERE EXISTS ({_within("click")}) GROUP BY store_id
-        ),
-        bought AS (
-            SELECT store_id, count(*) FILTER (by_user) AS by_user,
-                count(*) FILTER (NOT by_user) AS by_id
-            FROM counted WHERE EXISTS ({_within("counted")}) GROUP BY store_id
+    stretches = _reporting(snapshot, month, counted)
+
+    def by_store(rows: str, counts: str, **given: object) -> pa.Table:
+        return snapshot.arrow(
+            f"""
+            SELECT rows.store_id, {counts} FROM ({rows}) AS rows
+            JOIN stretches ON stretches.store_id IS NOT DISTINCT FROM rows.store_id
+                AND time BETWEEN first AND last
+            GROUP BY ALL
+            """,
+            stretches=stretches,
+            **given,
         )
+
+    # Known spam would lower the bar for the rest.
+    clicked = by_store(
+        "FROM clicks WHERE time >= $start AND time < $end AND label IS DISTINCT FROM 1 "
+        "AND crawler IS NULL",
+        "count(*) AS clicks, count(user_id) AS named",
+        **month.bounds,
+    )
+    bought = by_store(
+        "FROM counted",
+        "count(*) FILTER (by_user) AS by_user, count(*) FILTER (NOT by_user) AS by_id",
+        counted=counted,
+    )
+    return snapshot.arrow(
+        """
         SELECT stretches.*, nullif(by_id / clicks, 0) AS of_anonymous,
-            by_id / clicks + by_user / greatest(clicked.of_users, 1) AS of_users
+            by_id / clicks + by_user / greatest(named, 1) AS of_users
         FROM stretches
             JOIN clicked ON clicked.store_id IS NOT DISTINCT FROM stretches.store_id
             JOIN bought ON bought.store_id IS NOT DISTINCT FROM stretches.store_id
         """,
-        counted=counted,
-        first=max(first, month.start),
-        last=min(last - wait, month.end - timedelta(microseconds=1)),
-        silence_s=_SILENCE.total_seconds(),
+        stretches=stretches,
+        clicked=clicked,
+        bought=bought,
     )
-
-
-def _within(rows: str) -> str:
-    return f"""
-        FROM stretches WHERE stretches.store_id IS NOT DISTINCT FROM {rows}.store_id
-            AND {rows}.time BETWEEN first AND last
-    """
