@@ -27,7 +27,7 @@ def show_orders(month: str, store_id: str) -> None:
     title = f"**{counted(found.orders, 'order')}{plain(worth)}.**"
     if found.in_all:
         rate = f"its rate in {found.compared_with}" if found.compared_with else "the others' rate"
-        title += f" Of the clicks old enough to tell, at {rate}: {plain(str(found.in_all))}"
+        title += f" At {rate}: {plain(str(found.in_all))}"
     with st.expander(title, icon=":material/shopping_cart:"):
         parts = found.parts
         ranges = parts.dropna().apply(
@@ -46,4 +46,4 @@ def show_orders(month: str, store_id: str) -> None:
             placeholder="",
             width="content",
         )
-        st.caption(ORDERS_KEY)
+        st.caption(f"{ORDERS_KEY} So the newest orders are only in the total.")

@@ -90,7 +90,7 @@ def _field(saved: Section, name: str) -> Any:
         return st.toggle(title, value, help=field.description, key=key)
     if isinstance(value, list):
         words = st.multiselect(
-            title, value, value, help=field.description, key=key, accept_new_options=True
+            title, value, value, help=field.description, key=key, accept_new_options=True, width=520
         )
         return [word.strip() for word in words if word.strip()]
     bounds = saved.model_json_schema()["properties"][name]

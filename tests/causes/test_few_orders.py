@@ -10,6 +10,7 @@ from botsieve.insight.store_orders import store_orders
 from botsieve.models.clicks.staleness import stale_months
 from botsieve.review.cases import cases
 from botsieve.review.evidence import facts_of_clicks
+from botsieve.review.facts.orders import orders_behind
 from botsieve.scoring import queue_clicks
 from builders import store
 from orders.shops import sell
@@ -96,7 +97,12 @@ def test_new_orders_make_the_month_stale_and_the_source_a_case(workspace):
     assert (case["title"], case["clicks"]) == ('Too few orders: publisher = "paid"', 400)
     facts = case_facts(workspace, MONTH, case["case_id"])
     assert str(facts.search) == 'publisher = "paid"'
-    assert facts_of_clicks(workspace, facts.clicks).endswith(", 0 orders against 46 expected")
+    assert orders_behind(workspace.read(), facts.clicks) is None
+    honest = rows[rows["publisher"] == "b"]
+    assert facts_of_clicks(workspace, honest).endswith(", 58 orders against 46 expected")
+    assert str(orders_behind(workspace.read(), honest[:1])) == (
+        "1 click led to an order, which speaks for a person but is no proof."
+    )
 
     sold = store_orders(workspace.read(), MONTH, "a")
     assert (sold.orders, sold.value, sold.in_all) == (229, 2_290, None)

@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
 
-from botsieve.orders.shortfall import chance_of_so_few
+from botsieve.orders.shortfall import far_too_few
 
 
 def flagged(orders, expected):
     orders, expected = np.asarray(orders, float), np.asarray(expected, float)
-    low = orders <= 0.2 * expected
-    return low & (chance_of_so_few(orders, expected, low) * len(orders) <= 0.05)
+    return far_too_few(orders, expected, 0.2, len(orders))
 
 
 def test_the_same_shortfall_counts_among_even_sources_and_not_among_uneven_ones():

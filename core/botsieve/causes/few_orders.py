@@ -16,8 +16,6 @@ CASE_KIND = "source"
 
 _FEWEST_EXPECTED = 3
 """Below this, not even no orders at all would be a surprise."""
-_FALSE_ALARMS = 0.05
-"""The chance that a month flags any honest source, shared out among all that are tested."""
 
 
 class OrderLimits(Limits):
@@ -86,7 +84,7 @@ def _source_column(snapshot: Snapshot, name: str) -> Column:
 
 def _falling_short(groups: pd.DataFrame, columns: list[Column], share: float) -> pd.DataFrame:
     """Those of the groups that belong to such a source, with its `finding_id` and `evidence`."""
-    from botsieve.orders.shortfall import chance_of_so_few  # slow to load
+    from botsieve.orders.shortfall import far_too_few  # slow to load
 
     def sources(rows: pd.DataFrame, number: int) -> pd.DataFrame:
         by_source = rows.groupby(f"key_{number}", dropna=False)
@@ -100,13 +98,14 @@ def _falling_short(groups: pd.DataFrame, columns: list[Column], share: float) ->
         free = found["finding_id"].isna()
         sums = sources(found[free], number)
         orders, expected = (sums[name].to_numpy(float) for name in ("counted_orders", "expected"))
-        low = (orders <= share * expected) & sums.index.notna()  # having no source is not one
-        unlikely = chance_of_so_few(orders, expected, low) * tested <= _FALSE_ALARMS
-        for value, clicks, *counts in sums[low & unlikely].itertuples():
+        short = far_too_few(orders, expected, share, tested) & sums.index.notna()
+        for value, clicks, *counts in sums[short].itertuples():
             found.loc[free & (found[f"key_{number}"] == value), ["finding_id", "evidence"]] = (
                 str(equal(column.name, value)),
                 f"{column.title} {value} sent {clicks:,} clicks. {Conversions(*counts)} Neither "
-                f"chance nor the differences between {tested:,} tested sources explain that.",
+                f"chance nor the differences between {tested:,} tested sources explain that."
+                + " Those who did order are not flagged."
+                * bool(counts[0]),
             )
     return found.dropna(subset="finding_id")
 

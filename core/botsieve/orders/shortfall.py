@@ -14,16 +14,21 @@ Floats = NDArray[np.float64]
 # The gamma's shape. At 6, rates differ by 41% of their mean; no site is taken to be more even.
 _SHAPES = np.geomspace(0.1, 6, 25)
 _MEANS = np.geomspace(1 / 4, 4, 17)
+_FALSE_ALARMS = 0.05
+"""The chance that a month flags any honest source, shared out among all that are tested."""
 _MOST_SUSPECTS = 0.2
 """This share of the sources may be left out of the fit, or two bad ones would excuse each other."""
 
 
-def chance_of_so_few(orders: Floats, expected: Floats, suspect: NDArray[np.bool_]) -> Floats:
-    """For each source, how often an honest one gets as few orders. `suspect` marks the low ones."""
+def far_too_few(orders: Floats, expected: Floats, share: float, tested: int) -> NDArray[np.bool_]:
+    """The sources with at most this share of their orders, and no excuse among so many tested."""
+    suspect = orders <= share * expected
+    if not suspect.any():
+        return suspect
     worst_first = np.argsort(_at_most(orders, expected, _SHAPES[-1]), kind="stable")
     left_out = worst_first[suspect[worst_first]][: int(np.ceil(_MOST_SUSPECTS * len(orders)))]
     shape, mean = _spread(np.delete(orders, left_out), np.delete(expected, left_out))
-    return _at_most(orders, min(mean, 1) * expected, shape)
+    return suspect & (_at_most(orders, min(mean, 1) * expected, shape) * tested <= _FALSE_ALARMS)
 
 
 def _at_most(orders: Floats, mean: Floats, shape: float) -> Floats:

@@ -6,6 +6,8 @@ from datetime import timedelta
 import pandas as pd
 import pyarrow as pa
 
+from botsieve.causes import few_orders
+from botsieve.causes.registry import flagged_by
 from botsieve.orders.conversions import COUNTED, Conversions, has_orders, with_orders
 from botsieve.wording import counted
 from botsieve.workspace import Period, Snapshot
@@ -37,6 +39,9 @@ class OrderFacts:
 def orders_behind(snapshot: Snapshot, clicks: pd.DataFrame) -> OrderFacts | None:
     """None where there is nothing to say: no order came, and less than one was expected."""
     if clicks.empty or not has_orders(snapshot):
+        return None
+    # That cause leaves out the source's buyers, and its own sentence has the true count.
+    if "causes" in clicks and flagged_by(clicks, few_orders.CAUSE).all():
         return None
     first, last = (time.to_pydatetime() for time in clicks["time"].agg(["min", "max"]))
     period = Period(first, last + timedelta(microseconds=1))
