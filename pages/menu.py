@@ -60,9 +60,15 @@ MENU = [
         "payments",
         Page("billing/close", "Close the month", _CLICKS, _WHOLE),
         Page("billing/exports", "Exports", _TRAFFIC),
+        Page("billing/disputes", "Disputes", _CLICKS, _WHOLE),
         Page("setup/rates", "Rates", _CLICKS),
     ),
-    Entry("Reports", "monitoring", Page("clicks/overview", "Overview", _TOTALS)),
+    Entry(
+        "Reports",
+        "monitoring",
+        Page("clicks/overview", "Overview", _TOTALS),
+        Page("billing/trend", "Trend", _CLICKS, _WHOLE),
+    ),
     Entry(
         "Rules",
         "tune",

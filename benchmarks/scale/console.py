@@ -10,6 +10,7 @@ from tests.browser.driving import CHROMIUM_FLAGS, find_chromium, link_for, open_
 
 _PAGES = [
     *("Overview", "Explore", "Stores", "Close the month", "Exports", "Audit trail", "Import"),
+    *("This month", "Trend"),
     *("Models", "Rules", "Allow and deny", "Rates", "Access", "Upkeep", "Review"),
 ]
 _BUTTONS = {"Open the next case": "Skip", "Confirm a case": "Confirm spam"}

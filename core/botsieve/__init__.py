@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from botsieve.errors import BotsieveError as BotsieveError
     from botsieve.exports.export import export as export
     from botsieve.exports.registry import EXPORTS as EXPORTS
+    from botsieve.exports.store_match import export_match as export_match
+    from botsieve.exports.store_match import match_store_list as match_store_list
     from botsieve.ingest.load import import_clicks as import_clicks
     from botsieve.ingest.load import import_files as import_files
     from botsieve.ingest.load import import_requests as import_requests
@@ -67,6 +69,8 @@ _HOMES = {
     "change_rule": "review.rule_changes",
     "remove_rule": "review.rule_changes",
     "export": "exports.export",
+    "match_store_list": "exports.store_match",
+    "export_match": "exports.store_match",
     "EXPORTS": "exports.registry",
     "STARTERS": "models.registry",
     "read_model": "models.registry",

@@ -1,1 +1,1 @@
-"""The menu's part “Billing”: its pages, and the widgets that only they use."""
+"""The pages on bills and reports, and the widgets that only they use."""

@@ -1,1 +1,1 @@
-"""The menu's part “Clicks”: its pages, and the widgets that only they use."""
+"""The pages on clicks, and the widgets that only they use."""

@@ -1,1 +1,1 @@
-"""The menu's part “Set-up”: its pages, and the widgets that only they use."""
+"""The pages that set the workspace up, and the widgets that only they use."""

@@ -6,6 +6,7 @@ import streamlit as st
 
 from botsieve.billing.ledger import Books
 from botsieve.billing.statements import add_up, store_totals
+from botsieve.exports.definition import Export
 from botsieve.exports.export import export_bytes, file_name
 from botsieve.exports.registry import EXPORTS
 from botsieve.review.prices import money, rounded
@@ -67,19 +68,19 @@ def show_stores(books: Books) -> None:
 
 def download_button(
     books: Books,
-    what: str,
+    what: str | Export,
     suffix: str,
     *,
     options: dict[str, str | None] | None = None,
     disabled: bool = False,
 ) -> None:
     """The file is made when the button is pressed. `suffix` counts only for a table."""
-    offer, options = EXPORTS[what], options or {}
+    offer, options = EXPORTS[what] if isinstance(what, str) else what, options or {}
     suffix = suffix if suffix in offer.suffixes else offer.suffixes[0]
     st.download_button(
         offer.title,
-        partial(export_bytes, books, what, suffix, options),
-        file_name=file_name(books, what, suffix, options),
+        partial(export_bytes, books, offer, suffix, options),
+        file_name=file_name(books, offer.name, suffix, options),
         on_click="ignore",
         icon=":material/download:",
         type="primary" if what == "spam" else "secondary",

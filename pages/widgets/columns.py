@@ -84,13 +84,16 @@ def pick_columns(
 
 @contextmanager
 def small_table(
-    uploaded: UploadedFile, fields: Fields, **options: Any
+    uploaded: UploadedFile, fields: Fields, *, all_count: bool = True, **options: Any
 ) -> Iterator[tuple[Path, ImportOptions]]:
-    """An upload as a file, and the `ImportOptions` with which to read it as the user wants."""
+    """An upload as a file, and the `ImportOptions` with which to read it as the user wants.
+
+    Where `all_count`, a column that stands for no field is put before the user.
+    """
     with TemporaryDirectory() as folder:
         file = save_as(Path(folder), uploaded.name, uploaded)
         names = TableFile(file, fields, ImportOptions(), "UTC").first_cells.column_names
         matched = fields.match(names, {})
-        unread = len(matched) < len(names)
+        unread = all_count and len(matched) < len(names)
         chosen = pick_columns(uploaded.file_id, fields, names, matched, expanded=unread, a_row=2)
         yield file, ImportOptions(mapping=dict.fromkeys(matched, "") | chosen, **options)

@@ -6,6 +6,7 @@ from billing.bills import DECEMBER, NOVEMBER, close, decide, november, set_rates
 from botsieve.billing.closing import reopen_month
 from botsieve.billing.ledger import open_books
 from botsieve.exports.export import export_bytes
+from botsieve.exports.registry import EXPORTS
 from botsieve.workspace import Workspace
 
 
@@ -52,7 +53,7 @@ def test_downloads_are_entered_in_the_name_of_whoever_took_them(workspace, botsi
     november(workspace)
     close(workspace)
     books = open_books(Workspace(workspace.path, "reader", "viewer"), NOVEMBER)
-    export_bytes(books, "evidence", ".html", {"store": "20"})
+    export_bytes(books, EXPORTS["evidence"], ".html", {"store": "20"})
     botsieve(workspace, "export", "stores", "--output", tmp_path / "stores.xlsx")
     assert workspace.read().rows("SELECT actor, summary FROM audit WHERE action = 'download'") == [
         (

@@ -28,8 +28,9 @@ def test_the_stored_workspace_gives_every_export_as_the_release_did(workspace, t
             pd.testing.assert_frame_equal(new[old.columns], old)
         elif what == "spam-ids":  # `credited` has joined at the end of each line
             assert [line.rpartition(b",")[0] for line in now.splitlines()] == then.splitlines()
-        elif what == "evidence" and b"<h2>Adjustment" in now:  # it now explains each adjustment
-            assert now.partition(b"<h2>Why")[0] == then.partition(b"<h2>Why")[0], file
+        elif what == "evidence":  # it now tells of the billed clicks, and explains each adjustment
+            kept = then.split(b"<h2>")[1 : 3 if b"<h2>Adjustment" in now else None]
+            assert [part for part in kept if part.strip() not in now] == [], file
         elif what == "audit":  # from the restoring on, its entries are today's
             earlier = then.splitlines()[:-1]
             assert now.splitlines()[: len(earlier)] == earlier, file

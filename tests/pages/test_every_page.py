@@ -3,6 +3,7 @@
 A new page is drawn on both without a word here. The two tables add what only it must show.
 """
 
+import re
 import shutil
 
 import pytest
@@ -17,14 +18,17 @@ from botsieve.review.user_queue import user_queue
 from botsieve.upkeep.backup import backup
 from botsieve.workspace import Workspace
 from botsieve.workspace.access.tokens import create_token
-from page_reading import text_of
+from page_reading import everything_on, text_of
 from pages.menu import HOME, PAGES
 from small_site import MONTH
+
+JARGON = re.compile(r"\bham\b|log.odds", re.IGNORECASE)
 
 WHEN_EMPTY = {
     **dict.fromkeys(["overview", "review", "explore", "stores", "models", "rules"], "no clicks in"),
     **dict.fromkeys(["users", "trail", "traffic", "challenges"], "no requests in"),
     **dict.fromkeys(["close", "exports"], "no logs in"),
+    **dict.fromkeys(["trend", "disputes"], "no clicks in"),
     "this_month": "Look around first",
     "audit": "Nothing has been done",
     "import_logs": "a time and an address for each click",
@@ -47,6 +51,8 @@ WHEN_FILLED = {
     "challenges": ["Draw a round", "No round has been drawn yet"],
     "close": ["Gross clicks: {clicks:,}\n", "Removed: {confirmed:,}\n", "Checklist"],
     "exports": ["Billable clicks: {billable:,}\n", "Each confirmed click"],
+    "disputes": ["The report profiles the billed clicks", "compared and not kept"],
+    "trend": ["\nNovember 2025 Open {clicks:,} ", "Sophisticated (SIVT)"],
     "audit": [",analyst-1,import rates,", ",set-up,import clicks,"],
     "import_logs": ["clicks-2025-11.parquet", "Rejected: 0\n"],
     "models": ["{model}", "the stored scores of 2025-11 flag"],
@@ -97,7 +103,7 @@ def facts(worked_in):
 
 @pytest.fixture
 def drawn(open_page):
-    """The text of a page that has its title, reports no error, and wrote nothing."""
+    """The text of a page that has its title, no error and no jargon, and wrote nothing."""
 
     def draw(workspace, name, **link):
         revision = workspace.read().revision
@@ -107,6 +113,7 @@ def drawn(open_page):
         assert page.error.values == []
         assert len(page.main.children) > 1, "there is nothing under the title"
         assert workspace.read().revision == revision, "drawing the page wrote to the workspace"
+        assert not JARGON.search(everything_on(page))
         return text_of(page)
 
     return draw

@@ -57,7 +57,7 @@ def month_checklist(books: Books) -> Checklist:
     amount = undecided.amount if undecided.unpriced < undecided.clicks else None
     totals = add_up(store_totals(books), books.currency)
     checks = (
-        check_logs(books),
+        check_logs(books.snapshot, books.month),
         _scores(books, totals),
         _prices(totals),
         *check_spam_rates(books, books.month, totals),

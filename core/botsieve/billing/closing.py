@@ -6,8 +6,10 @@ from botsieve.billing.adjustments import reverse_adjustments
 from botsieve.billing.audit_details import enter_details, store_named
 from botsieve.billing.blockable import blockable
 from botsieve.billing.checklist import Checklist, inputs_digest, month_checklist
+from botsieve.billing.disputes.profile import profiles
 from botsieve.billing.ledger import Books, billing_months, enter_and_open_books, open_books
 from botsieve.billing.statements import statement
+from botsieve.billing.tallies import tallies
 from botsieve.errors import BotsieveError
 from botsieve.progress import Progress, silent
 from botsieve.review.closed_months import clicks_digest, closings, find_closing, is_closed
@@ -112,10 +114,14 @@ def _freeze(books: Books, month: str, closing_id: int) -> list[Part]:
         "closed_clicks": f"FROM ({books.ledger}) ORDER BY time, click_id",
         "closed_weeks": books.weeks,
         "closed_blocks": "FROM blockable",
+        "closed_profiles": "FROM profiles",
+        "closed_tallies": "FROM tallies",
     }
     with books.snapshot.cursor() as cursor:
         cursor.register("queued", books.queued)
         cursor.register("blockable", blockable(books))
+        cursor.register("profiles", profiles(books))
+        cursor.register("tallies", tallies(books, "store", "source").drop_columns("closing_id"))
         return [
             books.workspace.stage(
                 table, month, cursor.sql(f"SELECT {closing_id} AS closing_id, * FROM ({query})")

@@ -9,7 +9,6 @@ from typing import Literal
 from botsieve.billing.checklist import Checklist
 from botsieve.billing.checks.missing_logs import check_logs
 from botsieve.billing.closing import prepare_closing
-from botsieve.billing.ledger import Books, open_books
 from botsieve.models.clicks.staleness import stale_months
 from botsieve.models.users.staleness import stale_weeks
 from botsieve.review.cases import Stake, cases, open_cases
@@ -18,7 +17,8 @@ from botsieve.review.queue import queued_clicks
 from botsieve.review.user_queue import scored_users, user_queue
 from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace
-from botsieve.workspace.period import local_time
+from botsieve.workspace.billing_settings import BillingSettings
+from botsieve.workspace.period import local_time, now
 
 StepName = Literal["import", "score", "review", "users", "checklist", "close", "export"]
 
@@ -67,17 +67,16 @@ def month_in_hand(snapshot: Snapshot) -> str:
 
 def steps_of(workspace: Workspace, month: str) -> list[Step]:
     """In the order that they are taken, without those that the month's data has no use for."""
-    books = open_books(workspace, month)
-    snapshot, whole = books.snapshot, workspace.may("see all traffic")
+    snapshot, whole = workspace.read(), workspace.may("see all traffic")
     has_clicks = month in snapshot.months("clicks")
-    steps = [_importing(books, month), _scoring(books, month)] if whole else []
+    steps = [_importing(workspace, month), _scoring(workspace, month)] if whole else []
     if has_clicks:
-        steps.append(_reviewing(books, month))
+        steps.append(_reviewing(workspace, month))
     if month in snapshot.months("requests"):
         steps.append(_reviewing_users(snapshot, month))
     if has_clicks and whole:
         waiting = any(step.state in ("to do", "later") for step in steps if step.name != "users")
-        steps += _billing(books, month, waiting)
+        steps += _billing(workspace, month, waiting)
     return steps
 
 
@@ -85,38 +84,47 @@ def next_step(steps: list[Step]) -> Step | None:
     return next((step for step in steps if step.state == "to do"), None)
 
 
-def _importing(books: Books, month: str) -> Step:
+def _importing(workspace: Workspace, month: str) -> Step:
+    snapshot = workspace.read()
     rows = {
-        unit: sum(part.rows for part in books.snapshot.parts(f"{unit}s") if part.month == month)
+        unit: sum(part.rows for part in snapshot.parts(f"{unit}s") if part.month == month)
         for unit in ("click", "request")
     }
     held = " and ".join(counted(number, unit) for unit, number in rows.items() if number)
-    if rows["click"] and not books.closing and not (logs := check_logs(books)).passed:
-        return Step("import", "warning", f"{held} so far. {logs.finding}")
+    if rows["click"] and not is_closed(snapshot, month):
+        logs = check_logs(snapshot, month)
+        if not logs.passed:
+            over = now() >= snapshot.period(month).end
+            lack = "Some hours or days have no clicks." if over else "The month is not over."
+            return Step("import", "warning", f"{held} so far. {lack}")
     return Step("import", "done", f"{held}.")
 
 
-def _scoring(books: Books, month: str) -> Step:
-    workspace, snapshot = books.workspace, books.snapshot
-    if not books.closing and month in stale_months(workspace):
+def _scoring(workspace: Workspace, month: str) -> Step:
+    snapshot = workspace.read()
+    closed = is_closed(snapshot, month)
+    if not closed and month in stale_months(workspace):
         if month not in snapshot.months("click_scores"):
             return Step("score", "to do", "The clicks have not been scored, so none is flagged.")
         return Step("score", "to do", "The clicks, the model or the rules have changed since.")
-    if not books.closing and month in snapshot.months("requests") and stale_weeks(workspace, month):
+    if not closed and month in snapshot.months("requests") and stale_weeks(workspace, month):
         return Step("score", "to do", "The users' scores are missing or out of date.")
-    return Step("score", "done", "Done." if books.closing else "The scores are up to date.")
+    return Step("score", "done", "Done." if closed else "The scores are up to date.")
 
 
-def _reviewing(books: Books, month: str) -> Step:
-    queue = cases(books.workspace, month)
-    if queue.empty and not books.closing and month not in books.snapshot.months("click_scores"):
+def _reviewing(workspace: Workspace, month: str) -> Step:
+    snapshot, queue = workspace.read(), cases(workspace, month)
+    closed = is_closed(snapshot, month)
+    if queue.empty and not closed and month not in snapshot.months("click_scores"):
         return Step("review", "later", "The cases come with the scores.")
     if (waiting := open_cases(queue)).empty:
         return Step("review", "done", "No case is open.")
-    clicks = queued_clicks(books.workspace, month)
-    stake = Stake.of(clicks[clicks["status"] == "open"]).text(books.currency)
+    clicks = queued_clicks(workspace, month)
+    stake = Stake.of(clicks[clicks["status"] == "open"]).text(
+        snapshot.settings(BillingSettings).currency
+    )
     left = counted(len(waiting), "case")
-    if books.closing:
+    if closed:
         return Step("review", "done", f"Undecided, and billed: {left} with {stake}.")
     return Step("review", "to do", f"{left} to review: {stake}.")
 
@@ -129,13 +137,14 @@ def _reviewing_users(snapshot: Snapshot, month: str) -> Step:
     return Step("users", "done", "No user waits for review.")
 
 
-def _billing(books: Books, month: str, waiting: bool) -> Iterator[Step]:
+def _billing(workspace: Workspace, month: str, waiting: bool) -> Iterator[Step]:
     """The checklist reads every click, so it is not made while earlier steps are `waiting`."""
-    if closing := books.closing:
-        day = local_time(closing.closed_at, books.snapshot.site.time_zone).date()
+    snapshot = workspace.read()
+    if closing := find_closing(snapshot, month):
+        day = local_time(closing.closed_at, snapshot.site.time_zone).date()
         yield Step("checklist", "done", "It was acknowledged.")
         yield Step("close", "done", f"Closed by {closing.closed_by} on {day}.")
-        if downloads := _downloads(books.snapshot, closing):
+        if downloads := _downloads(snapshot, closing):
             yield Step("export", "done", f"{counted(downloads, 'download')} since the closing.")
         else:
             yield Step("export", "to do", "Download what the stores owe, and the removed clicks.")
@@ -144,7 +153,7 @@ def _billing(books: Books, month: str, waiting: bool) -> Iterator[Step]:
         yield Step("checklist", "later", "It checks the logs, the scores, prices and spam rates.")
         yield Step("close", "later", "Closing freezes the bill. Undecided clicks are billed.")
     else:
-        checklist = checklist_of(books.workspace, month)
+        checklist = checklist_of(workspace, month)
         if warnings := ", ".join(checklist.warnings).lower():
             yield Step("checklist", "to do", f"It warns of: {warnings}.")
         else:

@@ -7,6 +7,7 @@ from functools import lru_cache
 import pandas as pd
 
 from botsieve.billing.ledger import Books
+from botsieve.errors import BotsieveError
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,21 @@ def store_labels(books: Books) -> dict[str, str]:
         for store_id, name in zip(stores["store_id"], names, strict=True)
     }
     return dict(sorted(labels.items(), key=lambda store: store[1].lower()))
+
+
+def find_store(books: Books, wanted: str) -> str:
+    """The id of the statement's store that has this id, or that alone has this name."""
+    stores = store_totals(books).dropna(subset="store_id")
+    if (stores["store_id"] == wanted).any():
+        return wanted
+    named = stores.loc[stores["store_name"].fillna("").str.lower() == wanted.lower(), "store_id"]
+    if len(ids := list(named.unique())) > 1:
+        raise BotsieveError(f"Several stores are named {wanted}. Give its id: {', '.join(ids)}.")
+    if not ids:
+        raise BotsieveError(
+            f"{books.month} has no store {wanted}. The export `stores` lists them all."
+        )
+    return str(ids[0])
 
 
 def add_up(stores: pd.DataFrame, currency: str) -> Totals:

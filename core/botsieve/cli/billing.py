@@ -1,4 +1,4 @@
-"""`botsieve rates`, `checklist`, `close` and `reopen`: the end of the month."""
+"""`botsieve rates`, `checklist`, `close`, `reopen` and `match`: the end of the month."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -12,6 +12,11 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
+DayOrder = Annotated[
+    Literal["day-first", "month-first", "year-first"] | None,
+    typer.Option(help="How to read 03/04/2025, where the file does not show it."),
+]
+
 
 @commands.command()
 def rates(
@@ -20,10 +25,7 @@ def rates(
         Path, typer.Argument(help="A table of rate, store_id, category_id, valid_from, valid_to.")
     ],
     replace: Annotated[bool, typer.Option("--replace", help="Drop all earlier rates.")] = False,
-    day_order: Annotated[
-        Literal["day-first", "month-first", "year-first"] | None,
-        typer.Option(help="How to read 03/04/2025, where the file does not show it."),
-    ] = None,
+    day_order: DayOrder = None,
     decimal_mark: Annotated[
         Literal["point", "comma"] | None,
         typer.Option(help="How to read 1,234, where the file does not show it."),
@@ -79,6 +81,70 @@ def reopen(
     from botsieve.billing.closing import reopen_month
 
     typer.echo(reopen_month(open_workspace(context), month, reason))
+
+
+@commands.command()
+def match(
+    context: typer.Context,
+    file: Annotated[
+        Path, typer.Argument(help="A table or a server's log, with click ids or with times.")
+    ],
+    month: Month,
+    store: Annotated[str, typer.Option(metavar="ID", help="The store, by id or name.")],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="The evidence report with the match (.html), or its lines as a table.",
+        ),
+    ] = None,
+    tolerance: Annotated[
+        int | None,
+        typer.Option(
+            metavar="SECONDS",
+            help="How far apart a click and a row with no id may be. Default: two minutes.",
+        ),
+    ] = None,
+    zone: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Of its times with no offset. Default: the workspace's."),
+    ] = None,
+    day_order: DayOrder = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Default: told from the file.")
+    ] = None,
+    log_format: Annotated[
+        str | None, typer.Option(metavar="FORMAT", help="For a log in a layout of its own.")
+    ] = None,
+    mapping: Columns = None,
+    version: Annotated[
+        int | None, typer.Option(metavar="N", help="An earlier closed version of the month.")
+    ] = None,
+) -> None:
+    """Match a store's own list of clicks or visits with its bill. The list is not kept."""
+    from botsieve.billing.disputes.matching import TOLERANCE_S
+    from botsieve.exports.store_match import export_match, match_store_list
+    from botsieve.ingest.options import ImportOptions
+
+    options = ImportOptions(
+        zone=zone,
+        day_order=day_order,
+        encoding=encoding,
+        log_format=log_format,
+        mapping=mapping_of(mapping),
+    )
+    workspace, tolerance_s = (
+        open_workspace(context),
+        TOLERANCE_S if tolerance is None else tolerance,
+    )
+    found = match_store_list(
+        workspace, file, month, store, options, tolerance_s=tolerance_s, version=version
+    )
+    typer.echo(found)
+    if output:
+        typer.echo(export_match(workspace, found, output, audited=True))
 
 
 def _show(shown: "Checklist") -> None:

@@ -1,4 +1,4 @@
-"""The evidence report: what was removed from one store's month and why, as one HTML file."""
+"""The evidence report: what one store was billed for, what was removed and why, as one file."""
 
 import json
 import re
@@ -8,15 +8,16 @@ from datetime import date, timedelta
 from functools import partial
 from typing import Any
 
-import jinja2
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from botsieve.billing.disputes.matching import Match
 from botsieve.billing.ledger import Books
-from botsieve.billing.statements import add_up, store_totals
-from botsieve.errors import BotsieveError
+from botsieve.billing.statements import add_up, find_store, store_totals
+from botsieve.exports.billed_clicks import billed_section, match_section
 from botsieve.exports.contents import Document
 from botsieve.exports.masking import mask_address, masker, without_notes
+from botsieve.exports.rendering import axis_top, render
 from botsieve.filters.addresses import network_of
 from botsieve.review.closed_months import closings
 from botsieve.review.prices import money
@@ -25,13 +26,6 @@ from botsieve.workspace.period import first_day, local_time
 _LISTED_CLICKS = 1_000
 _SENTENCES = 4
 _ABOUT_A_TARGET = re.compile("store|product|categor|offer", re.IGNORECASE)
-_PAGES = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__, "."),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
 
 
 @dataclass(frozen=True)
@@ -41,12 +35,12 @@ class _Day:
     removed: int
 
 
-def evidence_report(books: Books, store: str) -> Document:
+def evidence_report(books: Books, store: str, match: Match | None = None) -> Document:
     """`store` is an id, or a name that only one store has."""
     assert books.month
     stores = store_totals(books).dropna(subset="store_id")
     names = dict(zip(stores["store_id"], stores["store_name"].fillna(""), strict=True))
-    store_id = _find_store(names, store, books.month)
+    store_id = find_store(books, store)
     clicks = books.snapshot.arrow(
         f"""
         SELECT click_id, time, local(time) AS wall, ip, host, country, amount, status, decision_id
@@ -69,7 +63,8 @@ def evidence_report(books: Books, store: str) -> Document:
     days = _days(books, first_day(books.month), clicks)
     reopened = books.closing and books.closing.reopened_at
     versions = len(closings(books.snapshot, books.month))
-    text = _PAGES.get_template("evidence.html").render(
+    text = render(
+        "evidence.html",
         store=names[store_id] or store_id,
         store_id=store_id,
         month=first_day(books.month),
@@ -82,10 +77,12 @@ def evidence_report(books: Books, store: str) -> Document:
         currency=books.currency,
         totals=totals,
         days=days,
-        top=_axis_top(max(day.billable + day.removed for day in days)),
+        top=axis_top(max(day.billable + day.removed for day in days)),
         findings=_findings(books, clicks, store_id, mask),
         adjustments=_adjustments(books, adjusted, store_id, mask),
         listed=_listed_clicks(books, clicks),
+        billed=billed_section(books, store_id, clicks, mask),
+        match=match and match_section(match, zone),
         money=partial(_money, books.currency),
         mask=mask,
         mask_address=mask_address,
@@ -95,17 +92,6 @@ def evidence_report(books: Books, store: str) -> Document:
 
 def _money(usual: str, amount: Any, currency: str | None = None) -> str:
     return money(amount, currency or usual)
-
-
-def _find_store(names: dict[str, str], wanted: str, month: str) -> str:
-    named = [store_id for store_id, name in names.items() if name.lower() == wanted.lower()]
-    if wanted in names:
-        return wanted
-    if len(named) > 1:
-        raise BotsieveError(f"Several stores are named {wanted}. Give its id: {', '.join(named)}.")
-    if not named:
-        raise BotsieveError(f"{month} has no store {wanted}. The export `stores` lists them all.")
-    return named[0]
 
 
 def _days(books: Books, first: date, clicks: pa.Table) -> list[_Day]:
@@ -120,12 +106,6 @@ def _days(books: Books, first: date, clicks: pa.Table) -> list[_Day]:
     known = {row[0]: _Day(*row) for row in counted}
     days = (first + timedelta(days=number) for number in range(31))
     return [known.get(day, _Day(day, 0, 0)) for day in days if day.month == first.month]
-
-
-def _axis_top(highest: int) -> int:
-    """A round number, no lower than `highest`, whose half is round too."""
-    step = 2 * 10 ** max(len(str(highest // 2)) - 1, 0)
-    return int(max(-(-highest // step), 1) * step)
 
 
 def _findings(

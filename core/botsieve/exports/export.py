@@ -43,8 +43,25 @@ def export(
     """
     if what not in EXPORTS:
         raise BotsieveError(f"There is no export {what!r}. Use one of: {', '.join(EXPORTS)}.")
-    chosen, output = EXPORTS[what], Path(output).expanduser()
     given = {name: value for name, value in (options | {"store": store}).items() if value}
+    return write_export(
+        workspace, EXPORTS[what], output, month, given, version, progress=progress, audited=audited
+    )
+
+
+def write_export(
+    workspace: Workspace,
+    chosen: Export,
+    output: str | Path,
+    month: str | None,
+    given: Mapping[str, str],
+    version: int | None = None,
+    *,
+    progress: Progress = silent,
+    audited: bool = False,
+) -> str:
+    """As `export`, also for one that is made of more than its options can say."""
+    what, output = chosen.name, Path(output).expanduser()
     _check_output(chosen, output)
     _check_options(chosen, month, given)
     if chosen.needs_whole_logs:
@@ -73,12 +90,12 @@ def export(
     return " ".join(filter(None, said))
 
 
-def export_bytes(books: Books, what: str, suffix: str, options: Mapping[str, Any]) -> bytes:
+def export_bytes(books: Books, chosen: Export, suffix: str, options: Mapping[str, Any]) -> bytes:
     """The content of an export, for a download."""
     version = books.closing.version if books.closing else None
     with scratch_folder(books.workspace.path) as folder:
         file = folder / f"export{suffix}"
-        export(books.workspace, what, file, books.month, version=version, audited=True, **options)
+        write_export(books.workspace, chosen, file, books.month, options, version, audited=True)
         return file.read_bytes()
 
 

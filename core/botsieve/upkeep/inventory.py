@@ -19,7 +19,7 @@ _COLUMNS = {
     Holds.DETAIL: "case_id top_reason",
     Holds.LOGGED: "finding_id",
     Holds.PROSE: """
-        reason reopen_reason note summary decisions.subject evidence header
+        reason reopen_reason note summary decisions.subject evidence header closed_tallies.source
         rejected_rows.file rejected_rows.cause rejected_rows.text own_rules.name own_rules.filter
     """,
     Holds.DOCUMENT: "decisions.evidence report mapping card comparison checklist",

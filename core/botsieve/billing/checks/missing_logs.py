@@ -4,19 +4,19 @@ from datetime import datetime, timedelta
 from itertools import groupby
 
 from botsieve.billing.checks import Check
-from botsieve.billing.ledger import Books
+from botsieve.workspace import Snapshot
 from botsieve.workspace.period import local_time, now
 
 _MISSING_CLICKS = 20  # a silence in which this many were due is no accident
 _HOUR = timedelta(hours=1)
 
 
-def check_logs(books: Books) -> Check:
-    title, period = "Logs", books.snapshot.period(books.month)
-    zone = books.snapshot.site.time_zone
+def check_logs(snapshot: Snapshot, month: str) -> Check:
+    title, period = "Logs", snapshot.period(month)
+    zone = snapshot.site.time_zone
     gaps = tuple(
         f"From {local_time(start, zone):%Y-%m-%d %H:%M} to {local_time(end, zone):%Y-%m-%d %H:%M}"
-        for start, end in _silences(books)
+        for start, end in _silences(snapshot, month)
     )
     if now() < period.end:
         return Check(title, False, "The month is not over. Later clicks become adjustments.", gaps)
@@ -25,14 +25,14 @@ def check_logs(books: Books) -> Check:
     return Check(title, True, "No hours or days are missing.")
 
 
-def _silences(books: Books) -> list[tuple[datetime, datetime]]:
+def _silences(snapshot: Snapshot, month: str) -> list[tuple[datetime, datetime]]:
     """The stretches with no clicks that last a day, or that are usually busy."""
-    period = books.snapshot.period(books.month)
+    period = snapshot.period(month)
     by_hour = """
         SELECT time_bucket(INTERVAL 1 HOUR, time, $start) AS hour, count(*) AS clicks
         FROM clicks WHERE time >= $start AND time < $end GROUP BY hour
     """
-    hours = books.snapshot.rows(
+    hours = snapshot.rows(
         """
         WITH hours AS (
             SELECT hour, coalesce(clicks, 0) AS clicks, local(hour) AS wall
@@ -45,7 +45,7 @@ def _silences(books: Books) -> list[tuple[datetime, datetime]]:
             coalesce(median(clicks) FILTER (that_day > 0) OVER (PARTITION BY hour(wall)), 0)
         FROM days ORDER BY hour
         """,
-        counted=books.snapshot.scan("clicks", period, by_hour),
+        counted=snapshot.scan("clicks", period, by_hour),
         **period.bounds,
     )
     runs = [list(run) for busy, run in groupby(hours, key=lambda hour: hour[1] > 0) if not busy]

@@ -85,6 +85,21 @@ CREATE TABLE layout.closed_blocks (
     amount DECIMAL(38, 6)
 );
 
+-- The month's clicks added up for each store, and again for each source.
+CREATE TABLE layout.closed_tallies (
+    closing_id INTEGER,
+    subject VARCHAR,  -- store or source
+    store_id VARCHAR,
+    store_name VARCHAR,
+    source VARCHAR,
+    status VARCHAR,
+    kind VARCHAR,  -- GIVT or SIVT, for removed clicks
+    time TIMESTAMP,  -- of the last of them
+    clicks BIGINT,
+    unpriced BIGINT,
+    amount DECIMAL(38, 6)
+);
+
 -- Each store's billed clicks, counted in the ways that `billing/disputes/profile.py` describes.
 CREATE TABLE layout.closed_profiles (
     closing_id INTEGER,

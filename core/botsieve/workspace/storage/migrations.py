@@ -79,6 +79,11 @@ def _to_format_3(database: duckdb.DuckDBPyConnection, swap: Swap) -> None:
             order_id VARCHAR, time TIMESTAMP, click_id VARCHAR, user_id VARCHAR, store_id VARCHAR,
             order_value DECIMAL(18, 6), from_clicks BOOLEAN, import_id INTEGER
         );
+        CREATE TABLE layout.closed_tallies (
+            closing_id INTEGER, subject VARCHAR, store_id VARCHAR, store_name VARCHAR,
+            source VARCHAR, status VARCHAR, kind VARCHAR, time TIMESTAMP, clicks BIGINT,
+            unpriced BIGINT, amount DECIMAL(38, 6)
+        );
         CREATE TABLE layout.closed_profiles (
             closing_id INTEGER, store_id VARCHAR, subject VARCHAR, kind VARCHAR, time TIMESTAMP,
             clicks BIGINT

@@ -1,0 +1,1 @@
+"""What answers a store that disputes its bill: a profile of the billed clicks, and its own list."""
