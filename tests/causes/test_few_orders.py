@@ -98,7 +98,7 @@ def test_new_orders_make_the_month_stale_and_the_source_a_case(workspace):
     facts = case_facts(workspace, MONTH, case["case_id"])
     assert str(facts.search) == 'publisher = "paid"'
     assert orders_behind(workspace.read(), facts.clicks) is None
-    honest = rows[rows["publisher"] == "b"]
+    honest = rows[rows["publisher"] == "b"].assign(user_agent=None)
     assert facts_of_clicks(workspace, honest).endswith(", 58 orders against 46 expected")
     assert str(orders_behind(workspace.read(), honest[:1])) == (
         "1 click led to an order, which speaks for a person but is no proof."

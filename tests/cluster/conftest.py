@@ -44,6 +44,8 @@ def logs(tmp_path_factory):
         rows = rows[rows[clock].between("2025-10-27", "2025-11-03", inclusive="left")]
         if table == "requests":
             rows = rows.drop_duplicates().sample(frac=1, random_state=0)
+        else:  # with referrers, one machine also judges visits and gathers fleets
+            rows = rows.drop(columns="referrer")
         (folder / table).mkdir()
         third = len(rows) // 3 + 1
         for n in range(3):

@@ -10,6 +10,7 @@ from botsieve.errors import BotsieveError
 from botsieve.ingest.history import take_back
 from botsieve.orders.unmatched import matching
 from botsieve.settings import change_settings
+from botsieve.upkeep.backup import backup, restore
 from botsieve.upkeep.erasure import apply_retention, erase
 from ingest.logs import csv
 from orders.shops import converted
@@ -61,11 +62,13 @@ def test_every_row_is_accounted_for_and_the_unmatched_are_explained(workspace, l
 
 
 @pytest.mark.slow
-def test_orders_may_come_first_come_again_and_be_taken_back(workspace, load):
+def test_orders_may_come_first_come_again_and_be_taken_back(workspace, load, tmp_path):
     first = load(ORDERS, table="orders")
     assert len(matching(workspace.read()).unmatched) == 7
     clicks = load(CLICKS)
     assert load(ORDERS, table="orders").loaded == 0
+    backup(workspace, tmp_path / "backup.zip")
+    restore(workspace, tmp_path / "backup.zip", replace=True)
     assert converted(workspace)["orders"].sum() == 2
     take_back(workspace, clicks.import_id)
     assert len(matching(workspace.read()).unmatched) == 7

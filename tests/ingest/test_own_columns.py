@@ -8,9 +8,13 @@ from botsieve.errors import BotsieveError
 from botsieve.ingest.history import take_back
 from botsieve.review.sources import decide_source
 from botsieve.settings import change_settings
+from botsieve.upkeep.backup import restore
 from botsieve.upkeep.erasure import apply_retention, erase
+from botsieve.workspace import Workspace
 from botsieve.workspace.own_columns import own_columns
+from botsieve.workspace.storage import migrations
 from ingest.logs import combined, csv
+from upkeep.released import FOLDER
 from upkeep.traces import traces
 
 TAGS = ["publisher", "campaign", "utm_source", "utm_campaign"]
@@ -55,6 +59,7 @@ def test_a_servers_log_has_them_too(read):
     assert read(log).rows["utm_source"].to_pylist() == ["mail", None]
 
 
+@pytest.mark.slow
 def test_kept_columns_are_stored_and_remembered_until_told_otherwise(workspace, load):
     report = load(TABLE, keep=["ja4", "review=status", "user_id"])
     assert own(workspace) == [{"ja4": "t13d", "review": "ok"}, {"review": "held"}, None]
@@ -139,3 +144,21 @@ def test_they_end_the_exports_of_clicks(workspace, load, tmp_path):
     ]
     scores = pd.read_parquet(tmp_path / "scores.parquet")
     assert scores["reason"].fillna("").tolist() == ["ok", "held", ""]
+
+
+@pytest.mark.slow
+def test_the_upgrade_reads_sources_from_the_stored_urls(tmp_path, monkeypatch):
+    def tag_the_urls(database, swap):
+        for (path,) in database.execute(
+            "SELECT path FROM parts WHERE table_name = 'clicks'"
+        ).fetchall():
+            rows = pd.read_parquet(swap.root / path, dtype_backend="pyarrow")
+            rows.assign(url="/p?aff_id=7&utm_campaign=a+b").to_parquet(
+                swap.replacement(swap.root / path)
+            )
+        migrations._to_format_3(database, swap)
+
+    monkeypatch.setattr(migrations, "STEPS", [None, tag_the_urls, *migrations.STEPS[2:]])
+    restore(old := Workspace(tmp_path / "old"), FOLDER / "format-2.zip")
+    tags = old.read().rows(f"SELECT DISTINCT {', '.join(TAGS)}, own FROM clicks")
+    assert tags == [("7", "a b", None, "a b", None)]
