@@ -19,7 +19,7 @@ ONLY_THE_SHEET = """<style>@media print {
     [data-testid=stSidebar], [data-testid=stHeader],
     [data-testid=stMainBlockContainer] > div > :not(:has(.trend)) { display: none !important; }
     [data-testid=stMainBlockContainer] { padding: 0 !important; }
-    .stApp { background: #fff !important; color-scheme: light !important; }
+    html, body, .stApp { background: #fff !important; color-scheme: light !important; }
 }</style>"""
 COUNTS = {
     "gross_clicks": "Gross clicks",

@@ -121,6 +121,7 @@ def test_a_month_from_import_to_close(console, workspace, tmp_path):
 def check_november(page):
     """It is as it was closed: ClaudeBot and AhrefsBot are credited, and the monitor is billed."""
     unchecked = set(EXPORTS) - {"adjustments", "adjusted-ids", "audit", "rates", "clicks"}
+    unchecked -= {"trend", "trend-report"}  # on a page of their own
 
     def rows(what):
         unchecked.remove(what)

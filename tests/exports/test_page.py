@@ -25,5 +25,6 @@ def test_an_extract_is_offered_nothing_that_counts_ordinary_traffic(workspace, o
         "Adjusted ids",
         "Evidence report",
         "Click features",
+        "Sources",
     }
     assert "needs a workspace with whole logs" in open_page(workspace, "close").error[0].value
