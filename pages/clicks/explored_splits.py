@@ -22,7 +22,7 @@ _LISTED_FIRST = (
     ("source",),
     ("store_name", "store_id"),
     ("host", "user_agent"),
-    ("ip",),
+    ("campaign", "crawler", "weekday"),
 )
 """For each list at first, the columns of which the first that is in use is shown."""
 

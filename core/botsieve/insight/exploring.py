@@ -1,39 +1,45 @@
-"""Any filter's clicks, split by day, hour, country and any other column, in one pass."""
+"""Any filter's clicks, split by day, hour, country and any other column."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import pandas as pd
+import pyarrow as pa
 
 from botsieve.causes.registry import causes_in
+from botsieve.filters.checking import checked
 from botsieve.filters.columns import Column, column_named, columns_of
-from botsieve.filters.terms import Filter
-from botsieve.orders.conversions import COUNTED, Conversions, has_orders
+from botsieve.filters.terms import Filter, conditions
+from botsieve.orders.conversions import Conversions, has_orders
 from botsieve.review.cases import Stake
 from botsieve.review.frames import exact_frame
 from botsieve.review.prices import rounded
 from botsieve.review.queue import STATUSES
-from botsieve.review.selection import selected
+from botsieve.review.selection import eventful, selected
 from botsieve.workspace import Period, Snapshot
 from botsieve.workspace.period import QUARTER_HOUR
 
 MOST_VALUES = 100
 
 _NOT_WORTH_LISTING = {"click_id", "time", "score", "order_value", "expected_orders"}
+_OUTCOMES = ("state", "amount", "orders")
 _CONFIRMED = "state IN ('confirmed', 'removed')"
-_COUNTS = {
+_OF_ALL = {
     "clicks": "count(*)",
+    "priced": "count(amount)",
+    "amount": "sum(amount)",
+    "expected": "sum(expected_orders)",
+}
+_OF_OUTCOMES = {
     "flagged": "count(cause)",
     "confirmed": f"count(*) FILTER ({_CONFIRMED})",
     "spam": f"count(*) FILTER ({_CONFIRMED} OR state = 'open')",
-    "unpriced": "count(*) - count(amount)",
-    "orders": "sum(orders)::BIGINT",
+    "confirmed_amount": f"sum(amount) FILTER ({_CONFIRMED})",
+    "orders": "sum(orders)",
+    "counted_orders": "sum(orders) FILTER (expected_orders IS NOT NULL)",
 }
-_AMOUNTS = {
-    "amount": "coalesce(sum(amount), 0)",
-    "confirmed_amount": f"coalesce(sum(amount) FILTER ({_CONFIRMED}), 0)",
-}
+_TYPES = dict.fromkeys(["amount", "confirmed_amount"], "DECIMAL(38, 6)") | {"expected": "DOUBLE"}
 
 
 @dataclass(frozen=True)
@@ -66,40 +72,19 @@ def explore(
     snapshot: Snapshot, period: Period, where: str | Filter, columns: Sequence[str] = ()
 ) -> Exploration:
     chosen = [column_named(snapshot, name) for name in columns]
-    rows = selected(snapshot, period, where, {"state", "amount", "orders", *columns})
-    keys = [QUARTER_HOUR, "country", *(column.sql for column in chosen)]
-    names = [f"key_{number}" for number in range(len(keys))]
-    splits = snapshot.arrow(
-        f"""
-        WITH keyed AS (
-            SELECT {", ".join(f"{key} AS {name}" for key, name in zip(keys, names, strict=True))},
-                cause, state, amount, orders, expected_orders
-            FROM ({rows.sql})
-        ),
-        splits AS (
-            SELECT list_position([{", ".join(f"grouping({name})" for name in names)}], 0) AS split,
-                key_0 AS quarter,
-                coalesce({", ".join(f"{name}::VARCHAR" for name in names[1:])}) AS value,
-                {", ".join(f"{sql} AS {name}" for name, sql in (_COUNTS | _AMOUNTS).items())},
-                {COUNTED}
-            FROM keyed GROUP BY GROUPING SETS ({", ".join(names)})
-        )
-        FROM splits
-        QUALIFY split <= 2
-            OR row_number() OVER (PARTITION BY split ORDER BY clicks DESC, value) <= {MOST_VALUES}
-        """,
-        **rows.arguments,
-    )
+    splits = _splits(snapshot, period, checked(snapshot, where), chosen)
 
     def split(
         number: int, key: str, order: str = "clicks DESC, 1", of: str = "value"
     ) -> pd.DataFrame:
-        counts = [f"sum({name})::BIGINT AS {name}" for name in (*_COUNTS, "counted_orders")]
-        sums = ", ".join([*counts, *(f"sum({name}) AS {name}" for name in (*_AMOUNTS, "expected"))])
+        sums = (
+            f"coalesce(sum({name}), 0)::{_TYPES.get(name, 'BIGINT')} AS {name}"
+            for name in _OF_ALL | _OF_OUTCOMES
+        )
         query = f"""
             WITH own AS (SELECT * REPLACE ({of} AS value) FROM splits WHERE split = $number)
-            SELECT *, clicks - spam AS ham FROM (SELECT {key}, {sums} FROM own GROUP BY 1)
-            ORDER BY {order}
+            SELECT *, clicks - spam AS ham, clicks - priced AS unpriced
+            FROM (SELECT {key}, {", ".join(sums)} FROM own GROUP BY 1) ORDER BY {order}
         """
         return exact_frame(snapshot.arrow(query, splits=splits, number=number))
 
@@ -114,6 +99,48 @@ def explore(
         countries=split(2, "value AS country"),
         values={column.name: values(n, column) for n, column in enumerate(chosen, start=3)},
     )
+
+
+def _splits(snapshot: Snapshot, period: Period, where: Filter, chosen: list[Column]) -> pa.Table:
+    """By the quarter of an hour, the country and each column, numbered from 1 as `split`."""
+    keys = [QUARTER_HOUR, "country", *(column.sql for column in chosen)]
+    asked = {column.name for column in chosen}
+    named = [*chosen, *(column_named(snapshot, each.column) for each in conditions(where))]
+    few = None if any(column.outcome for column in named) else eventful(snapshot, period)
+    if few is None:
+        rows = selected(snapshot, period, where, {*_OUTCOMES, *asked})
+        sums, tables = _grouped(rows.sql, keys, _OF_ALL | _OF_OUTCOMES), {}
+    else:
+        rows = selected(snapshot, period, where, ["amount", "expected_orders"])
+        outcomes = selected(snapshot, period, where, _OUTCOMES, among="eventful")
+        tables = {"eventful": few}
+        sums = f"""
+            SELECT totals.*, {", ".join(_OF_OUTCOMES)}
+            FROM ({_grouped(rows.sql, keys, _OF_ALL)}) AS totals
+            LEFT JOIN ({_grouped(outcomes.sql, keys, _OF_OUTCOMES)}) AS few
+                ON few.split = totals.split
+                AND (few.quarter, few.value) IS NOT DISTINCT FROM (totals.quarter, totals.value)
+        """
+    return snapshot.arrow(
+        f"""
+        FROM ({sums}) QUALIFY split <= 2
+            OR row_number() OVER (PARTITION BY split ORDER BY clicks DESC, value) <= {MOST_VALUES}
+        """,
+        **rows.arguments,
+        **tables,
+    )
+
+
+def _grouped(rows: str, keys: list[str], sums: dict[str, str]) -> str:
+    names = [f"key_{number}" for number in range(len(keys))]
+    keyed = ", ".join(f"{key} AS {name}" for key, name in zip(keys, names, strict=True))
+    return f"""
+        SELECT list_position([{", ".join(f"grouping({name})" for name in names)}], 0) AS split,
+            key_0 AS quarter,
+            coalesce({", ".join(f"{name}::VARCHAR" for name in names[1:])}) AS value,
+            {", ".join(f"{sql} AS {name}" for name, sql in sums.items())}
+        FROM (SELECT *, {keyed} FROM ({rows})) GROUP BY GROUPING SETS ({", ".join(names)})
+    """
 
 
 def readable(snapshot: Snapshot, column: Column, values: pd.DataFrame) -> pd.DataFrame:

@@ -65,7 +65,19 @@ def has_orders(snapshot: Snapshot) -> bool:
 
 
 def with_orders(snapshot: Snapshot, period: Period, clicks: str) -> str:
-    """SQL for `clicks` with `orders`, `order_value` and `expected_orders`. Run it on this snapshot.
+    """As `with_expected`, and with each click's own `orders` and `order_value`."""
+    if not (sales := orders_by_click(snapshot, period)):
+        clicks = f"SELECT *, 0 AS orders, NULL::DECIMAL(18, 6) AS order_value FROM ({clicks})"
+    else:
+        clicks = f"""
+            SELECT click.*, coalesce(sale.orders, 0) AS orders, sale.order_value
+            FROM ({clicks}) AS click LEFT JOIN {sales} AS sale ON sale.click_id = click.click_id
+        """
+    return with_expected(snapshot, period, clicks)
+
+
+def with_expected(snapshot: Snapshot, period: Period, clicks: str) -> str:
+    """SQL for `clicks` with `expected_orders`. Run it on this snapshot.
 
     `clicks` is SQL for clicks within the period, with `click_id`, `time` and `store_id`. Give it
     `user_id` too: where orders name only users, a click with none is then expected to have none.
@@ -73,31 +85,32 @@ def with_orders(snapshot: Snapshot, period: Period, clicks: str) -> str:
     `expected_orders` is the store's usual orders for each click in that month. It is NULL where the
     store reports no orders for that time, or the click is too young to have converted.
     """
-    months = sorted({part.month for part in snapshot.parts("clicks", period)})
-    if not months or not has_orders(snapshot):
-        return f"""
-            SELECT *, 0 AS orders, NULL::DECIMAL(18, 6) AS order_value,
-                NULL::DOUBLE AS expected_orders
-            FROM ({clicks})
-        """
-    inputs = tuple(inputs_of(snapshot, month) for month in months)
-
-    def lent(table: str) -> str:
-        pieces = (getattr(orders_of(snapshot, month), table) for month in months)
-        return snapshot.lend((table, inputs), lambda: pa.concat_tables(pieces))
-
-    # COLUMNS binds whether or not there is a user_id. A click_id is never NULL.
+    if not (rates := _lent(snapshot, period, "rates")):
+        return f"SELECT *, NULL::DOUBLE AS expected_orders FROM ({clicks})"
+    # COLUMNS binds whether or not there is a user_id. A time is never NULL.
     marked = f"""
-        SELECT COLUMNS(lambda name: name NOT IN ('_no_click_id', '_no_user_id')),
-            greatest(*COLUMNS('^_no_(click|user)_id$')) AS _anonymous
-        FROM (SELECT *, COLUMNS('^(click_id|user_id)$') IS NULL AS "_no_\\1" FROM ({clicks}))
+        SELECT COLUMNS(lambda name: name NOT IN ('_no_time', '_no_user_id')),
+            greatest(*COLUMNS('^_no_(time|user_id)$')) AS _anonymous
+        FROM (SELECT *, COLUMNS('^(time|user_id)$') IS NULL AS "_no_\\1" FROM ({clicks}))
     """
     return f"""
-        SELECT click.* EXCLUDE (_anonymous), coalesce(sale.orders, 0) AS orders, sale.order_value,
+        SELECT click.* EXCLUDE (_anonymous),
             if(_anonymous, rate.of_anonymous, rate.of_users) AS expected_orders
         FROM ({marked}) AS click
-            LEFT JOIN {lent("by_click")} AS sale ON sale.click_id = click.click_id
-            LEFT JOIN {lent("rates")} AS rate
-                ON rate.store_id IS NOT DISTINCT FROM click.store_id
-                AND click.time BETWEEN rate.first AND rate.last
+        LEFT JOIN {rates} AS rate ON rate.store_id IS NOT DISTINCT FROM click.store_id
+            AND click.time BETWEEN rate.first AND rate.last
     """
+
+
+def orders_by_click(snapshot: Snapshot, period: Period) -> str | None:
+    """The name of a table of the clicks that led to orders, if the workspace has any."""
+    return _lent(snapshot, period, "by_click")
+
+
+def _lent(snapshot: Snapshot, period: Period, table: str) -> str | None:
+    months = sorted({part.month for part in snapshot.parts("clicks", period)})
+    if not months or not has_orders(snapshot):
+        return None
+    pieces = (getattr(orders_of(snapshot, month), table) for month in months)
+    inputs = tuple(inputs_of(snapshot, month) for month in months)
+    return snapshot.lend((table, inputs), lambda: pa.concat_tables(pieces))

@@ -1,7 +1,7 @@
 """The clicks that a filter matches, with whichever of their outcomes are asked for."""
 
 from collections.abc import Callable, Collection
-from dataclasses import astuple
+from dataclasses import astuple, dataclass, field
 from datetime import date, timedelta
 from functools import lru_cache
 
@@ -11,14 +11,15 @@ from botsieve.errors import BotsieveError
 from botsieve.filters.checking import checked
 from botsieve.filters.compiling import Compiled, compiled
 from botsieve.filters.terms import Condition, Filter, all_of, conditions
-from botsieve.orders.conversions import with_orders
+from botsieve.orders.conversions import orders_by_click, with_expected, with_orders
 from botsieve.review.closed_months import is_closed
 from botsieve.review.prices import AS_BILLED, with_amounts
 from botsieve.review.queue import QueueInputs, queue_in
-from botsieve.workspace import Period, Snapshot
+from botsieve.workspace import Part, Period, Snapshot
 from botsieve.workspace.period import ALWAYS, local_time
 
 _WITHIN = "time >= $start AND time < $end"
+_FEW = 0.2
 _ANY_MONTH = "1900-01"  # it has no clicks, and gives an empty table its columns
 
 
@@ -53,12 +54,16 @@ def as_one_filter(snapshot: Snapshot, period: Period, where: Filter) -> tuple[st
 
 
 def selected(
-    snapshot: Snapshot, period: Period, where: str | Filter, outcomes: Collection[str] = ()
+    snapshot: Snapshot,
+    period: Period,
+    where: str | Filter,
+    outcomes: Collection[str] = (),
+    among: str = "clicks",
 ) -> Compiled:
     """A query for rows of `clicks`. Each outcome costs a join, so only those in use are added."""
     where = checked(snapshot, where)
     needed = {*outcomes, *(condition.column for condition in conditions(where))}
-    months, rows = months_of(snapshot, period), f"FROM clicks WHERE {_WITHIN}"
+    months, rows = months_of(snapshot, period), f"FROM {among} WHERE {_WITHIN}"
     if needed & {"state", "flagged", "cause"}:
         marks = _lent(snapshot, _marks, months or [_ANY_MONTH])
         rows = f"""
@@ -73,10 +78,54 @@ def selected(
         """
     if needed & {"orders", "order_value"}:
         rows = with_orders(snapshot, period, rows)
+    elif "expected_orders" in needed:
+        rows = with_expected(snapshot, period, rows)
     if "amount" in needed:
         rows = _with_amounts_as_billed(snapshot, months, rows)
     matching = compiled(snapshot, period, where)
     return Compiled(f"FROM ({rows}) WHERE {matching.sql}", {**matching.arguments, **period.bounds})
+
+
+def eventful(snapshot: Snapshot, period: Period) -> pa.Table | None:
+    """The whole rows of the clicks that are flagged, decided, removed or led to an order.
+
+    Outcomes are much quicker counted among these than joined to all. None where they are not few.
+    """
+    months = months_of(snapshot, period)
+    ids = [_eventful_ids(snapshot, month) for month in months]
+    stored = sum(part.rows for part in snapshot.parts("clicks") if part.month in months)
+    if not months or sum(each.count for each in ids) > _FEW * stored:
+        return None
+    return pa.concat_tables(map(_whole_rows, ids))
+
+
+@dataclass(frozen=True)
+class _Ids:
+    """As a cache key it outlasts every decision on a click that is among them already."""
+
+    snapshot: Snapshot = field(compare=False)
+    query: str = field(compare=False)
+    period: Period
+    parts: tuple[Part, ...]
+    count: int
+    digest: int
+
+
+@lru_cache(maxsize=12)
+def _eventful_ids(snapshot: Snapshot, month: str) -> _Ids:
+    period = snapshot.period(month)
+    tables = _lent(snapshot, _marks, [month]), orders_by_click(snapshot, period)
+    query = " UNION ".join(f"SELECT click_id FROM {table}" for table in tables if table)
+    [tally] = snapshot.rows(f"SELECT count(*), bit_xor(hash(click_id)) FROM ({query})")
+    return _Ids(snapshot, query, period, tuple(snapshot.parts("clicks", period)), *tally)
+
+
+@lru_cache(maxsize=12)
+def _whole_rows(ids: _Ids) -> pa.Table:
+    return ids.snapshot.arrow(
+        f"FROM clicks WHERE {_WITHIN} AND (label = 1 OR click_id IN ({ids.query}))",
+        **ids.period.bounds,
+    )
 
 
 def _lent(snapshot: Snapshot, make: Callable[[Snapshot, str], pa.Table], months: list[str]) -> str:
