@@ -145,3 +145,16 @@ def test_a_sources_history_gives_its_own_share_of_a_decision(workspace):
     assert audited.endswith("In 2025-11, 2025-12: Bots")
     shares = history(workspace, ips=["192.0.2.1"])[["own_clicks", "clicks", "months"]]
     assert shares.to_numpy().tolist() == [[2, 8, MONTH]]
+
+
+@pytest.mark.slow
+def test_a_small_decision_leaves_a_large_ones_file_alone_and_files_stay_few(workspace):
+    scored(workspace, visits(212))
+    queue = queued_clicks(workspace, MONTH)
+    decide_clicks(workspace, queue[:200], "spam", "Bot", method="standing")
+    [large] = workspace.read().parts("decided_clicks")
+    for number in range(200, 212):
+        decide_clicks(workspace, queue[number : number + 1], "spam", "Bot", method="standing")
+    parts = workspace.read().parts("decided_clicks")
+    assert large in parts and len(parts) <= 4
+    assert tally(workspace) == {"confirmed": 212}

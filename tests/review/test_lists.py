@@ -1,4 +1,5 @@
 import ipaddress
+import itertools
 from datetime import date, datetime
 
 import pandas as pd
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from botsieve.errors import BotsieveError
+from botsieve.filters.addresses import overlap
 from botsieve.review.list_changes import add_entry, remove_entry
 from botsieve.review.lists import Entry, Listing, allow_list, entries
 from botsieve.review.queue import queued_clicks
@@ -91,3 +93,34 @@ def test_ranges_match_as_the_standard_library_says(addresses, length):
     entry = Entry(1, "deny", "range", str(network), "", None, False, "", moment)
     rows = pd.DataFrame({"ip": map(str, addresses), "time": moment})
     assert list(Listing((entry,), "UTC").match(rows)) == [each in network for each in addresses]
+
+
+ADDRESSES = ["192.0.2.1", "192.0.2.200", "192.0.20.1", "10.0.0.1", "2001:db8::1", "host.example"]
+LISTED = [("address", ip) for ip in ADDRESSES[::2]] + [("asn", "64500"), ("user", "u1")]
+LISTED += [("range", r) for r in ("192.0.2.0/24", "192.0.2.128/25", "0.0.0.0/0", "2001:db8::/32")]
+
+
+@given(st.dictionaries(st.sampled_from(LISTED), st.sampled_from([None, date(2025, 11, 3)])))
+def test_looking_entries_up_finds_what_trying_each_in_turn_does(listed):
+    entries = tuple(
+        Entry(number, "deny", *source, "", last_day, False, "", datetime(2025, 1, 1))
+        for number, (source, last_day) in enumerate(listed.items(), 1)
+    )
+    days = datetime(2025, 11, 3, 23, 59), datetime(2025, 11, 4)
+    rows = list(itertools.product(days, ADDRESSES, [64500, None], ["u1", None]))
+
+    def covering(time, ip, asn, user):
+        return [
+            entry.entry_id
+            for entry in entries
+            if entry.value == {"asn": str(asn), "user": user}.get(entry.scope, ip)
+            or (entry.scope == "range" and overlap(entry.value, ip))
+            if not entry.expires or time.date() <= entry.expires
+        ]
+
+    listing = Listing(entries, "UTC")
+    found = listing.match(pd.DataFrame(rows, columns=["time", "ip", "asn", "user_id"]))
+    assert list(found) == [max(covering(*row), default=0) for row in rows]
+    for time, ip, asn, user in rows:
+        covered = listing.covers(ip=ip, asn=asn, user_id=user, on=time.date())
+        assert covered == bool(covering(time, ip, asn, user))

@@ -34,7 +34,8 @@ def overlap(first: str, second: str | None) -> bool:
 
 def common_text(value: str) -> str:
     """What the text of every address in a range begins with: a cheap first sieve."""
-    network = ipaddress.ip_network(value)
+    network = network_of(value)
+    assert network
     if network.version == 4:
         octets = str(network.network_address).split(".")[: min(network.prefixlen // 8, 3)]
         return "".join(f"{octet}." for octet in octets)

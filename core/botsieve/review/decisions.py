@@ -279,23 +279,38 @@ def _settled(earlier: pd.DataFrame, verdict: Verdict, method: Method) -> pd.Data
 def _stage(
     workspace: Workspace, snapshot: Snapshot, rows: pd.DataFrame
 ) -> tuple[list[Part], list[Part]]:
-    """For each month of these rows, a file with them added; and the files that those replace.
-
-    One file a month keeps a query as quick after a thousand decisions as after ten.
-    """
+    """For each month of these rows, a file with them; and the files that those have taken in."""
     months = [m for (m,) in snapshot.rows("SELECT DISTINCT month_of(time) FROM new", new=rows)]
-    query = """
-        FROM (FROM decided_clicks UNION ALL BY NAME FROM new) WHERE time >= $start AND time < $end
+    added, replaced = [], []
+    for month in months:
+        within = "FROM new WHERE time >= $start AND time < $end"
+        new = snapshot.arrow(within, new=rows, **snapshot.period(month).bounds)
+        stored = [part for part in snapshot.parts("decided_clicks") if part.month == month]
+        if taken := _worth_joining(stored, len(new)):
+            joined = (
+                "FROM read_parquet($files, hive_partitioning = false) UNION ALL BY NAME FROM new"
+            )
+            new = snapshot.arrow(
+                joined, new=new, files=[str(snapshot.root / p.path) for p in taken]
+            )
+        added.append(workspace.stage("decided_clicks", month, new))
+        replaced += taken
+    return added, replaced
+
+
+def _worth_joining(parts: list[Part], rows: int) -> list[Part]:
+    """Those that are not much longer than what is written anyway.
+
+    Each file that stays is over twice the next, so a month has a dozen at most, and a small
+    decision never rewrites a large one.
     """
-    longer = [
-        workspace.stage(
-            "decided_clicks",
-            month,
-            snapshot.arrow(query, new=rows, **snapshot.period(month).bounds),
-        )
-        for month in months
-    ]
-    return longer, [part for part in snapshot.parts("decided_clicks") if part.month in months]
+    taken = []
+    for part in sorted(parts, key=lambda part: part.rows):
+        if part.rows > 2 * rows:
+            break
+        taken.append(part)
+        rows += part.rows
+    return taken
 
 
 def _append(change: Transaction, *, reason: str, **entry: object) -> int:

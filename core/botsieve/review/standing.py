@@ -145,7 +145,8 @@ def _by_rules(snapshot: Snapshot, waiting: pd.DataFrame) -> Iterator[Batch]:
 def _by_deny_list(snapshot: Snapshot, waiting: pd.DataFrame) -> Iterator[Batch]:
     denials = _standing_denials(snapshot)
     covering = Listing(denials, snapshot.site.time_zone).match(waiting)
-    for entry in denials:
+    with_clicks = set(covering)
+    for entry in (entry for entry in denials if entry.entry_id in with_clicks):
         clicks = waiting[covering == entry.entry_id]
         yield Batch(clicks, entry.added_by, subject_of(entry), DENIAL_REASON.format(entry.note))
 

@@ -17,7 +17,7 @@ CREATE TABLE decisions (
     seen_until TIMESTAMP  -- clicks from this time on cannot have been before the analyst
 );
 
--- One file a month, which each decision replaces with a longer one.
+-- A few files a month: a decision's file takes in those that are not much longer.
 CREATE TABLE layout.decided_clicks (
     decision_id INTEGER,
     click_id VARCHAR,
