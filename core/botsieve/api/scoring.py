@@ -1,11 +1,11 @@
 """Post a file, get its scores. Nothing is stored, so the answer comes whole and not in pages."""
 
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Generic
 
-from fastapi import APIRouter, Query, UploadFile
+from fastapi import APIRouter, Depends, Query, Request, UploadFile
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field, TypeAdapter
 
@@ -25,6 +25,17 @@ ModelId = Annotated[str | None, Query(description="A model's id. Default: the ac
 
 _MOST_REJECTED_ROWS = 1000
 _ROWS_A_CHUNK = 20_000
+AT_ONCE = 2
+"""So many files are scored at a time, which bounds the memory. The others wait on the disk."""
+
+
+async def _turn(request: Request) -> AsyncIterator[None]:
+    """Waiting takes no thread, so the other routes go on answering."""
+    async with request.app.state.scoring_turns:
+        yield
+
+
+_IN_TURN = Depends(_turn, scope="function")
 
 
 class ClickScore(BaseModel):
@@ -55,7 +66,7 @@ class Scores(BaseModel, Generic[Item]):
     items: list[Item]
 
 
-@routes.post("/score/clicks", response_model=Scores[ClickScore])
+@routes.post("/score/clicks", response_model=Scores[ClickScore], dependencies=[_IN_TURN])
 def score_clicks(
     workspace: Caller,
     folder: Folder,
@@ -68,7 +79,7 @@ def score_clicks(
     return StreamingResponse(_as_json(scored, ClickScore), media_type="application/json")
 
 
-@routes.post("/score/requests", response_model=Scores[WeekScore])
+@routes.post("/score/requests", response_model=Scores[WeekScore], dependencies=[_IN_TURN])
 def score_requests(
     workspace: Caller,
     folder: Folder,

@@ -1,5 +1,6 @@
 """The API as one ASGI application, to mount beside the console or to serve alone."""
 
+import asyncio
 from collections.abc import Callable
 from importlib.metadata import version
 
@@ -32,6 +33,7 @@ def create_api(open_workspace: Callable[[], Workspace], sign_in: SignIn | None) 
         responses=RESPONSES,
         generate_unique_id_function=lambda route: route.name,
     )
+    api.state.scoring_turns = asyncio.Semaphore(scoring.AT_ONCE)
 
     @api.get("/health")
     async def health() -> dict[str, str]:
