@@ -7,7 +7,7 @@ PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope
 # Libraries are compiled as they are first imported, so that must be kept.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-slow test-all check chromium nginx
+.PHONY: run test test-slow test-all check chromium nginx servers
 
 run: .venv/installed
 	$(BIN)/botsieve console
@@ -15,10 +15,10 @@ run: .venv/installed
 test: .venv/installed-dev chromium
 	$(PYTEST) -m "not slow"
 
-test-slow: .venv/installed-dev chromium nginx
+test-slow: .venv/installed-dev chromium nginx servers
 	$(PYTEST) -m slow
 
-test-all: .venv/installed-dev chromium nginx
+test-all: .venv/installed-dev chromium nginx servers
 	$(PYTEST)
 
 check: .venv/installed-dev
@@ -54,3 +54,14 @@ nginx: | .venv/pyvenv.cfg
 		cd .venv && { [ "$$(id -u)" != 0 ] || apt-get update -qq; } && apt-get download -qq nginx && \
 		dpkg-deb --extract nginx_*.deb nginx && ln -s ../nginx/usr/sbin/nginx bin/nginx \
 	) || echo "The test of sign-in over TLS is skipped until nginx is installed."
+
+# The tests start their own PostgreSQL, MariaDB and MinIO. None of these packages starts a service.
+servers: | .venv/pyvenv.cfg
+	@PATH="$$PATH:/usr/sbin" command -v mariadbd || ( [ "$$(id -u)" = 0 ] && apt-get update -qq && \
+		apt-get install -y -qq --no-install-recommends mariadb-server-core mariadb-client-core >/dev/null \
+	) || echo "The tests of MariaDB are skipped until it is installed."
+	@PATH="$$PATH:.venv/servers/bin" command -v minio || \
+		micromamba create -q -y -p "$(CURDIR)/.venv/servers" -c conda-forge minio-server || \
+		echo "The tests of buckets are skipped until MinIO is installed."
+	@command -v initdb || ls /usr/lib/postgresql/*/bin/initdb || \
+		echo "The tests of PostgreSQL are skipped until it is installed."

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from botsieve.billing.routine import Step, month_in_hand, next_step, steps_of, traffic_months
+from botsieve.nightly.nights import last_night
 from botsieve.workspace.jobs import SCORING
 from pages.menu import PAGES
 from pages.welcome import welcome
@@ -29,6 +30,9 @@ WHERE = {
 
 workspace = current_workspace()
 snapshot = workspace.read()
+if night := last_night(snapshot):
+    said, worrying = night
+    (st.warning if worrying else st.caption)(plain(said), width=1000)
 if not snapshot.holds_traffic():
     welcome()
     st.stop()

@@ -121,3 +121,12 @@ def open_page(monkeypatch):
         return page
 
     return run
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    """The URL of a server of the tests' own."""
+    import servers
+
+    with servers.postgresql() as url:
+        yield url

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from botsieve.errors import BotsieveError as BotsieveError
     from botsieve.exports.export import export as export
+    from botsieve.exports.export import export_frame as export_frame
     from botsieve.exports.registry import EXPORTS as EXPORTS
     from botsieve.exports.store_match import export_match as export_match
     from botsieve.exports.store_match import match_store_list as match_store_list
@@ -28,7 +29,12 @@ if TYPE_CHECKING:
     from botsieve.models.users.explaining import explain_user as explain_user
     from botsieve.models.users.scoring import score_requests as score_requests
     from botsieve.models.users.training import train_users as train_users
+    from botsieve.notebook import close_month as close_month
+    from botsieve.notebook import find_clicks as find_clicks
+    from botsieve.notebook import trail as trail
+    from botsieve.notebook import user_queue as user_queue
     from botsieve.orders.importing import import_orders as import_orders
+    from botsieve.querying import sql as sql
     from botsieve.review.cases import cases as cases
     from botsieve.review.decisions import decide_clicks as decide_clicks
     from botsieve.review.decisions import decide_user as decide_user
@@ -37,6 +43,7 @@ if TYPE_CHECKING:
     from botsieve.review.rule_changes import add_rule as add_rule
     from botsieve.review.rule_changes import change_rule as change_rule
     from botsieve.review.rule_changes import remove_rule as remove_rule
+    from botsieve.review.whole_cases import decide_case as decide_case
     from botsieve.scoring import score_month as score_month
     from botsieve.simulate.clicks import simulate_clicks as simulate_clicks
     from botsieve.simulate.world import World as World
@@ -68,6 +75,13 @@ _HOMES = {
     "add_rule": "review.rule_changes",
     "change_rule": "review.rule_changes",
     "remove_rule": "review.rule_changes",
+    "decide_case": "review.whole_cases",
+    "find_clicks": "notebook",
+    "user_queue": "notebook",
+    "trail": "notebook",
+    "close_month": "notebook",
+    "sql": "querying",
+    "export_frame": "exports.export",
     "export": "exports.export",
     "match_store_list": "exports.store_match",
     "export_match": "exports.store_match",

@@ -15,6 +15,7 @@ from botsieve.ingest.fields.countries import countries
 from botsieve.ingest.home import Home
 from botsieve.ingest.settings import ImportSettings
 from botsieve.models.aanet.settings import AanetSettings
+from botsieve.nightly.settings import NightlySettings
 from botsieve.orders.settings import OrderSettings
 from botsieve.review.settings import ReviewSettings
 from botsieve.upkeep.rezoning import write_in_zone
@@ -39,6 +40,7 @@ def sections() -> dict[str, type[Section]]:
         BillingSettings,
         MapSettings,
         AanetSettings,
+        NightlySettings,
         AccessSettings,
         PrivacySettings,
     )

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from botsieve.review.cases import case_holding
+from botsieve.review.cases import REFERENCE, case_holding
 from botsieve.review.decisions import Outcome
 from botsieve.review.prices import money
 from botsieve.review.queue import STATUSES
@@ -67,7 +67,7 @@ def _current(month: str, queue: pd.DataFrame, status: str) -> str | None:
         onward = [each for each in ids[place:] + ids[:place] if each in wanted]
         asked = min(onward, key=_skipped(month).__contains__, default=None)
     elif linked and not moving_on:
-        open_case(linked)
+        open_case(asked if linked.startswith(REFERENCE) else linked)
         return asked
     if asked:
         open_case(asked)

@@ -4,12 +4,13 @@ import pandas as pd
 import pytest
 
 from billing.bills import NOVEMBER, close, decide, november, set_rates, table, total
+from botsieve import cases, decide_case
 from botsieve.filters.terms import equal
 from botsieve.insight.case_facts import in_common
 from botsieve.insight.exploring import columns_in_use, columns_to_list, explore
 from botsieve.insight.overview import overview
 from botsieve.review.queue import queued_clicks
-from botsieve.review.selection import period_of
+from botsieve.review.selection import eventful, period_of
 from review.flagging import scored, visits
 
 
@@ -45,6 +46,23 @@ def test_a_press_on_any_value_of_any_column_leaves_just_its_clicks(workspace):
         for value, clicks in zip(values["value"], values["clicks"], strict=True):
             where = equal(name, None if pd.isna(value) else value)
             assert explored(workspace, where).total("clicks") == clicks, where
+
+
+@pytest.mark.slow
+def test_outcomes_counted_among_the_few_are_those_joined_to_all(sample):
+    decide_case(sample, NOVEMBER, cases(sample, NOVEMBER)["case_id"][0], "spam", "A script")
+    snapshot = sample.read()
+    period = period_of(snapshot, None, date(2025, 10, 20), date(2025, 11, 30))
+    assert 0 < len(eventful(snapshot, period)) < snapshot.count("clicks") / 10
+    quick, joined = (
+        explore(snapshot, period, f"hour > 3{more}", ["source", "ip"])
+        for more in ("", " and state is not empty")
+    )
+    assert quick.total("confirmed") and quick.total("orders")
+    for split in ("days", "hours", "countries"):
+        pd.testing.assert_frame_equal(getattr(quick, split), getattr(joined, split))
+    for name, values in quick.values.items():
+        pd.testing.assert_frame_equal(values, joined.values[name])
 
 
 def test_days_can_span_months_and_an_empty_workspace_has_no_columns_but_outcomes(workspace):

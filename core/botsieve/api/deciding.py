@@ -13,12 +13,15 @@ from botsieve.causes.cause import SpamKind
 from botsieve.models.clicks.explaining import explain_clicks
 from botsieve.models.explanation import Explanation, Reason
 from botsieve.models.users.explaining import explain_user
+from botsieve.review.case_records import CaseRecord
+from botsieve.review.cases import cases
 from botsieve.review.decisions import Outcome, Verdict, decide_clicks, decide_user, undo
 from botsieve.review.evidence import facts_of_clicks
 from botsieve.review.history import all_decisions
 from botsieve.review.queue import queued_clicks
 from botsieve.review.search import clicks_by_id, described, require_weeks
 from botsieve.review.user_queue import queued_weeks
+from botsieve.review.whole_cases import decide_case
 
 routes = APIRouter()
 
@@ -94,9 +97,20 @@ class ClickRuling(_Ruling):
     click_ids: list[Annotated[str, Field(min_length=1)]] = Field(min_length=1)
 
 
+class CaseRuling(_Ruling):
+    month: str
+    case_id: str
+
+
 class UserRuling(_Ruling):
     user_id: str = Field(min_length=1)
     period_starts: list[date] = Field(description="The Monday of each week.")
+
+
+@routes.get("/cases", response_model=Page[CaseRecord])
+def list_cases(workspace: Caller, window: Window, month: str) -> Page[Any]:
+    """The month's cases, decided or not, the costliest first."""
+    return window.of(cases(workspace, month))
 
 
 @routes.get("/queue/clicks", response_model=Page[QueuedClick])
@@ -139,6 +153,12 @@ def decide_on_clicks(workspace: Caller, ruling: ClickRuling) -> Outcome:
     workspace.require("decide")
     clicks = clicks_by_id(workspace, ruling.click_ids)
     return decide_clicks(workspace, clicks, **ruling.model_dump(exclude={"click_ids"}))
+
+
+@routes.post("/decisions/cases")
+def decide_on_a_case(workspace: Caller, ruling: CaseRuling) -> Outcome:
+    """Confirm or clear a case's open clicks as they are now, or all of them if none is open."""
+    return decide_case(workspace, **ruling.model_dump())
 
 
 @routes.post("/decisions/users")

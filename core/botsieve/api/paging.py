@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Annotated, Any, Generic, TypeVar
 
 import pandas as pd
 import pyarrow as pa
 from fastapi import Depends, Query
-from pydantic import AfterValidator, BaseModel
+from pydantic import BaseModel
+
+from botsieve.review.case_records import Instant as Instant
 
 Item = TypeVar("Item")
-Instant = Annotated[datetime, AfterValidator(lambda time: time.replace(tzinfo=UTC))]
 
 
 class Page(BaseModel, Generic[Item]):

@@ -15,14 +15,23 @@ from botsieve.progress import Progress, silent
 from botsieve.review.closed_months import clicks_digest, closings, find_closing, is_closed
 from botsieve.review.prices import money
 from botsieve.review.standing import apply_standing
+from botsieve.review.user_queue import user_queue
+from botsieve.wording import counted
 from botsieve.workspace import Part, Workspace
 from botsieve.workspace.billing_settings import BillingSettings
 from botsieve.workspace.jobs import job
 
 
-def prepare_closing(workspace: Workspace, month: str) -> Checklist:
-    """The checklist to show a person, and then to hand to `close_month`."""
-    return month_checklist(_closable(open_books(workspace, month), month))
+def prepare_closing(workspace: Workspace, month: str, *, strict: bool = False) -> Checklist:
+    """The checklist to show a person, and then to hand to `close_month`.
+
+    With `strict`, there is none while anything waits for a decision.
+    """
+    books = _closable(open_books(workspace, month), month)
+    checklist = month_checklist(books)
+    if strict and (waiting := _waiting(books, checklist)):
+        raise BotsieveError(f"{month} was not closed. It has {' and '.join(waiting)}.")
+    return checklist
 
 
 @job("close month")
@@ -107,6 +116,18 @@ def _closable(books: Books, month: str) -> Books:
             f"{month} has no clicks and no adjustments, so there is nothing to close."
         )
     return books
+
+
+def _waiting(books: Books, checklist: Checklist) -> list[str]:
+    """An unscored click has not had its chance to be flagged."""
+    snapshot, month = books.snapshot, checklist.month
+    scored = sum(part.rows for part in snapshot.parts("click_scores") if part.month == month)
+    counts = {
+        "undecided click": checklist.undecided_clicks,
+        "unscored click": checklist.totals.gross_clicks - scored,
+        "undecided suspect user": len(user_queue(snapshot, month)),
+    }
+    return [counted(count, what) for what, count in counts.items() if count > 0]
 
 
 def _freeze(books: Books, month: str, closing_id: int) -> list[Part]:

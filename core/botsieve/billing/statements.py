@@ -8,6 +8,9 @@ import pandas as pd
 
 from botsieve.billing.ledger import Books
 from botsieve.errors import BotsieveError
+from botsieve.workspace.period import ALWAYS
+
+_BILLED = "store_id, store_name, status, amount"
 
 
 @dataclass(frozen=True)
@@ -35,21 +38,34 @@ class Totals:
 
 
 def statement(books: Books) -> str:
-    """The query for one row for each store, with the columns of `Totals`.
+    """The query for one row for each store and month, with the columns of `Totals`.
 
     An adjustment in another currency than the month's gets a row of its own.
     """
     books.workspace.require("see statement")
+    if books.month:
+        month = f"'{books.month}' AS month"
+        clicks = (
+            f"SELECT {month}, '{books.currency}' AS currency, {_BILLED} FROM ({books.standings})"
+        )
+        adjustments = f"SELECT {month}, * FROM ({books.adjustments})"
+    else:
+        clicks = _of_every_month(books)
+        adjustments = f"""
+            SELECT carried_in AS month, entered.* FROM ({books.adjustments}) AS entered
+            LEFT JOIN live_closings ON live_closings.month = carried_in
+            WHERE number <= coalesce(last_adjustment, number)
+        """
     return f"""
         WITH entries AS (
-            SELECT store_id, max(store_name) AS store_name, '{books.currency}' AS currency, status,
+            SELECT month, store_id, max(store_name) AS store_name, currency, status,
                 count(*) AS clicks, count(*) - count(amount) AS unpriced, sum(amount) AS amount
-            FROM ({books.standings}) GROUP BY store_id, status
+            FROM ({clicks}) GROUP BY ALL
             UNION ALL
-            SELECT store_id, store_name, currency, 'adjustment', clicks, 0, amount
-            FROM ({books.adjustments})
+            SELECT month, store_id, store_name, currency, 'adjustment', clicks, 0, amount
+            FROM ({adjustments})
         ), stores AS (
-            SELECT store_id, max(store_name) AS store_name,
+            SELECT month, store_id, max(store_name) AS store_name,
                 {_clicks("<> 'adjustment'")} AS gross_clicks,
                 {_clicks("= 'removed before import'")} AS removed_before_import,
                 {_clicks("= 'removed by standing rule'")} AS removed_by_standing_rule,
@@ -64,9 +80,24 @@ def statement(books: Books) -> str:
                 {_amount("= 'adjustment'")} AS adjustment_amount,
                 {_amount("IN ('billable', 'adjustment')")} AS amount_due,
                 currency
-            FROM entries GROUP BY store_id, currency
+            FROM entries GROUP BY month, store_id, currency
         )
-        SELECT '{books.month}' AS month, * FROM stores
+        FROM stores
+    """
+
+
+def _of_every_month(books: Books) -> str:
+    """The open months' clicks as they stand, and the closed months' as they were closed."""
+    snapshot = books.snapshot
+    closed = {month for (month,) in snapshot.rows("SELECT month FROM live_closings")}
+    first_open = min(set(snapshot.months("clicks")) - closed, default=None)
+    return f"""
+        SELECT month_of(time) AS month, '{books.currency}' AS currency, {_BILLED}
+        FROM ({books.standings})
+        WHERE time >= TIMESTAMP '{snapshot.period(first_open).start if first_open else ALWAYS.end}'
+            AND month_of(time) NOT IN (SELECT month FROM live_closings)
+        UNION ALL
+        SELECT month, currency, {_BILLED} FROM closed_clicks JOIN live_closings USING (closing_id)
     """
 
 

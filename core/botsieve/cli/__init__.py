@@ -13,6 +13,8 @@ from botsieve.cli import (
     exporting,
     importing,
     models,
+    nightly,
+    querying,
     rises,
     rules,
     scoring,
@@ -44,7 +46,9 @@ for _area in (
     challenges,
     billing,
     exporting,
+    querying,
     serving,
+    nightly,
     upkeep,
 ):
     app.add_typer(_area.commands)

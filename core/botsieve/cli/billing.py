@@ -60,12 +60,15 @@ def close(
     yes: Annotated[
         bool, typer.Option("--yes", help="Acknowledge the checklist without being asked.")
     ] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Refuse while anything is undecided or unscored.")
+    ] = False,
 ) -> None:
     """Show the checklist, have it acknowledged, and freeze the month."""
     from botsieve.billing.closing import close_month, prepare_closing
 
     workspace = open_workspace(context)
-    _show(shown := prepare_closing(workspace, month))
+    _show(shown := prepare_closing(workspace, month, strict=strict))
     if not yes:
         typer.confirm(f"Close {month} like this?", abort=True)
     typer.echo(close_month(workspace, shown))

@@ -24,20 +24,30 @@ def cases(
     context: typer.Context,
     month: Month,
     everything: Annotated[bool, typer.Option("--all", help="Decided cases too.")] = False,
-    limit: Annotated[int, typer.Option(min=1, help="The most cases to list.")] = 30,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help="The most cases to list. Default: 30, or in JSON all.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="As a list in JSON, with ids.")] = False,
 ) -> None:
     """List the month's open cases, the costliest first."""
+    from pydantic_core import to_json
+
+    from botsieve.review.case_records import records_of
     from botsieve.review.cases import cases, open_cases, progress_of
     from botsieve.review.prices import money
     from botsieve.workspace.billing_settings import BillingSettings
 
     workspace = open_workspace(context)
     queue = cases(workspace, month)
+    wanted = queue if everything else open_cases(queue)
+    if as_json:
+        typer.echo(to_json(records_of(wanted[:limit]), indent=1, ensure_ascii=True))
+        return
+    limit = limit or 30
     if queue.empty:
         typer.echo(f"Nothing is flagged in {month}. Has it been imported and scored?")
         return
     currency = workspace.read().settings(BillingSettings).currency
-    wanted = queue if everything else open_cases(queue)
     for case in wanted.head(limit).to_dict("records"):
         amount = money(case["amount"] if case["unpriced"] < case["clicks"] else None, currency)
         typer.echo(f"{case['clicks']:>9,} clicks {amount:>16}  {case['status']:<9} {case['title']}")
@@ -54,6 +64,9 @@ def decide(
     reason: Annotated[str, typer.Option(metavar="TEXT", help="Why. Kept with the decision.")],
     ip: Address = None,
     user: User = None,
+    case: Annotated[
+        str | None, typer.Option(metavar="ID", help="A whole case, as `cases --json` names it.")
+    ] = None,
     kind: Annotated[
         str | None, typer.Option(help="crawler, click bot, human spam or repeat click.")
     ] = None,
@@ -62,13 +75,21 @@ def decide(
     ] = False,
     overrule: Overrule = True,
 ) -> None:
-    """Decide an address's or a user's flagged clicks, and a user's flagged weeks."""
+    """Decide a case, or an address's or a user's flagged clicks and a user's flagged weeks."""
     from botsieve.review.closed_months import is_closed
     from botsieve.review.sources import decide_source
+    from botsieve.review.whole_cases import decide_case
     from botsieve.wording import counted
     from botsieve.workspace.billing_settings import BillingSettings
 
     workspace = open_workspace(context)
+    if case:
+        if ip or user or everything:
+            raise BotsieveError("--case goes without --ip, --user and --all.")
+        typer.echo(
+            decide_case(workspace, month, case, verdict, reason, kind=kind, overrule=overrule)
+        )
+        return
     done = decide_source(
         workspace,
         month,

@@ -1,12 +1,12 @@
 """`botsieve export`: write a list or a report to a file."""
 
 import inspect
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from botsieve.cli.context import AnyMonth, open_workspace, progress_bar
+from botsieve.cli.import_options import DatabaseTable
 from botsieve.exports.definition import TABLE_SUFFIXES
 from botsieve.exports.registry import EXPORTS, all_options
 
@@ -24,12 +24,19 @@ def export(
     context: typer.Context,
     what: Annotated[str, typer.Argument(help=_choices())],
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="Its ending sets the format.")
+        str,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Its ending sets the format. It may be in a bucket, or a database's URL.",
+        ),
     ],
     month: AnyMonth = None,
     version: Annotated[
         int | None, typer.Option(metavar="N", help="An earlier closed version of the month.")
     ] = None,
+    table: DatabaseTable = None,
     **options: Any,
 ) -> None:
     """Write a list or a report. A closed month comes out as it was closed."""
@@ -45,6 +52,7 @@ def export(
             version=version,
             progress=progress,
             audited=True,
+            table=table,
             **options,
         )
     typer.echo(done)

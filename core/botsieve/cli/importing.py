@@ -1,11 +1,12 @@
 """`botsieve import`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 
 import typer
 
-from botsieve.cli.context import mapping_of, open_workspace, progress_bar
+from botsieve.cli.context import open_workspace, progress_bar
+from botsieve.cli.import_options import with_import_options
 from botsieve.errors import BotsieveError
 
 if TYPE_CHECKING:
@@ -25,79 +26,23 @@ _REJECTIONS_SHOWN = 5
 @importing.command(
     "orders", help="Import orders or other conversions: a time, and a click id or a user id."
 )
+@with_import_options
 def import_files(
     context: typer.Context,
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Files, folders or glob patterns.")
+        list[str],
+        typer.Argument(
+            metavar="FILE...",
+            help="Files, folders or glob patterns, here or in a bucket; or a database's URL.",
+        ),
     ],
-    zone: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME", help="The time zone of times with no offset. Default: the workspace's."
-        ),
-    ] = None,
-    encoding: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Such as windows-1252. Default: told from the file."),
-    ] = None,
-    log_format: Annotated[
-        str | None,
-        typer.Option(
-            metavar="FORMAT",
-            help="nginx's log_format or Apache's LogFormat, for a log in a layout of its own.",
-        ),
-    ] = None,
-    day_order: Annotated[
-        Literal["day-first", "month-first", "year-first"] | None,
-        typer.Option(help="How to read 03/04/2025, where no date in the file shows it."),
-    ] = None,
-    decimal_mark: Annotated[
-        Literal["point", "comma"] | None,
-        typer.Option(help="How to read 1,234, where no price in the file shows it."),
-    ] = None,
-    mapping: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--map",
-            metavar="FIELD=COLUMN",
-            help="Read a field from this column, or from none with FIELD=. Repeat as needed. "
-            "It is remembered for files with the same header.",
-        ),
-    ] = None,
-    keep: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="COLUMN",
-            help="Also store this column of clicks, or with NAME=COLUMN under another name. Repeat "
-            "as needed. It is remembered for files with the same header, until --keep ''.",
-        ),
-    ] = None,
-    reviewed: Annotated[
-        list[str] | None,
-        typer.Option(metavar="YYYY-MM", help="Its zeros are valid, though it has no spam label."),
-    ] = None,
-    unreviewed: Annotated[
-        list[str] | None,
-        typer.Option(metavar="YYYY-MM", help="Its zeros are unknown, although it has spam labels."),
-    ] = None,
+    options: Any,
 ) -> None:
     from botsieve.importing import import_paths
     from botsieve.ingest.history import rejected_rows
-    from botsieve.ingest.load import ImportOptions
     from botsieve.orders.unmatched import matching
     from botsieve.workspace.billing_settings import BillingSettings
 
-    options = ImportOptions(
-        zone=zone,
-        encoding=encoding,
-        log_format=log_format,
-        day_order=day_order,
-        decimal_mark=decimal_mark,
-        mapping=mapping_of(mapping),
-        keep=tuple(filter(None, keep)) if keep else None,
-        reviewed=tuple(reviewed or ()),
-        unreviewed=tuple(unreviewed or ()),
-    )
     workspace = open_workspace(context)
     table = cast("TableName", context.info_name)
     with progress_bar() as progress:

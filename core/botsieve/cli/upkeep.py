@@ -1,7 +1,7 @@
 """Commands that look after the workspace: backup, restore, verify, erase and retention."""
 
 import sys
-from pathlib import Path
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
@@ -15,7 +15,7 @@ commands = typer.Typer()
 def backup(
     context: typer.Context,
     output: Annotated[
-        Path, typer.Argument(help="The ZIP file to write, or a folder to write a dated one in.")
+        str, typer.Argument(help="The ZIP file, or a folder for a dated one, here or in a bucket.")
     ],
 ) -> None:
     """Write the whole workspace to one file. Others can go on working."""
@@ -29,7 +29,7 @@ def backup(
 @commands.command()
 def restore(
     context: typer.Context,
-    source: Annotated[Path, typer.Argument(help="A backup, or the folder of a safety copy.")],
+    source: Annotated[str, typer.Argument(help="A backup, or the folder of a safety copy.")],
     replace: Annotated[
         bool,
         typer.Option(
@@ -42,16 +42,17 @@ def restore(
     ] = False,
 ) -> None:
     """Bring a backup back, and erase again whoever was erased after it was made."""
+    from botsieve.upkeep.archive import fetched
     from botsieve.upkeep.backup import restore
     from botsieve.upkeep.damage import restore_damaged
 
     if replace and damaged_only:
         raise typer.BadParameter("Give --replace or --damaged-only, not both.")
-    with progress_bar() as progress:
+    with fetched(source) as file, progress_bar() as progress:
         if damaged_only:
-            done = restore_damaged(open_workspace(context), source, progress=progress)
+            done = restore_damaged(open_workspace(context), file, progress=progress)
         else:
-            done = restore(open_workspace(context), source, replace=replace, progress=progress)
+            done = restore(open_workspace(context), file, replace=replace, progress=progress)
     typer.echo(done)
 
 
@@ -59,7 +60,7 @@ def restore(
 def verify(
     context: typer.Context,
     backup: Annotated[
-        Path | None, typer.Argument(help="A backup to check in place of the workspace.")
+        str | None, typer.Argument(help="A backup to check in place of the workspace.")
     ] = None,
     write_off: Annotated[
         bool,
@@ -70,16 +71,17 @@ def verify(
 ) -> None:
     """Check every file against its checksum, and name those that are damaged."""
     from botsieve.upkeep import damage
+    from botsieve.upkeep.archive import fetched
     from botsieve.workspace.storage.checksums import Damaged
 
     if backup and write_off:
         raise typer.BadParameter("--write-off is for the workspace, not for a backup.")
     try:
-        with progress_bar() as progress:
+        with fetched(backup) if backup else nullcontext() as file, progress_bar() as progress:
             if write_off:
                 done = damage.write_off(open_workspace(context), progress=progress)
             else:
-                done = damage.verify(open_workspace(context), backup, progress=progress)
+                done = damage.verify(open_workspace(context), file, progress=progress)
     except Damaged as error:
         typer.echo("\n".join(error.faults))
         raise

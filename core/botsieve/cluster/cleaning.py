@@ -54,7 +54,7 @@ def clean(
     cluster: Cluster,
     snapshot: Snapshot,
     table: TableName,
-    files: Sequence[Path],
+    files: Sequence[Path | str],
     options: ImportOptions,
     progress: Progress,
 ) -> Cleaned:
@@ -81,7 +81,7 @@ def clean(
 
 
 def _read(
-    log: Log, table: TableName, file: Path, options: ImportOptions
+    log: Log, table: TableName, file: Path | str, options: ImportOptions
 ) -> tuple[Part, ImportReport]:
     reading = read_files(Workspace(log.root, "worker"), table, [file], options)
     return log.write(table, "FROM given", given=reading.rows), reading.report

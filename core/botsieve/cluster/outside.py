@@ -18,7 +18,7 @@ from botsieve.cluster.user_extract import extract_users
 from botsieve.cluster.workers import connect
 from botsieve.errors import BotsieveError
 from botsieve.ingest.options import ImportOptions, TableName
-from botsieve.ingest.sources.files import Paths, find_files
+from botsieve.ingest.sources.files import Paths, find_in_buckets_too
 from botsieve.models.cards import ModelCard, Subject
 from botsieve.models.registry import active_card
 from botsieve.progress import Progress, portion, silent
@@ -108,9 +108,10 @@ def score_logs(
     return "\n".join([*lines, f"{extract_note(workspace.read())}."])
 
 
-def _partitions(paths: Paths) -> list[Path]:
+def _partitions(paths: Paths) -> list[Path | str]:
     """Spark, Hive and Dask leave markers such as _SUCCESS and _metadata beside the data."""
-    if files := [file.resolve() for file in find_files(paths) if not file.name.startswith("_")]:
+    found = (f.resolve() if isinstance(f, Path) else f.url for f in find_in_buckets_too(paths))
+    if files := [file for file in found if not Path(file).name.startswith("_")]:
         return files
     raise BotsieveError("Found only files whose names begin with _, which hold no rows.")
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from botsieve.errors import BotsieveError
 from botsieve.exports.contents import query
-from botsieve.exports.export import aside, enter_download
+from botsieve.exports.destinations import aside
+from botsieve.exports.export import enter_download
 from botsieve.exports.tables import WRITERS, Caption, ending_of
 from botsieve.review.challenges.rounds import find_round
 from botsieve.wording import counted

@@ -11,6 +11,7 @@ from botsieve.billing.ledger import Books, open_books
 from botsieve.errors import BotsieveError
 from botsieve.exports.contents import Document, Table, query
 from botsieve.exports.definition import TABLE_SUFFIXES, Export
+from botsieve.exports.destinations import Destination
 from botsieve.exports.evidence import evidence_report
 from botsieve.exports.export import write_export
 from botsieve.exports.masking import mask_address
@@ -49,7 +50,9 @@ def export_match(
     chosen = lines_export(match) if ending in TABLE_SUFFIXES else report_export(match)
     books, given = match.books, {"store": match.store_id}
     version = books.closing.version if books.closing else None
-    return write_export(workspace, chosen, output, books.month, given, version, audited=audited)
+    return write_export(
+        workspace, chosen, Destination(output), books.month, given, version, audited=audited
+    )
 
 
 def report_export(match: Match) -> Export:

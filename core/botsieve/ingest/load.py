@@ -13,7 +13,7 @@ from botsieve.ingest.history import past_imports
 from botsieve.ingest.mappings import open_tables, remember_choices
 from botsieve.ingest.options import ImportOptions, TableName
 from botsieve.ingest.report import ImportReport
-from botsieve.ingest.sources.files import Paths, find_files
+from botsieve.ingest.sources.gathering import Rows, gather
 from botsieve.ingest.storing import merging, writing
 from botsieve.ingest.storing.conversions import store_conversions
 from botsieve.ingest.storing.new_rows import NewRows
@@ -38,12 +38,12 @@ _AS_RECOGNISED = ImportOptions()
 
 def import_clicks(
     workspace: Workspace,
-    paths: Paths,
+    paths: Rows,
     options: ImportOptions = _AS_RECOGNISED,
     *,
     progress: Progress = silent,
 ) -> ImportReport:
-    """Import files, folders or glob patterns.
+    """Import files, folders or glob patterns, here or in a bucket; a database; or a DataFrame.
 
     In a server's log, a click is a request that served a page. All its lines are kept as requests.
     """
@@ -52,12 +52,12 @@ def import_clicks(
 
 def import_requests(
     workspace: Workspace,
-    paths: Paths,
+    paths: Rows,
     options: ImportOptions = _AS_RECOGNISED,
     *,
     progress: Progress = silent,
 ) -> ImportReport:
-    """Import files, folders or glob patterns of gateway tables or servers' logs."""
+    """Import gateway tables or servers' logs, from wherever `import_clicks` does."""
     return import_files(workspace, "requests", paths, options, progress=progress)
 
 
@@ -65,7 +65,7 @@ def import_requests(
 def import_files(
     workspace: Workspace,
     table: TableName,
-    paths: Paths,
+    paths: Rows,
     options: ImportOptions = _AS_RECOGNISED,
     *,
     progress: Progress = silent,
@@ -75,8 +75,9 @@ def import_files(
     progress(0, "Waiting for other imports")
     with open_scratch(workspace, table) as scratch:
         snapshot = scratch.snapshot
-        files = open_tables(snapshot, table, find_files(paths), options)
-        with _read(scratch, files, options, portion(progress, 0, 0.65)) as (new_rows, evidence):
+        gathered = gather(scratch, paths, options, portion(progress, 0, 0.05))
+        files = open_tables(snapshot, table, gathered.files, options)
+        with _read(scratch, files, options, portion(progress, 0.05, 0.65)) as (new_rows, evidence):
             report = new_rows.report
             _refuse_simulated_with_real(snapshot, report)
             _refuse_same_file_read_differently(snapshot, report)
@@ -91,6 +92,7 @@ def import_files(
             if table == "clicks" and (orders := store_conversions(scratch, report.import_id)):
                 added += orders
                 report = report.model_copy(update={"conversions": sum(p.rows for p in orders)})
+        report = gathered.told_in(report)
         with workspace.write(f"import {table}") as transaction:
             transaction.list_parts(added, replacing=replaced)
             transaction.insert(
@@ -125,7 +127,7 @@ class Reading:
 def read_files(
     workspace: Workspace,
     table: TableName,
-    paths: Paths,
+    paths: Rows,
     options: ImportOptions = _AS_RECOGNISED,
 ) -> Reading:
     """Read files into memory as an import would, and store nothing.
@@ -133,7 +135,7 @@ def read_files(
     The workspace lends its settings and mappings. Rows that it holds already are not left out.
     """
     with open_dry_run(workspace, table) as scratch:
-        files = open_tables(scratch.snapshot, table, find_files(paths), options)
+        files = open_tables(scratch.snapshot, table, gather(scratch, paths, options).files, options)
         with _read(scratch, files, options, silent) as (new_rows, evidence):
             rejected = scratch.database.sql("FROM rejected ORDER BY file, line").to_arrow_table()
             lines = evidence.whole() if evidence else None

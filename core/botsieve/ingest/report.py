@@ -5,6 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, ConfigDict, computed_field
 
 from botsieve.ingest.options import TableName
+from botsieve.ingest.sources.bookmarks import Bookmark
 from botsieve.wording import counted
 
 
@@ -16,6 +17,8 @@ class FileReport(BaseModel):
     encoding: str | None
     rows: int
     checksum: str
+    fingerprint: str = ""
+    """Of its content and the way it was read. A file with the same is not read again."""
 
 
 class ImportReport(BaseModel):
@@ -50,6 +53,8 @@ class ImportReport(BaseModel):
     """Skipped lines that an earlier import stored as clicks. They are still stored."""
     conversions: int = 0
     """New orders, from a click table's own conversion column."""
+    bookmark: Bookmark | None = None
+    """How far a database was read."""
     evidence: "ImportReport | None" = None
     """Where clicks came from a server's log: what became of all its lines, as requests."""
 

@@ -13,7 +13,7 @@ from botsieve.filters.parsing import parse
 from botsieve.filters.terms import Condition, Filter, Operator
 from botsieve.review.frames import among
 from botsieve.review.lists import Scope
-from botsieve.review.queue import QueueInputs, queued_clicks, suspects
+from botsieve.review.queue import QueueInputs, clicks_in_case, queued_clicks, suspects
 from botsieve.workspace import Snapshot, Workspace
 
 _SCOPES: dict[str, Scope] = {
@@ -56,10 +56,7 @@ class CaseFacts:
 
 
 def case_facts(workspace: Workspace, month: str, case_id: str) -> CaseFacts:
-    queue = queued_clicks(workspace, month)
-    whole = queue[(queue["case_id"] == case_id) | (queue["source_id"] == case_id)]
-    waiting, billable = whole[whole["status"] == "open"], whole[whole["status"] != "removed"]
-    clicks = next((part for part in (waiting, billable) if len(part)), whole)
+    clicks, whole = clicks_in_case(queued_clicks(workspace, month), case_id)
     others = whole.drop(clicks.index)["status"].value_counts()
     kind, _, source = case_id.partition(":")
     return CaseFacts(

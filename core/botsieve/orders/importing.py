@@ -3,7 +3,7 @@
 from botsieve.ingest.load import import_files
 from botsieve.ingest.options import ImportOptions
 from botsieve.ingest.report import ImportReport
-from botsieve.ingest.sources.files import Paths
+from botsieve.ingest.sources.gathering import Rows
 from botsieve.orders.unmatched import matching
 from botsieve.progress import Progress, portion, silent
 from botsieve.workspace import Workspace
@@ -13,7 +13,7 @@ _AS_RECOGNISED = ImportOptions()
 
 def import_orders(
     workspace: Workspace,
-    paths: Paths,
+    paths: Rows,
     options: ImportOptions = _AS_RECOGNISED,
     *,
     progress: Progress = silent,

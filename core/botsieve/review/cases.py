@@ -27,8 +27,10 @@ from botsieve.review.prices import money
 from botsieve.review.queue import CLEARED_BEFORE, QueueInputs, queue_in, suspects
 from botsieve.wording import counted
 from botsieve.workspace import Snapshot, Workspace
+from botsieve.workspace.keys import workspace_key
 
 _Key = Literal["case_id", "source_id"]
+REFERENCE = "ref:"
 
 
 @dataclass(frozen=True)
@@ -81,9 +83,17 @@ def sources_in(workspace: Workspace, month: str, case_id: str) -> pd.DataFrame:
     return sources[sources["case_id"].isin(gathered)]
 
 
+def reference_to(snapshot: Snapshot, case_id: str) -> str:
+    """In place of a case's id, in a link that must not give its address or user away."""
+    return REFERENCE + workspace_key(snapshot.root).digest(case_id)
+
+
 def case_holding(workspace: Workspace, month: str, some_id: str) -> str | None:
-    """The month's case that has this id, or that gathers the source that has it."""
+    """The month's case that has this id or reference, or that gathers the source with this id."""
     inputs = QueueInputs.of(workspace.read(), month)
+    if some_id.startswith(REFERENCE):
+        ids = _facts(inputs, "case_id")["case_id"]
+        return next((each for each in ids if reference_to(inputs.snapshot, each) == some_id), None)
     is_a_case = (_facts(inputs, "case_id")["case_id"] == some_id).any()
     return some_id if is_a_case else _holders(inputs).get(some_id)
 
@@ -176,7 +186,7 @@ def progress_of(queue: pd.DataFrame, currency: str) -> MonthProgress:
     return MonthProgress(share, f"{math.floor(100 * share + 1e-9)}% of {whole} decided, {left}")
 
 
-def likely_kind(snapshot: Snapshot, case: Mapping[str, Any]) -> SpamKind | None:
+def likely_kind(snapshot: Snapshot, case: Mapping[Any, Any]) -> SpamKind | None:
     """The kind of spam that a row of `cases` is, where one cause made it a case."""
     causes = named(snapshot, case["causes"])
     cause = _owner(causes, case["case_id"]) or (causes[0] if len(causes) == 1 else None)

@@ -55,6 +55,14 @@ def queued_clicks(workspace: Workspace, month: str) -> pd.DataFrame:
     return queue_in(workspace.read(), month).copy(deep=False)
 
 
+def clicks_in_case(queue: pd.DataFrame, case_id: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """What a case is about now, and all of it. The first is its open clicks, or with none those
+    that can be decided anew."""
+    whole = queue[(queue["case_id"] == case_id) | (queue["source_id"] == case_id)]
+    waiting, billable = whole[whole["status"] == "open"], whole[whole["status"] != "removed"]
+    return next((part for part in (waiting, billable) if len(part)), whole), whole
+
+
 def with_status(snapshot: Snapshot, clicks: pa.Table) -> pd.DataFrame:
     """Add `amount`, `verdict`, `method`, `decision_id` and `status` to rows of clicks."""
     return _with_verdicts(snapshot, _priced(snapshot, clicks))

@@ -1,6 +1,7 @@
 """The ZIP file that a backup is, and the folder of a safety copy, which is read the same way."""
 
 import shutil
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from botsieve.connections import buckets
+from botsieve.connections.locations import in_bucket
 from botsieve.errors import BotsieveError
 from botsieve.progress import Progress
 from botsieve.wording import counted
@@ -43,6 +46,17 @@ def pack(files: dict[str, Path], output: Path, manifest: Manifest, progress: Pro
                 archive.write(file, name, zipfile.ZIP_STORED if packed_already else None)
     except OSError as error:
         raise BotsieveError(f"No backup was written: {error}") from error
+
+
+@contextmanager
+def fetched(location: str | Path) -> Iterator[Path]:
+    """A backup in a bucket as a file here, for as long as it is needed. A path is left as it is."""
+    if not in_bucket(location):
+        yield Path(location)
+        return
+    # Not in the workspace, whose temporary files a restore clears away.
+    with tempfile.TemporaryDirectory() as folder:
+        yield buckets.download(str(location), Path(folder))
 
 
 def one_source(path: Path) -> Path:

@@ -6,9 +6,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from botsieve.connections import buckets
+from botsieve.connections.locations import in_bucket
 from botsieve.errors import BotsieveError
 from botsieve.progress import Progress, portion, silent
-from botsieve.upkeep.archive import UNREADABLE, Manifest, is_backup, one_source, pack, unpack
+from botsieve.upkeep.archive import (
+    UNREADABLE,
+    Manifest,
+    fetched,
+    is_backup,
+    one_source,
+    pack,
+    unpack,
+)
 from botsieve.upkeep.damage import require_whole, require_whole_backup
 from botsieve.upkeep.erasure import apply_erasures
 from botsieve.upkeep.exclusive_access import exclusive_access
@@ -24,17 +34,10 @@ from botsieve.workspace.storage.disk import needing_room
 from botsieve.workspace.storage.swap import finish_swap, remove, scratch_folder, swapping
 
 
-def backup(workspace: Workspace, output: Path, *, progress: Progress = silent) -> str:
+def backup(workspace: Workspace, output: str | Path, *, progress: Progress = silent) -> str:
     """Write a backup while others work, unless a file is damaged. In a folder, it is dated."""
     workspace.require("back up")
-    root, output = workspace.path, Path(output).expanduser().resolve()
-    if output.is_dir() or not output.suffix:
-        output /= f"botsieve-{now():%Y%m%d-%H%M%S}.zip"
-    if output.is_relative_to(root):
-        raise BotsieveError("Write the backup outside the workspace, or both are lost together.")
-    if output.exists() and not is_backup(output):
-        raise BotsieveError(f"{output} exists and is not a backup, so it is not written over.")
-
+    root, output = workspace.path, _place_for(workspace, output)
     progress(0, "Waiting for erasures to end")
     if not workspace.read_only:
         key_id(root)
@@ -46,16 +49,47 @@ def backup(workspace: Workspace, output: Path, *, progress: Progress = silent) -
         require_whole(snapshot, portion(progress, 0, 0.3))
         files = {name: folder / name for name in CHANGING if (folder / name).exists()}
         files |= {name: root / name for name in _referred_to(snapshot, root)}
-        pack(files, output, manifest, portion(progress, 0.3, 1))
+        file = output if isinstance(output, Path) else folder / "backup.zip"
+        pack(files, file, manifest, portion(progress, 0.3, 1))
+        size = file.stat().st_size
+        if isinstance(output, str):
+            buckets.upload(file, output)
     summary, remarks = f"Backed up {_contents(snapshot)} to {output}", [key_remark(root)]
     if workspace.read_only:
         remarks.append("The workspace is read-only, so its audit trail does not show this backup.")
     else:
         with workspace.write("back up") as change:
             change.summary = summary
-    return "\n".join(
-        filter(None, [f"{summary} ({output.stat().st_size / 1e6:,.1f} MB).", *remarks])
-    )
+    return "\n".join(filter(None, [f"{summary} ({size / 1e6:,.1f} MB).", *remarks]))
+
+
+def _place_for(workspace: Workspace, output: str | Path) -> Path | str:
+    """The file to write, or its URL in a bucket."""
+    dated = f"botsieve-{now():%Y%m%d-%H%M%S}.zip"
+    place: Path | str
+    if in_bucket(output):
+        place = (
+            str(output) if str(output).endswith(".zip") else f"{str(output).rstrip('/')}/{dated}"
+        )
+        taken = buckets.exists(str(output))
+        foreign = taken and (place != output or not _is_backup_at(str(output)))
+    else:
+        place = Path(output).expanduser().resolve()
+        if place.is_dir() or not place.suffix:
+            place /= dated
+        if place.is_relative_to(workspace.path):
+            raise BotsieveError(
+                "Write the backup outside the workspace, or both are lost together."
+            )
+        foreign = place.exists() and not is_backup(place)
+    if foreign:
+        raise BotsieveError(f"{output} exists and is not a backup, so it is not written over.")
+    return place
+
+
+def _is_backup_at(url: str) -> bool:
+    with fetched(url) as file:
+        return is_backup(file)
 
 
 def restore(

@@ -22,9 +22,9 @@ _COLUMNS = {
         reason reopen_reason note summary decisions.subject evidence header closed_tallies.source
         rejected_rows.file rejected_rows.cause rejected_rows.text own_rules.name own_rules.filter
     """,
-    Holds.DOCUMENT: "decisions.evidence report mapping card comparison checklist",
+    Holds.DOCUMENT: "decisions.evidence report mapping card comparison checklist work",
     Holds.NOTHING_PERSONAL: """
-        label_changes.id challenge_id model_id rival_id
+        label_changes.id challenge_id model_id rival_id nightly_steps.name nights.failed
         actor decided_by added_by made_by imported_by closed_by reopened_by entered_by created_by
         people.email people.issuer people.subject sign_ins.email tokens.name digest role
         action cause causes chosen_as currency kind list pattern

@@ -16,7 +16,7 @@ def check_logs(snapshot: Snapshot, month: str) -> Check:
     zone = snapshot.site.time_zone
     gaps = tuple(
         f"From {local_time(start, zone):%Y-%m-%d %H:%M} to {local_time(end, zone):%Y-%m-%d %H:%M}"
-        for start, end in _silences(snapshot, month)
+        for start, end in silences(snapshot, month)
     )
     if now() < period.end:
         return Check(title, False, "The month is not over. Later clicks become adjustments.", gaps)
@@ -25,7 +25,7 @@ def check_logs(snapshot: Snapshot, month: str) -> Check:
     return Check(title, True, "No hours or days are missing.")
 
 
-def _silences(snapshot: Snapshot, month: str) -> list[tuple[datetime, datetime]]:
+def silences(snapshot: Snapshot, month: str) -> list[tuple[datetime, datetime]]:
     """The stretches with no clicks that last a day, or that are usually busy."""
     period = snapshot.period(month)
     by_hour = """

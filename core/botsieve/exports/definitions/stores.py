@@ -12,13 +12,10 @@ if TYPE_CHECKING:
 
 
 def stores(books: Books) -> Table:
-    from botsieve.billing.ledger import billing_months
     from botsieve.billing.statements import statement
 
-    months = [] if books.month else billing_months(books.snapshot)
-    statements = [statement(one) for one in [*map(books.of_month, months)] or [books]]
-    union = " UNION ALL ".join(f"({sql})" for sql in statements)
-    return query(books.snapshot, f"FROM ({union}) ORDER BY month, store_id, currency")
+    rows = books.snapshot.arrow(statement(books))
+    return query(books.snapshot, "FROM stores ORDER BY month, store_id, currency", stores=rows)
 
 
 EXPORT = Export(

@@ -23,7 +23,7 @@ def read_parquet(path: Path) -> Iterator[Batch]:
             names = column_names(file.schema_arrow.names)
             done = 0
             for rows in file.iter_batches(_BATCH_ROWS):
-                cells = pa.table([_as_text(column) for column in rows.columns], names=names)
+                cells = pa.table([as_text(column) for column in rows.columns], names=names)
                 lines = done + 1 + np.arange(len(rows))
                 done += len(rows)
                 yield Batch(cells, lines, done / file.metadata.num_rows)
@@ -33,7 +33,7 @@ def read_parquet(path: Path) -> Iterator[Batch]:
         ) from error
 
 
-def _as_text(column: pa.Array) -> pa.Array:
+def as_text(column: pa.Array) -> pa.Array:
     kind = column.type
     if pa.types.is_timestamp(kind):
         text = column.cast(pa.timestamp(kind.unit)).cast(pa.timestamp("us"), safe=False)
@@ -48,10 +48,10 @@ def _as_text(column: pa.Array) -> pa.Array:
     except pa.ArrowException:
         maps = "lossy" if pa.types.is_map(kind) else None
         values = column.to_pylist(maps_as_pydicts=maps)
-        return pa.array([_value_as_text(value) for value in values], pa.string())
+        return pa.array([value_as_text(value) for value in values], pa.string())
 
 
-def _value_as_text(value: object) -> str | None:
+def value_as_text(value: object) -> str | None:
     if isinstance(value, dict | list):
         return json.dumps(value, default=str)
     if isinstance(value, bytes):

@@ -2,13 +2,14 @@
 
 import codecs
 import glob
+import hashlib
 import itertools
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,6 +18,8 @@ import numpy as np
 import pyarrow as pa
 import webencodings
 
+from botsieve.connections import buckets
+from botsieve.connections.locations import in_bucket
 from botsieve.errors import BotsieveError
 from botsieve.ingest import limits
 
@@ -64,14 +67,46 @@ def find_files(paths: Paths) -> list[Path]:
     return list(found.values())
 
 
+def find_in_buckets_too(paths: Paths) -> list[Path | buckets.Stored]:
+    """As `find_files`."""
+    given = [paths] if isinstance(paths, str | Path) else paths
+    local = [path for path in given if not in_bucket(path)]
+    found: list[Path | buckets.Stored] = [*find_files(local)] if local or not given else []
+    for url in (str(path) for path in given if path not in local):
+        if not (files := [file for file in buckets.listed(url) if not _is_clutter(file.below)]):
+            raise BotsieveError(f"Found no file at {url}. Check the path.")
+        found += files
+    return list(dict.fromkeys(found))
+
+
+def checksum_of(path: Path) -> str:
+    if not path.is_file():
+        raise BotsieveError(f"{path.name} is not a regular file. Save its content to one first.")
+    about = path.stat()
+    return _checksum(path, about.st_ino, about.st_size, about.st_ctime_ns)
+
+
+@lru_cache(maxsize=4096)
+def _checksum(path: Path, *_: int) -> str:
+    """An import asks twice: to see whether the file is new, and for its report."""
+    try:
+        with path.open("rb") as content:
+            return hashlib.file_digest(content, "sha256").hexdigest()
+    except OSError as error:
+        raise BotsieveError(f"Cannot open {path.name}: {error}") from error
+
+
+def _is_clutter(below: Sequence[str]) -> bool:
+    return any(part.startswith(_CLUTTER) for part in below)
+
+
 def _files_at(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     return [
         file
         for file in sorted(path.rglob("*"))
-        if file.is_file()
-        and not any(part.startswith(_CLUTTER) for part in file.relative_to(path).parts)
+        if file.is_file() and not _is_clutter(file.relative_to(path).parts)
     ]
 
 

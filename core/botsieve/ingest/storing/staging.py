@@ -1,6 +1,5 @@
 """Read an import's files into scratch files, a batch at a time, in bounded memory."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -25,6 +24,7 @@ from botsieve.ingest.formats.batches import Batch
 from botsieve.ingest.lookups.networks import Networks
 from botsieve.ingest.report import FileReport
 from botsieve.ingest.settings import ImportSettings
+from botsieve.ingest.sources.files import checksum_of
 from botsieve.ingest.storing.plausibility import doubts
 from botsieve.ingest.storing.scratch import Scratch
 from botsieve.ingest.storing.threads import in_threads
@@ -82,7 +82,7 @@ def stage_files(files: Sequence[TableFile], scratch: Scratch, progress: Progress
     with ThreadPoolExecutor(1) as thread:
         for number, file in enumerate(files):
             share = portion(progress, *(sizes[number : number + 2] / sizes[-1]).tolist())
-            checksum = thread.submit(_checksum, file.source.path)
+            checksum = thread.submit(checksum_of, file.source.path)
             _stage_file(staged, file, partial(read, file), checksum, share)
     _refuse_if_nothing_was_read(staged)
     privacy = scratch.snapshot.settings(PrivacySettings)
@@ -192,11 +192,6 @@ def _stage_file(
             f"No time in {name} has seconds, so bursts will not show as they were. A spreadsheet "
             "drops them when it saves as CSV: if you have the original, import that instead."
         )
-
-
-def _checksum(path: Path) -> str:
-    with path.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 def _refuse_if_nothing_was_read(staged: Staged) -> None:

@@ -69,7 +69,7 @@ def _unreadable(database: duckdb.DuckDBPyConnection, root: Path, path: str) -> s
 
 
 def _to_format_3(database: duckdb.DuckDBPyConnection, swap: Swap) -> None:
-    """Clicks say where they came from and keep the user's own columns; orders; own rules."""
+    """Clicks say where they came from and keep the user's own columns; orders, rules, nights."""
     clicks = [file for file in stored_checksums(database) if file.path.startswith("data/clicks/")]
     if faults := [fault for file in clicks if (fault := file.fault(swap.root))]:
         raise Damaged(swap.root, faults)
@@ -88,6 +88,11 @@ def _to_format_3(database: duckdb.DuckDBPyConnection, swap: Swap) -> None:
             closing_id INTEGER, store_id VARCHAR, subject VARCHAR, kind VARCHAR, time TIMESTAMP,
             clicks BIGINT
         );
+        CREATE TABLE nightly_steps (
+            name VARCHAR NOT NULL, work JSON NOT NULL, saved_at TIMESTAMP NOT NULL
+        );
+        CREATE TABLE nights (started_at TIMESTAMP NOT NULL, failed VARCHAR[] NOT NULL);
+        CREATE TABLE told_findings (digest VARCHAR NOT NULL);
         CREATE TABLE own_columns (import_id INTEGER NOT NULL, name VARCHAR NOT NULL);
         CREATE TABLE own_rules (
             rule_id INTEGER NOT NULL, version INTEGER NOT NULL, name VARCHAR NOT NULL,

@@ -1,0 +1,124 @@
+"""From whatever an import is given to files on this machine, less those that were read before."""
+
+import hashlib
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+from pydantic import InstanceOf
+
+from botsieve.connections import buckets
+from botsieve.connections.locations import kind_of
+from botsieve.errors import BotsieveError
+from botsieve.ingest.history import past_imports
+from botsieve.ingest.options import ImportOptions
+from botsieve.ingest.report import FileReport, ImportReport
+from botsieve.ingest.sources.bookmarks import Bookmark
+from botsieve.ingest.sources.files import Paths, checksum_of, find_in_buckets_too
+from botsieve.ingest.sources.spooling import spool_frame
+from botsieve.ingest.storing.scratch import Scratch
+from botsieve.progress import Progress, silent
+from botsieve.wording import counted
+from botsieve.workspace.storage.migrations import present_format
+
+Rows = Paths | InstanceOf[pd.DataFrame]
+"""Files, folders or glob patterns, here or in a bucket; a database's URL; or a frame."""
+
+# After these, a file that was read before may hold rows that the workspace lacks.
+_LOSSES = ["take back import", "repair", "count clicks again"]
+_SETTINGS_THAT_COUNT = ["site", "import", "privacy", "billing"]
+
+
+@dataclass(frozen=True)
+class Gathered:
+    files: Sequence[Path]
+    fingerprints: Sequence[str] = ()
+    known: Sequence[FileReport] = ()
+    bookmark: Bookmark | None = None
+    remarks: list[str] = field(default_factory=list)
+
+    def told_in(self, report: ImportReport) -> ImportReport:
+        """The rows of the files that were not read again count as duplicates."""
+        prints = self.fingerprints or [""] * len(report.files)
+        read = [
+            file.model_copy(update={"fingerprint": own})
+            for file, own in zip(report.files, prints, strict=True)
+        ]
+        rows = sum(file.rows for file in self.known)
+        spared = f"Imported before, and not read again: {counted(len(self.known), 'file')}."
+        return report.model_copy(
+            update={
+                "files": [*read, *self.known],
+                "read": report.read + rows,
+                "duplicates": report.duplicates + rows,
+                "bookmark": self.bookmark,
+                "remarks": [*self.remarks, *[spared] * bool(self.known), *report.remarks],
+            }
+        )
+
+
+def gather(
+    scratch: Scratch, given: Rows, options: ImportOptions, progress: Progress = silent
+) -> Gathered:
+    if isinstance(given, pd.DataFrame):
+        return Gathered([spool_frame(scratch.folder / "DataFrame", given)])
+    places = [given] if isinstance(given, str | Path) else list(given)
+    for place in places:
+        options.require_fit(place)
+    kinds = set(map(kind_of, places))
+    if kinds - {"path"}:
+        scratch.workspace.require("reach outside")
+    if "database" not in kinds:
+        return _files(scratch, places, options, progress)
+    if len(places) > 1:
+        raise BotsieveError("Import a database by itself, without other files or databases.")
+    from botsieve.ingest.sources.database import fetch  # slow to load
+
+    fetched = fetch(scratch, str(places[0]), options, progress)
+    return Gathered([fetched.file], bookmark=fetched.bookmark, remarks=[fetched.remark])
+
+
+def _files(scratch: Scratch, places: Paths, options: ImportOptions, progress: Progress) -> Gathered:
+    found, reading = find_in_buckets_too(places), _reading(scratch, options)
+
+    def fingerprint(file: Path | buckets.Stored) -> str:
+        content = checksum_of(file) if isinstance(file, Path) else file.version
+        return hashlib.sha256(f"{reading} {content}".encode()).hexdigest()[:32]
+
+    with ThreadPoolExecutor(2) as threads:
+        prints = list(threads.map(fingerprint, found))
+    before = {} if options.from_start or scratch.is_dry_run else _read_before(scratch)
+    # With nothing new, one is read all the same, so that the report says what it always does.
+    new = [number for number, own in enumerate(prints) if own not in before] or [len(found) - 1]
+    files = []
+    for number in new:
+        if isinstance(file := found[number], buckets.Stored):
+            progress(0, f"Fetching {file.url}")
+            file = buckets.download(file.url, scratch.folder / "fetched" / str(number))
+        files.append(file)
+    known = [before[prints[number]] for number in sorted({*range(len(found))} - {*new})]
+    return Gathered(files, [prints[number] for number in new], known)
+
+
+def _reading(scratch: Scratch, options: ImportOptions) -> str:
+    """All but its content that decides what becomes of a file's rows."""
+    snapshot = scratch.snapshot
+    settings = snapshot.rows(
+        "FROM settings WHERE section IN $sections ORDER BY ALL", sections=_SETTINGS_THAT_COUNT
+    )
+    mappings = snapshot.rows("FROM column_mappings ORDER BY ALL")
+    chosen = options.model_dump_json(exclude={"from_start"})
+    return repr([present_format(), scratch.table, chosen, settings, mappings])
+
+
+def _read_before(scratch: Scratch) -> dict[str, FileReport]:
+    snapshot = scratch.snapshot
+    loss = snapshot.value("SELECT max(time) FROM audit WHERE action IN $losses", losses=_LOSSES)
+    return {
+        file.fingerprint: file
+        for past in past_imports(snapshot)
+        if not past.taken_back_at and (not loss or past.imported_at > loss)
+        for file in past.report.files
+    }
