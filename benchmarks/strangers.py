@@ -25,7 +25,7 @@ def stranger_log(seed: int, each: int) -> pd.DataFrame:
     for kind in [*CRAWLERS, *PEOPLE]:
         for number in range(each):
             dice = Random(f"{seed} {kind} {number}")
-            fixes = _crawl(dice, CRAWLERS[kind]) if kind in CRAWLERS else _carry(dice, PEOPLE[kind])
+            fixes = crawl(dice, CRAWLERS[kind]) if kind in CRAWLERS else _carry(dice, PEOPLE[kind])
             rows += [
                 (f"{kind} {number}", kind, int(at), spot) for at, spot in fixes if at < 7 * DAY
             ]
@@ -158,9 +158,11 @@ CRAWLERS: dict[str, Callable[[Random, int], list[Spot]]] = {
 }
 
 
-def _crawl(dice: Random, shape: Callable[[Random, int], list[Spot]]) -> Iterator[Fix]:
+def crawl(
+    dice: Random, shape: Callable[[Random, int], list[Spot]], points: int | None = None
+) -> Iterator[Fix]:
     """At any size and angle; exact or jittered; fast, slow, or slow and in office hours."""
-    points = dice.choice([40, 80, 150, 300, 600, 1200])
+    points = points or dice.choice([40, 80, 150, 300, 600, 1200])
     placed = _polar(dice.uniform(2, 14), dice.choice([0, dice.uniform(0, math.pi)]))
     spots = [spot * placed for spot in shape(dice, points)[:points]]
     step_km = sorted(abs(b - a) for a, b in pairwise(spots))[points // 4]

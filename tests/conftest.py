@@ -58,6 +58,22 @@ def small(built_small, tmp_path):
 
 
 @pytest.fixture(scope="session")
+def built_disguised(run_folder):
+    from builders import built_once
+    from users.disguised import build
+
+    (run_folder / "disguised").mkdir(exist_ok=True)
+    return built_once(run_folder / "disguised", build)
+
+
+@pytest.fixture
+def disguised(built_disguised, tmp_path):
+    """A scored week with one group of ids and one crawl inside a person's week."""
+    copy = shutil.copytree(built_disguised.path, tmp_path / "disguised")
+    return Workspace(copy, actor="analyst-1")
+
+
+@pytest.fixture(scope="session")
 def built_sample(run_folder):
     """The whole sample, for slow tests. BOTSIEVE_TEST_SAMPLE names a folder to keep it in."""
     from botsieve.models.users.scoring import score_users

@@ -37,12 +37,15 @@ if TYPE_CHECKING:
     from botsieve.querying import sql as sql
     from botsieve.review.cases import cases as cases
     from botsieve.review.decisions import decide_clicks as decide_clicks
+    from botsieve.review.decisions import decide_group as decide_group
     from botsieve.review.decisions import decide_user as decide_user
     from botsieve.review.decisions import undo as undo
     from botsieve.review.queue import queued_clicks as queued_clicks
     from botsieve.review.rule_changes import add_rule as add_rule
     from botsieve.review.rule_changes import change_rule as change_rule
     from botsieve.review.rule_changes import remove_rule as remove_rule
+    from botsieve.review.user_groups import load_group as load_group
+    from botsieve.review.user_groups import month_groups as month_groups
     from botsieve.review.whole_cases import decide_case as decide_case
     from botsieve.scoring import score_month as score_month
     from botsieve.simulate.clicks import simulate_clicks as simulate_clicks
@@ -71,6 +74,9 @@ _HOMES = {
     "explain_user": "models.users.explaining",
     "decide_clicks": "review.decisions",
     "decide_user": "review.decisions",
+    "month_groups": "review.user_groups",
+    "load_group": "review.user_groups",
+    "decide_group": "review.decisions",
     "undo": "review.decisions",
     "add_rule": "review.rule_changes",
     "change_rule": "review.rule_changes",

@@ -36,7 +36,10 @@ def find_clicks(
 
 
 def user_queue(workspace: Workspace, month: str, status: str = "open") -> pd.DataFrame:
-    """The month's suspect users, the highest score first, each with their worst `week`."""
+    """The month's suspect users, the highest score first, each with their worst `week`.
+
+    A group of ids is one row: give its `group_id` to `load_group`.
+    """
     return users.user_queue(workspace.read(), month, status)
 
 

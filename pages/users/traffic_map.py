@@ -14,7 +14,7 @@ from botsieve.views.maps.traffic_map import (
     hot_spots,
     traffic_map,
 )
-from pages.widgets.maps import credit, map_look, offer_street_tiles, show_map
+from pages.widgets.maps import map_look, offer_street_tiles, show_map
 from pages.widgets.text import plain
 from pages.widgets.trail import trail_link
 
@@ -55,7 +55,7 @@ def _by_position(traffic: Traffic, cells: pd.DataFrame, key: str, bar: DeltaGene
     for bubble in clicked.selection.objects.get("flagged", []):
         cell = cells.iloc[bubble["number"]]
         trail_link(cell["user_id"], cell["week"], plain(f"Open the trail of {cell['user_id']}"))
-    st.caption(f"{_LEGEND} Click a red bubble for its busiest suspect. {credit(map_look())}")
+    st.caption(f"{_LEGEND} Click a red bubble for its busiest suspect. {plain(map_look().credit)}")
 
 
 def _by_country(cells: pd.DataFrame, key: str) -> None:
@@ -69,4 +69,4 @@ def _by_country(cells: pd.DataFrame, key: str) -> None:
     view = fit_traffic(cells, _MAP_PX[0], 440, zoom=3)
     deck = traffic_map(cells, view, map_look())
     show_map(deck, height=view.height_px, key=key, alt="A map of flagged requests")
-    st.caption(f"{_LEGEND} {credit(map_look())}")
+    st.caption(f"{_LEGEND} {plain(map_look().credit)}")

@@ -1,10 +1,13 @@
-"""One user's week on a map, with why it scored as it did and the analyst's decision."""
+"""A user's or a group's week on a map, with why it scored as it did and the analyst's decision."""
 
 import streamlit as st
 
+from botsieve.errors import NotFound
+from botsieve.review.user_groups import load_group
 from botsieve.users.finding import linked_trail, user_weeks
 from pages.users.aanet import read_trail, show_reading
-from pages.users.trail_evidence import compare, explain, heading
+from pages.users.group import show_group
+from pages.users.trail_evidence import compare, explain, flagged_as, heading, weeks_to_draw
 from pages.users.trail_player import trail_player
 from pages.users.user_decision import user_decision
 from pages.users.user_table import search_box, search_results
@@ -15,6 +18,14 @@ from pages.widgets.trail import cached_trail, how_found, week_name
 snapshot = current_workspace().read()
 if not snapshot.count("requests"):
     dead_end("There are no requests in this workspace yet.", "import_logs", "Import logs")
+
+if group_id := st.query_params.get("group"):
+    try:
+        group = load_group(snapshot, group_id)
+    except NotFound as error:
+        dead_end(plain(str(error)), "users", "Suspect users")
+    show_group(group)
+    st.stop()
 
 match = linked_trail(snapshot, st.query_params.to_dict())
 if match is None:
@@ -36,11 +47,15 @@ if match.instead_of:
 heading(trail, weeks)
 if match.users_at_address:
     st.caption(how_found(match))
+flagged_as(trail, weeks)
 
 left, right = st.columns([8, 5], gap="medium")
 with left:
     reading = read_trail(trail)
-    trail_player(trail, list(reading.weightiest().index) if reading else [])
+    if also := weeks_to_draw(trail, weeks):
+        trail_player(cached_trail(trail.user_id, trail.week, also))
+    else:
+        trail_player(trail, list(reading.weightiest().index) if reading else [])
 with right:
     decision = st.container(border=True)
     explanation = explain(trail, weeks)

@@ -25,6 +25,7 @@ from pages.widgets.text import link_to, plain
 from pages.widgets.trail import (
     NO_TOOLBAR,
     cached_trail,
+    group_link,
     open_trail,
     trail_facts,
     trail_link,
@@ -43,7 +44,6 @@ _CAPTCHA = {
 def heading(trail: Trail, weeks: pd.DataFrame) -> None:
     """The user, the week's score and pattern, and the ways to their other weeks and clicks."""
     workspace, week = current_workspace(), weeks.loc[trail.week].dropna()
-    simulated = workspace.read().simulated
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(plain(trail.user_id), anchor=False, width="content")
         if "score" in week:
@@ -60,15 +60,7 @@ def heading(trail: Trail, weeks: pd.DataFrame) -> None:
             label_visibility="collapsed",
             width=290,
         )
-        st.download_button(
-            "GeoJSON",
-            # Reading checks the role again, when the file is made.
-            lambda: trail_geojson(trail, simulated=workspace.read().simulated),
-            file_name=geojson_name(trail, simulated=simulated),
-            mime="application/geo+json",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+        geojson_button(trail)
     with st.container(horizontal=True, vertical_alignment="center"):
         source = [ip for ip in trail.commonest("ip", 2) if ip != trail.user_id]
         source += trail.commonest("host", 1)
@@ -81,6 +73,55 @@ def heading(trail: Trail, weeks: pd.DataFrame) -> None:
             link_to("find", label=label, icon=":material/ads_click:", query_params=link)
     if chosen != trail.week:
         open_trail(trail.user_id, chosen)
+
+
+def geojson_button(trail: Trail) -> None:
+    workspace = current_workspace()
+    st.download_button(
+        "GeoJSON",
+        # Reading checks the role again, when the file is made.
+        lambda: trail_geojson(trail, simulated=workspace.read().simulated),
+        file_name=geojson_name(trail, simulated=workspace.read().simulated),
+        mime="application/geo+json",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+
+
+def flagged_as(trail: Trail, weeks: pd.DataFrame) -> None:
+    """Says so where the week is flagged for its group or for a stretch, and not as a whole."""
+    week = weeks.loc[trail.week].dropna()
+    if "group_id" in week:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(
+                "This id is one of a group whose requests together make one crawl. The score and "
+                f"its reasons are the group's; alone, the id scores {week['own_score']:.2f}.",
+                icon=":material/groups:",
+            )
+            group_link(str(week["group_id"]))
+    elif stretches := trail.stretches:
+        start, end = stretches[0][0], stretches[-1][1]
+        st.warning(
+            f"{trail.requests['in_stretch'].sum():,} of the week's {len(trail.requests):,} "
+            f"requests look like a crawl: from {start:%a %H:%M} to {end:%a %H:%M}, in amber on "
+            "the map and the timeline. **The account may be shared or taken over**, so its "
+            f"owner may be a real person. As a whole, the week scores {week['own_score']:.2f}.",
+            icon=":material/person_alert:",
+        )
+
+
+def weeks_to_draw(trail: Trail, weeks: pd.DataFrame) -> list[date]:
+    """The user's other weeks that the analyst wants on the same map."""
+    if len(weeks) < 2:
+        return []
+    return st.multiselect(
+        "Draw other weeks too",
+        [monday for monday in weeks.index if monday != trail.week],
+        format_func=lambda monday: _week_label(monday, weeks),
+        key=f"drawn with {trail.user_id} {trail.week}",
+        placeholder="Draw other weeks too",
+        label_visibility="collapsed",
+    )
 
 
 def _own_words(trail: Trail) -> None:
@@ -104,12 +145,16 @@ def explain(trail: Trail, weeks: pd.DataFrame) -> Explanation | None:
     if pd.isna(weeks.at[trail.week, "score"]):
         _offer("This week has not been scored, so there are no reasons to show yet.")
         return None
+    return explain_week(trail.user_id, trail.week)
+
+
+def explain_week(user_id: str, week: date) -> Explanation | None:
     try:
-        explanation = _explanation(current_workspace().read().revision, trail.user_id, trail.week)
+        explanation = _explanation(current_workspace().read().revision, user_id, week)
     except BotsieveError:  # such as a starter model that an upgrade has replaced
         _offer("The model that gave this score is gone. Score again to see reasons.")
         return None
-    if trail.week in stale_weeks(current_workspace()):
+    if week in stale_weeks(current_workspace()):
         _offer("This score is out of date: the requests, the model or its threshold have changed.")
     st.subheader("Why this score", anchor=False)
     show_explanation(explanation)

@@ -14,7 +14,7 @@ from botsieve.views.maps.trail_map import fit_trail, trail_map
 from botsieve.views.maps.viewport import Viewport
 from botsieve.views.rhythm import timeline
 from botsieve.wording import counted
-from pages.widgets.maps import credit, map_look, offer_street_tiles, show_map
+from pages.widgets.maps import map_look, offer_street_tiles, show_map
 from pages.widgets.text import plain
 from pages.widgets.trail import NO_TOOLBAR, thinning_note, without_coordinates
 
@@ -26,8 +26,11 @@ _LEGEND = (
     "● request, coloured as in the timeline · ◯ stop · — line to the viewed place · "
     ":red[╌╌ impossible jump]"
 )
+_GROUP_LEGEND = "● request, coloured by id as among the members · — line to the viewed place"
 _COLUMNS = {
     "local_time": st.column_config.DatetimeColumn("Time", format="ddd D MMM HH:mm:ss"),
+    "user_id": st.column_config.TextColumn("User"),
+    "in_stretch": st.column_config.CheckboxColumn("Crawl", help="Part of the flagged stretch."),
     "action": st.column_config.TextColumn("Action"),
     "topic": st.column_config.TextColumn("Topic"),
     "status": st.column_config.NumberColumn("Status"),
@@ -55,7 +58,7 @@ class _State:
 
 
 def trail_player(trail: Trail, weighty: Collection[int] = ()) -> None:
-    name = f"{trail.user_id} {trail.week} {len(trail.requests)}"
+    name = f"{trail.user_id} {trail.week} {len(trail.requests)} {trail.span}"
     if "player" not in st.session_state or st.session_state.player.name != name:
         st.session_state.player = _State(name, trail.span)
     state: _State = st.session_state.player
@@ -77,9 +80,12 @@ def _player(trail: Trail, state: _State, look: Look) -> None:
                 _slider(trail, state)
         with st.container(horizontal=True, vertical_alignment="center"):
             _fit_button(shown, state)
+            if trail.stretches:
+                _stretch_button(trail, state)
             offer_street_tiles(look)
         rings = " · :violet[◎ weighed most for AANet]" * bool(state.weighty)
-        st.caption(f"{_LEGEND}{rings}  \n{plain(note)}")
+        rings += " · :orange[● the crawl]" * bool(trail.stretches)
+        st.caption(f"{_GROUP_LEGEND if trail.members else _LEGEND}{rings}  \n{plain(note)}")
     else:
         st.info(plain(without_coordinates(trail)), icon=":material/location_off:")
         st.plotly_chart(timeline(trail, look.dark, 240), key="timeline", config=NO_TOOLBAR)
@@ -112,7 +118,7 @@ def _map(trail: Trail, shown: pd.DataFrame, state: _State, look: Look) -> str:
         note += "Narrow the time to see them all. "
     if unmapped := int((~shown["mapped"]).sum()):
         note += f"Only in the list: {counted(unmapped, 'request')} with no valid position. "
-    return note + credit(look)
+    return note + look.credit
 
 
 def _slider(trail: Trail, state: _State) -> None:
@@ -161,6 +167,19 @@ def _fit_button(shown: pd.DataFrame, state: _State) -> None:
     )
 
 
+def _stretch_button(trail: Trail, state: _State) -> None:
+    stretch = trail.stretches[0][0], trail.stretches[-1][1]
+    narrowed = state.window == stretch != trail.span
+
+    def show() -> None:
+        state.window, state.first_listed = trail.span if narrowed else stretch, 0
+        state.view = fit_trail(trail.between(*state.window), *_MAP_PX)
+        state.fits += 1
+
+    label = "Show everything" if narrowed else "Show the stretch"
+    st.button(label, icon=":material/highlight:", type="tertiary", on_click=show)
+
+
 def _advance(trail: Trail, state: _State) -> None:
     start, end = state.window
     if end >= trail.span[1]:
@@ -189,8 +208,9 @@ def _request_list(trail: Trail, shown: pd.DataFrame, state: _State) -> None:
             st.button("Earlier", on_click=turn_to, args=(skipped - _LISTED,), disabled=not skipped)
             st.button("Later", on_click=turn_to, args=(skipped + _LISTED,), disabled=last)
     selected = [row for row, number in enumerate(page.index) if number == state.marked]
+    idle = {"user_id": not trail.members, "in_stretch": not trail.stretches}
     st.dataframe(
-        page[[name for name in _COLUMNS if trail.requests[name].notna().any()]],
+        page[[n for n in _COLUMNS if trail.requests[n].notna().any() and not idle.get(n)]],
         column_config=_COLUMNS,
         hide_index=True,
         height=330,

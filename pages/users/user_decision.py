@@ -11,13 +11,14 @@ from botsieve.models.explanation import Explanation
 from botsieve.review.decisions import Outcome, decide_clicks, decide_user
 from botsieve.review.history import history, last_decision_id, verdicts_on_weeks
 from botsieve.review.user_clicks import undecided_clicks
+from botsieve.review.user_groups import group_of
 from botsieve.review.user_queue import next_suspect
 from botsieve.users.trail import Trail
 from botsieve.wording import counted
 from pages.widgets.deciding import Once, Ruling, decision_bar, fingerprint, record
 from pages.widgets.history import show_history
 from pages.widgets.session import current_workspace, may
-from pages.widgets.trail import trail_link
+from pages.widgets.trail import group_link, trail_link
 
 _CLICK_COLUMNS: dict[str, Any] = {
     "time": st.column_config.DatetimeColumn("Time (UTC)"),
@@ -46,8 +47,16 @@ def user_decision(trail: Trail, weeks: pd.DataFrame, explanation: Explanation | 
     )
     if not decisions.empty:
         show_history(decisions, limit=3)
-    month = _month_under_review(trail.week)
-    if following := next_suspect(workspace.read(), month, trail.user_id, trail.week):
+    offer_next_suspect(trail.user_id, trail.week)
+
+
+def offer_next_suspect(user_id: str, week: date) -> None:
+    snapshot, month = current_workspace().read(), _month_under_review(week)
+    if not (following := next_suspect(snapshot, month, user_id, week)):
+        return
+    if group_id := group_of(snapshot, *following):
+        group_link(group_id, label="Next suspect", month=month)
+    else:
         trail_link(*following, label="Next suspect", month=month)
 
 

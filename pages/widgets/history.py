@@ -50,7 +50,7 @@ def show_history(decisions: pd.DataFrame, limit: int = 5) -> None:
 
 
 def _is_share(entry: _Entry) -> bool:
-    return bool(entry["own_clicks"] < entry["clicks"])
+    return bool(entry["own_clicks"] < entry["clicks"] or entry["weeks"] < entry["all_weeks"])
 
 
 def _described(entry: _Entry) -> str:
@@ -63,7 +63,7 @@ def _described(entry: _Entry) -> str:
         badges += f" :orange-badge[Overruled by {plain(entry['overruled_by'])}{how_far}]"
     what = f"{counted(size, unit)} in {entry['months']}"
     if _is_share(entry):
-        what += f", as part of a decision on {entry['clicks']:,}"
+        what += f", as part of a decision on {entry['clicks'] or entry['all_weeks']:,}"
         what += f" ({entry['subject']})" * bool(entry["subject"])
     elif entry["subject"]:
         what = f"{entry['subject']}, {what}"

@@ -1,14 +1,16 @@
-"""What all maps share: their look, their credit, and the offer of street tiles."""
+"""What all maps share: their look and the offer of street tiles."""
 
 from typing import Any
 
 import pydeck as pdk
 import streamlit as st
 
+from botsieve.errors import BotsieveError
 from botsieve.settings import change_settings
 from botsieve.users.settings import MapSettings
-from botsieve.views.maps.basemap import CREDIT, TILE_CREDIT, Look
+from botsieve.views.maps.basemap import Look
 from pages.widgets.session import current_workspace, may
+from pages.widgets.text import plain
 
 # Only the browser knows whether it can draw a map, so the message waits there, hidden.
 _WITHOUT_WEBGL = """
@@ -32,23 +34,36 @@ def show_map(deck: pdk.Deck, **options: Any) -> Any:
 
 
 def map_look() -> Look:
-    tiles = current_workspace().read().settings(MapSettings).street_tiles
-    return Look(dark=st.context.theme.type == "dark", street_tiles=tiles)
-
-
-def credit(look: Look) -> str:
-    return TILE_CREDIT if look.street_tiles else CREDIT
+    settings = current_workspace().read().settings(MapSettings)
+    return Look(dark=st.context.theme.type == "dark", **settings.model_dump())
 
 
 def offer_street_tiles(look: Look) -> None:
-    state = "on" if look.street_tiles else "off"
+    state = "your own" if look.tile_server else "on" if look.street_tiles else "off"
+    fields, locked = MapSettings.model_fields, not may("change settings")
     with st.popover(f"Street tiles: {state}", icon=":material/layers:", type="tertiary"):
-        st.markdown(MapSettings.model_fields["street_tiles"].description, width=360)
-        st.caption("The setting holds for everyone in this workspace.")
-        if st.button(
-            "Turn street tiles off" if look.street_tiles else "Turn street tiles on",
-            disabled=not may("change settings"),
-        ):
-            changes = {"street_tiles": not look.street_tiles}
-            change_settings(current_workspace(), MapSettings.section, changes)
-            st.rerun()
+        with st.form("own tiles", border=False, width=360):
+            address = st.text_input(
+                str(fields["tile_server"].title),
+                look.tile_server,
+                placeholder="https://tiles.example.com/{z}/{x}/{y}.png",
+                help=plain(str(fields["tile_server"].description)),
+                disabled=locked,
+            )
+            if st.form_submit_button("Save the address", disabled=locked):
+                _change({"tile_server": address})
+        if not look.tile_server:
+            st.markdown(fields["street_tiles"].description, width=360)
+            label = "Turn street tiles off" if look.street_tiles else "Turn street tiles on"
+            if st.button(label, disabled=locked):
+                _change({"street_tiles": not look.street_tiles})
+        st.caption("The settings hold for everyone in this workspace.")
+
+
+def _change(changes: dict[str, Any]) -> None:
+    try:
+        change_settings(current_workspace(), MapSettings.section, changes)
+    except BotsieveError as error:
+        st.error(plain(str(error)), width=360)
+    else:
+        st.rerun()

@@ -1,18 +1,19 @@
 """A trail at a glance, for click cases and for comparison."""
 
+from collections.abc import Sequence
 from datetime import date, datetime
 
 import streamlit as st
 
 from botsieve.users.finding import Match, find_trail
 from botsieve.users.thinning import thinned
-from botsieve.users.trail import Trail, load_trail
+from botsieve.users.trail import Trail, load_group_trail, load_trail
 from botsieve.views.maps.gazetteer import country_name
 from botsieve.views.maps.trail_map import fit_trail, trail_map
 from botsieve.views.rhythm import timeline
 from botsieve.wording import counted
 from pages.menu import script_of
-from pages.widgets.maps import credit, map_look, show_map
+from pages.widgets.maps import map_look, show_map
 from pages.widgets.session import current_workspace
 from pages.widgets.text import link_to, plain
 
@@ -36,16 +37,25 @@ def small_trail(
     if match.users_at_address > 1:
         st.caption(f":small[One of {match.users_at_address:,} users at this address.]")
     if trail.has_map:
-        st.caption(f":small[{credit(map_look())}]")
+        st.caption(f":small[{plain(map_look().credit)}]")
 
 
-def cached_trail(user_id: str, week: date) -> Trail:
-    return _load(current_workspace().read().revision, user_id, week)
+def cached_trail(user_id: str, week: date, also: Sequence[date] = ()) -> Trail:
+    return _load(current_workspace().read().revision, user_id, week, sorted(also))
+
+
+def cached_group_trail(group_id: str, week: date, user_ids: list[str]) -> Trail:
+    return _load_group(current_workspace().read().revision, group_id, week, user_ids)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
-def _load(revision: str, user_id: str, week: date) -> Trail:
-    return load_trail(current_workspace().read(), user_id, week)
+def _load(revision: str, user_id: str, week: date, also: list[date]) -> Trail:
+    return load_trail(current_workspace().read(), user_id, week, also)
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _load_group(revision: str, group_id: str, week: date, user_ids: list[str]) -> Trail:
+    return load_group_trail(current_workspace().read(), group_id, week, user_ids)
 
 
 def trail_sketch(trail: Trail, key: str, height: int = 260) -> None:
@@ -73,6 +83,16 @@ def trail_link(user_id: str, week: date, label: str = "Open the trail", **more: 
 
 def open_trail(user_id: str, week: date) -> None:
     st.switch_page(script_of("trail"), query_params={"user": user_id, "week": week.isoformat()})
+
+
+def group_link(group_id: str, label: str = "Open the group", **more: str) -> None:
+    link_to(
+        "trail", label=label, icon=":material/groups:", query_params={"group": group_id, **more}
+    )
+
+
+def open_group(group_id: str) -> None:
+    st.switch_page(script_of("trail"), query_params={"group": group_id})
 
 
 def week_name(monday: date) -> str:

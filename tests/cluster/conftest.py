@@ -10,6 +10,8 @@ from botsieve.users import batches
 from botsieve.users.measures import visits
 from botsieve.workspace import Workspace
 from cluster.processes import Processes
+from users.disguised import split
+from users.trails import lattice
 
 SAMPLE = Path(__file__).parents[2] / "sample_data"
 
@@ -37,12 +39,19 @@ def small_batches():
 
 @pytest.fixture(scope="package")
 def logs(tmp_path_factory):
-    """A simulated week across a month's end: clicks in files by time, and requests shuffled."""
+    """A simulated week across a month's end: clicks in files by time, and requests shuffled.
+
+    Twenty of its users are one group.
+    """
     folder = tmp_path_factory.mktemp("logs")
     for table, clock in {"clicks": "tidpunkt", "requests": "time"}.items():
         rows = pd.concat(pd.read_parquet(SAMPLE / f"{table}-2025-{m}.parquet") for m in (10, 11))
         rows = rows[rows[clock].between("2025-10-27", "2025-11-03", inclusive="left")]
         if table == "requests":
+            crawl = split(lattice(10), hour=-100)[["user_id", "time", "lat", "lon"]]
+            crawl["time"] = crawl["time"].dt.tz_localize("UTC").astype(rows["time"].dtype)
+            crawl["url"] = [f"/nearby?lat={y}&lon={x}" for y, x in crawl[["lat", "lon"]].to_numpy()]
+            rows = pd.concat([rows, crawl.drop(columns=["lat", "lon"]).assign(simulated=True)])
             rows = rows.drop_duplicates().sample(frac=1, random_state=0)
         else:  # with referrers, one machine also judges visits and gathers fleets
             rows = rows.drop(columns="referrer")

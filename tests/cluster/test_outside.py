@@ -97,8 +97,9 @@ def test_flagged_users_come_back_with_their_trails_and_a_few_to_compare_with(ext
 
     queue = user_queue(snapshot, NOVEMBER)
     assert_frame_equal(queue, user_queue(alone.read(), NOVEMBER))
-    suspect = queue["user_id"][0]
-    assert len(load_trail(snapshot, suspect, MONDAY).requests) == queue["requests"][0]
+    assert "Group, 20 ids" in list(queue["flagged_as"])
+    suspect, made = queue[queue["group_id"].isna()].iloc[0][["user_id", "requests"]]
+    assert len(load_trail(snapshot, suspect, MONDAY).requests) == made
     assert explain_user(extracted, suspect, MONDAY).reasons
     assert ordinary_user(snapshot, suspect, MONDAY)
 

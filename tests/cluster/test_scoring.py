@@ -16,6 +16,8 @@ def assert_same_results(workspace, alone, subject):
         ours, theirs = (w.read().frame(f"FROM {table} ORDER BY ALL") for w in (workspace, alone))
         assert len(theirs) > 3
         assert_frame_equal(ours, theirs, check_exact=True)
+    if subject == "users":
+        assert workspace.read().value("SELECT count(group_id) FROM user_scores") == 20
     assert not list(workspace.path.glob("scratch-*"))
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from botsieve.exports.export import export
 from botsieve.upkeep.backup import restore
-from upkeep.released import FOLDER
+from upkeep.released import FOLDER, as_wide_as
 
 
 @pytest.mark.slow
@@ -26,8 +26,8 @@ def test_the_stored_workspace_gives_every_export_as_the_release_did(workspace, t
         if what == "click-features":  # new features may join, and processors round differently
             old, new = (pd.read_csv(io.BytesIO(content)) for content in (then, now))
             pd.testing.assert_frame_equal(new[old.columns], old)
-        elif what == "spam-ids":  # `credited` has joined at the end of each line
-            assert [line.rpartition(b",")[0] for line in now.splitlines()] == then.splitlines()
+        elif what in ("spam-ids", "crawlers", "user-scores"):  # columns have joined at the end
+            assert as_wide_as(then, now) == then, file
         elif what == "evidence":  # it now tells of the billed clicks, and explains each adjustment
             kept = then.split(b"<h2>")[1 : 3 if b"<h2>Adjustment" in now else None]
             assert [part for part in kept if part.strip() not in now] == [], file

@@ -1,3 +1,4 @@
+from datetime import date
 from urllib.parse import parse_qsl
 
 import pytest
@@ -90,3 +91,13 @@ def test_results_by_user_go_to_the_round_on_screen(open_page, scored):
     press(page, "Import results")
     assert scored.read().rows("SELECT round_id FROM challenge_outcomes WHERE failed") == [(1,)]
     assert "Round 1, week of 2025-11-03" in text_of(page) and "1 with a result" in text_of(page)
+
+
+@pytest.mark.slow
+def test_other_weeks_join_the_map_and_a_member_leads_to_its_group(open_page, disguised):
+    page = open_page(disguised, "trail", user="anna")
+    assert "144 of the week's 294 requests look like a crawl" in page.warning[0].value
+    page.multiselect[0].select(date(2025, 10, 27)).run()
+    assert "1 to 334 of 334" in [caption.value for caption in page.caption]
+    assert "one of a group" in open_page(disguised, "trail", user="bot-02").info[0].value
+    assert "There is no group" in text_of(open_page(disguised, "trail", group="gone"))

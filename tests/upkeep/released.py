@@ -34,6 +34,15 @@ def exports_of(workspace, folder):
     return {what: (folder / f"{what}.csv").read_bytes() for what in EXPORTS}
 
 
+def as_wide_as(released, export):
+    """A CSV export without the columns that have joined at the end of its lines since a release."""
+    lines = export.splitlines(keepends=True)
+    added = lines[0].count(b",") - released.splitlines()[0].count(b",")
+    return b"".join(
+        line.rstrip().rsplit(b",", added)[0] + line[len(line.rstrip()) :] for line in lines
+    )
+
+
 def make(folder):
     """A backup, with the exports as they were added to it under `exports/`."""
     workspace = Workspace(folder / "workspace", actor="analyst-1")

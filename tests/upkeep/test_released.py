@@ -13,7 +13,7 @@ from botsieve.upkeep.inventory import tables
 from botsieve.workspace import Workspace
 from botsieve.workspace.privacy import ErasedPeople
 from botsieve.workspace.storage.migrations import present_format
-from upkeep.released import EXPORTS, FOLDER, exports_of
+from upkeep.released import FOLDER, as_wide_as, exports_of
 from upkeep.shop import BOT_IP, NOVEMBER, OCTOBER, shopper
 
 
@@ -30,7 +30,9 @@ def test_a_workspace_of_each_released_format_opens_whole(number, workspace, tmp_
     assert layout(old) == layout(workspace), "a changed layout needs a step in migrations.py"
 
     with zipfile.ZipFile(archive) as stored:
-        assert exports_of(old, tmp_path) == {w: stored.read(f"exports/{w}.csv") for w in EXPORTS}
+        for what, now in exports_of(old, tmp_path).items():
+            then = stored.read(f"exports/{what}.csv")
+            assert as_wide_as(then, now) == then, what
     status, snapshot = status_of(old), old.read()
     assert (status.clicks, status.requests, status.decisions) == (696, 206, 5)
     assert [(m.month, m.closed) for m in status.months] == [(OCTOBER, False), (NOVEMBER, True)]

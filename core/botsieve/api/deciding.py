@@ -15,11 +15,19 @@ from botsieve.models.explanation import Explanation, Reason
 from botsieve.models.users.explaining import explain_user
 from botsieve.review.case_records import CaseRecord
 from botsieve.review.cases import cases
-from botsieve.review.decisions import Outcome, Verdict, decide_clicks, decide_user, undo
+from botsieve.review.decisions import (
+    Outcome,
+    Verdict,
+    decide_clicks,
+    decide_group,
+    decide_user,
+    undo,
+)
 from botsieve.review.evidence import facts_of_clicks
 from botsieve.review.history import all_decisions
 from botsieve.review.queue import queued_clicks
 from botsieve.review.search import clicks_by_id, described, require_weeks
+from botsieve.review.user_groups import group_ties, load_group, month_groups
 from botsieve.review.user_queue import queued_weeks
 from botsieve.review.whole_cases import decide_case
 
@@ -47,6 +55,21 @@ class QueuedWeek(BaseModel):
     pattern: str | None
     top_reason: str | None
     status: str
+    own_score: float | None = Field(description="Of the week by itself.")
+    group_id: str | None = Field(description="The group whose score and reason these are.")
+    stretch_start: Instant | None = Field(description="Of a crawl inside the week.")
+    stretch_end: Instant | None
+
+
+class QueuedGroup(BaseModel):
+    group_id: str
+    period_start: date = Field(validation_alias="week")
+    score: float
+    pattern: str | None
+    top_reason: str | None
+    requests: int
+    user_ids: list[str]
+    open: int = Field(description="How many of the ids wait for review.")
 
 
 class Explained(BaseModel):
@@ -60,6 +83,10 @@ class Explained(BaseModel):
 
 class ExplainedClick(Explained):
     facts: str | None = Field(description="What the log shows of the click's visitor, in a line.")
+
+
+class ExplainedGroup(Explained):
+    ties: list[str] = Field(description="Why the ids are taken for one crawler.")
 
 
 class Decision(BaseModel):
@@ -107,6 +134,11 @@ class UserRuling(_Ruling):
     period_starts: list[date] = Field(description="The Monday of each week.")
 
 
+class GroupRuling(_Ruling):
+    group_id: str
+    user_ids: list[str] = Field(min_length=1, description="The members to decide.")
+
+
 @routes.get("/cases", response_model=Page[CaseRecord])
 def list_cases(workspace: Caller, window: Window, month: str) -> Page[Any]:
     """The month's cases, decided or not, the costliest first."""
@@ -125,6 +157,12 @@ def list_flagged_weeks(workspace: Caller, window: Window, month: str) -> Page[An
     return window.of(queued_weeks(workspace.read(), month))
 
 
+@routes.get("/queue/groups", response_model=Page[QueuedGroup])
+def list_groups(workspace: Caller, window: Window, month: str) -> Page[Any]:
+    """The groups of ids that together make one crawl, in the weeks that touch the month."""
+    return window.of(month_groups(workspace.read(), month))
+
+
 @routes.get("/explanations/click")
 def explain_a_click(workspace: Caller, click_id: str) -> ExplainedClick:
     """Why a stored click scored as it did."""
@@ -139,6 +177,17 @@ def explain_a_click(workspace: Caller, click_id: str) -> ExplainedClick:
 def explain_a_week(workspace: Caller, user_id: str, period_start: date) -> Explanation:
     """Why a user's week, named by its Monday, scored as it did."""
     return explain_user(workspace, user_id, period_start)
+
+
+@routes.get("/explanations/group")
+def explain_a_group(workspace: Caller, group_id: str) -> ExplainedGroup:
+    """Why a group's ids are one suspect, and why their joined trail scored as it did."""
+    group = load_group(workspace.read(), group_id)
+    why = explain_user(workspace, group.user_ids[0], group.week)
+    ties = group_ties(workspace.read(), group.week, group.user_ids)
+    return ExplainedGroup(
+        model_id=why.model_id, score=why.score, base=why.base, reasons=[*why.reasons], ties=ties
+    )
 
 
 @routes.get("/decisions", response_model=Page[Decision])
@@ -167,6 +216,14 @@ def decide_on_weeks(workspace: Caller, ruling: UserRuling) -> Outcome:
     workspace.require("decide")
     require_weeks(workspace, ruling.user_id, ruling.period_starts)
     return decide_user(workspace, **ruling.model_dump())
+
+
+@routes.post("/decisions/groups")
+def decide_on_a_group(workspace: Caller, ruling: GroupRuling) -> Outcome:
+    """Confirm or clear these members of a group as one decision. The others stay as they are."""
+    workspace.require("decide")
+    group = load_group(workspace.read(), ruling.group_id)
+    return decide_group(workspace, group, **ruling.model_dump(exclude={"group_id"}))
 
 
 @routes.post("/decisions/{decision_id}/undo")

@@ -100,7 +100,8 @@ class Books:
             self.frozen("closed_weeks")
             or f"""
             SELECT user_id, period_start, scores.score, flagged, pattern, top_reason, model_id,
-                requests, ip, country, decision_id
+                requests, ip, country, decision_id, own_score, scores.group_id,
+                stretch[1] AS stretch_start, stretch[-1] AS stretch_end
             FROM (FROM user_scores WHERE {touching}) AS scores
             FULL JOIN (FROM user_verdicts WHERE {touching}) USING (user_id, period_start)
             """

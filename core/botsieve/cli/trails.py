@@ -1,13 +1,16 @@
 """Trails on the command line."""
 
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from botsieve.cli.context import open_workspace
 from botsieve.errors import BotsieveError
+
+if TYPE_CHECKING:
+    from botsieve.workspace import Snapshot
 
 commands = typer.Typer()
 
@@ -15,10 +18,14 @@ commands = typer.Typer()
 @commands.command()
 def trail(
     context: typer.Context,
-    user: Annotated[
-        str, typer.Option(metavar="ID", help="The user id, or the address if the log has none.")
-    ],
     output: Annotated[Path, typer.Option(metavar="FILE", help="The GeoJSON file to write.")],
+    user: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="The user id, or the address if the log has none."),
+    ] = None,
+    group: Annotated[
+        str | None, typer.Option(metavar="ID", help="A group, in place of a user.")
+    ] = None,
     week: Annotated[
         datetime | None,
         typer.Option(
@@ -28,23 +35,35 @@ def trail(
         ),
     ] = None,
 ) -> None:
-    """Write a user's week as GeoJSON: the path, stops, impossible jumps and every request."""
-    from botsieve.users.finding import user_weeks
+    """Write a user's or a group's week as GeoJSON: the path, stops, jumps and every request."""
+    from botsieve.review.user_groups import load_group
     from botsieve.users.geojson import trail_geojson
-    from botsieve.users.trail import load_trail
+    from botsieve.users.trail import load_group_trail, load_trail
+
+    if (user is None) == (group is None):
+        raise BotsieveError("Name either a user (--user) or a group (--group).")
+    snapshot = open_workspace(context).read()
+    if user is not None:
+        found = load_trail(snapshot, user, _monday(snapshot, user, week))
+    else:
+        whole = load_group(snapshot, str(group))
+        found = load_group_trail(snapshot, whole.group_id, whole.week, whole.user_ids)
+    output.write_text(trail_geojson(found, simulated=snapshot.simulated), encoding="utf-8")
+    kind = "simulated requests" if snapshot.simulated else "requests"
+    typer.echo(f"Wrote {len(found.requests):,} {kind} from the week of {found.week} to {output}.")
+
+
+def _monday(snapshot: "Snapshot", user: str, day: datetime | None) -> date:
+    from botsieve.users.finding import user_weeks
     from botsieve.users.weeks import monday_of
 
-    snapshot = open_workspace(context).read()
     weeks = user_weeks(snapshot, user).index
     if weeks.empty:
         raise BotsieveError(f"There are no requests from the user {user!r}. Check the id.")
-    monday = monday_of(week.date()) if week else weeks[0]
+    monday: date = monday_of(day.date()) if day else weeks[0]
     if monday not in weeks:
         raise BotsieveError(
             f"{user!r} made no requests in the week of {monday}. "
             f"Their newest weeks begin on {', '.join(map(str, weeks[:5]))}."
         )
-    found = load_trail(snapshot, user, monday)
-    output.write_text(trail_geojson(found, simulated=snapshot.simulated), encoding="utf-8")
-    kind = "simulated requests" if snapshot.simulated else "requests"
-    typer.echo(f"Wrote {len(found.requests):,} {kind} from the week of {monday} to {output}.")
+    return monday

@@ -25,7 +25,7 @@ def extract_users(
     decided = snapshot.rows("SELECT user_id FROM decided_users WHERE period_start = $w", w=monday)
     denied = [e.value for e in deny_list(snapshot).entries if e.scope in ("user", "address")]
     named = [*(user_id for (user_id,) in decided), *denied]
-    with dealt(cluster, log, monday, snapshot.site.time_zone) as hands:
+    with dealt(cluster, log, monday, snapshot.site.time_zone, card) as hands:
         ordinary = math.ceil(ORDINARY_USERS / len(hands))
         kept = list(cluster.run(_keep, [(hand, card, named, ordinary) for hand in hands]))
     requests = pa.concat_tables(requests for requests, *_ in kept)

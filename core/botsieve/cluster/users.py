@@ -7,10 +7,11 @@ one machine would score in turn, so even the wording of the reasons comes out th
 import math
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import chain
 from pathlib import Path
 
 import duckdb
@@ -19,11 +20,13 @@ import pyarrow as pa
 
 from botsieve.behaviour.users import signals_of_users
 from botsieve.cluster.logs import Borrowed, Log
-from botsieve.cluster.workers import Cluster
+from botsieve.cluster.workers import Cluster, Result
 from botsieve.models.cards import Model, ModelCard
 from botsieve.models.registry import model_of
+from botsieve.models.users.judging import Groups
 from botsieve.models.users.scoring import score_week
 from botsieve.users import batches
+from botsieve.users.linking import pieces
 from botsieve.users.measures import visits
 from botsieve.users.measures.visits import Norms
 from botsieve.users.weeks import week_period
@@ -47,6 +50,7 @@ class Hand:
     norms: Norms
     batches: int
     """In the whole week."""
+    groups: Groups | None = None
 
     def open(self) -> Snapshot:
         return Borrowed(self.root, "requests", self.files)
@@ -54,20 +58,29 @@ class Hand:
     def scores(self, card: ModelCard) -> list[pa.Table]:
         model = model_of(self.root, card)
         with self.open().cursor() as cursor:
-            return list(score_week(cursor, model, self.monday, self.zone, self.norms, self.batches))
+            rest = self.norms, self.batches, self.groups
+            return list(score_week(cursor, model, self.monday, self.zone, *rest))
+
+    def read(self, step: Callable[..., Result], *arguments: object) -> Result:
+        """`step(cursor, week, *arguments)` on the hand's requests."""
+        with self.open().cursor() as cursor:
+            return step(cursor, week_period(self.monday, self.zone), *arguments)
 
 
 def score_week_on(
     cluster: Cluster, snapshot: Snapshot, model: Model, monday: date
 ) -> Iterator[pa.Table]:
     """`score_stored_week`, on the workers."""
-    with dealt(cluster, Log.stored(snapshot, "requests"), monday, snapshot.site.time_zone) as hands:
+    log = Log.stored(snapshot, "requests")
+    with dealt(cluster, log, monday, snapshot.site.time_zone, model.card) as hands:
         for scores in cluster.run(Hand.scores, [(hand, model.card) for hand in hands]):
             yield from scores
 
 
 @contextmanager
-def dealt(cluster: Cluster, log: Log, monday: date, zone: str) -> Iterator[list[Hand]]:
+def dealt(
+    cluster: Cluster, log: Log, monday: date, zone: str, card: ModelCard
+) -> Iterator[list[Hand]]:
     """The hands of a week with requests. Their files are deleted afterwards."""
     week = week_period(monday, zone)
     log = log.during(week)
@@ -91,7 +104,35 @@ def dealt(cluster: Cluster, log: Log, monday: date, zone: str) -> Iterator[list[
         if norms.signals is not None:  # crowds show only in the whole week
             [signals] = cluster.run(_signals, [(log, week)])
             norms = replace(norms, signals=signals)
-        yield [Hand(log.root, files[hand], monday, zone, norms, in_all) for hand in sorted(files)]
+        held = [Hand(log.root, files[hand], monday, zone, norms, in_all) for hand in sorted(files)]
+        groups = _groups(cluster, held, week, card, folder)
+        yield [replace(hand, groups=groups) for hand in held]
+
+
+def _groups(
+    cluster: Cluster, hands: list[Hand], week: Period, card: ModelCard, folder: Path
+) -> Groups:
+    """`Groups.of_week`: the light users are dealt out once more, by when and where they start."""
+    plan = pieces.packed(cluster.run(Hand.read, [(hand, pieces.starts) for hand in hands]))
+    written = cluster.run(_write_pieces, [(hand, plan, folder) for hand in hands if len(plan)])
+    searches = [(files,) for files in pieces.by_piece(chain.from_iterable(written))]
+    members = pieces.named_groups(cluster.run(_members, searches), week)
+    tasks = [(hand, batches.joined_batch, members) for hand in hands if len(members)]
+    joined = pa.concat_tables(cluster.run(Hand.read, tasks)) if tasks else None
+    [groups] = cluster.run(_flagged, [(members, joined, hands[0], card)])
+    return groups
+
+
+def _write_pieces(hand: Hand, plan: pd.DataFrame, folder: Path) -> list[Path]:
+    return hand.read(pieces.write_pieces, plan, folder / uuid.uuid4().hex)
+
+
+def _members(files: list[str]) -> pd.DataFrame:
+    return pieces.members_in(pieces.read_piece(files))
+
+
+def _flagged(members: pd.DataFrame, joined: pa.Table | None, hand: Hand, card: ModelCard) -> Groups:
+    return Groups.flagged(members, joined, model_of(hand.root, card), hand.norms)
 
 
 def _count(log: Log, week: Period) -> int:

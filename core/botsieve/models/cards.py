@@ -103,8 +103,11 @@ class Model:
 
     def score(self, features: pd.DataFrame) -> Floats:
         """From 0 to 1. The frame may hold more columns than the model reads."""
+        return probability(self.log_odds(features))
+
+    def log_odds(self, features: pd.DataFrame) -> Floats:
         raw = self.predictor.log_odds(self._values(features))
-        return probability(self.card.slope * raw + self.card.intercept)
+        return self.card.slope * raw + self.card.intercept
 
     def shap_values(self, features: pd.DataFrame) -> tuple[pd.DataFrame, Floats]:
         """What each feature adds to each row's log-odds, and the base that they start from."""

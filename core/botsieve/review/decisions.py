@@ -1,6 +1,6 @@
 """Decisions: appended with who, when, why and the evidence, and bound to the ids that were seen."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -22,6 +22,7 @@ from botsieve.review.history import history, last_decision_id, verdicts_on_click
 from botsieve.review.overruling import DONE, Overrule, Overruled, check_overruling
 from botsieve.review.overruling import AlreadyDecided as AlreadyDecided
 from botsieve.review.search import described
+from botsieve.review.user_groups import Group, group_ties
 from botsieve.wording import counted
 from botsieve.workspace import Part, Snapshot, Transaction, Workspace
 from botsieve.workspace.period import local_time
@@ -32,6 +33,10 @@ Method = Literal["analyst", "standing", "automatic"]
 KINDS: tuple[str, ...] = get_args(SpamKind)
 
 _KEPT = ["click_id", "time", "score", "ip", "user_id", "store_id", "case_id", "causes", "evidence"]
+_FLAGGED_AS = {
+    "group_id": "The score and its reasons are those of a group that this id is one of.",
+    "stretch_start": "A stretch of the week is a crawl. The account may be shared or taken over.",
+}
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class Outcome:
     decision_id: int | None
     """None where there was nothing new to record."""
     verdict: Verdict
-    unit: Literal["click", "week"]
+    unit: Literal["click", "week", "id"]
     decided: int
     unchanged: int
     """How many had this verdict already."""
@@ -161,51 +166,123 @@ def decide_user(
     if not mondays or any(day.weekday() for day in mondays):
         raise BotsieveError("Name at least one week, and each by its Monday.")
     user_id = workspace.read().as_stored(user_id)
-    weeks = workspace.read().frame(
-        """
-        WITH scored AS (FROM user_scores WHERE user_id = $user)
-        SELECT period_start, score, model_id, top_reason
-        FROM unnest($mondays::DATE[]) AS chosen(period_start) LEFT JOIN scored USING (period_start)
-        """,
-        user=user_id,
-        mondays=mondays,
-    )
+    weeks = _scored_weeks(workspace.read(), [user_id], mondays)
     if explanation is None:
         with suppress(BotsieveError):
             explanation = explanation_of_weeks(workspace, user_id, weeks)
-    subject = f"User {user_id}"
+    notes = [note for column, note in _FLAGGED_AS.items() if weeks[column].notna().any()]
+    ruling = _Ruling(verdict, reason, kind, f"User {user_id}", explanation, notes, seen, overrule)
+    return _decide_weeks(workspace, weeks, ruling, "week")
+
+
+def decide_group(
+    workspace: Workspace,
+    group: Group,
+    user_ids: Iterable[str],
+    verdict: Verdict,
+    reason: str,
+    *,
+    kind: str | None = None,
+    explanation: Explanation | None = None,
+    seen: int | None = None,
+    overrule: Overrule = True,
+) -> Outcome:
+    """Decide the week of these members, as one entry with one undo. The others stay as they are.
+
+    It binds to the ids and scores of `group` as it was loaded, whatever a scoring has done since.
+    """
+    _check(verdict, reason, kind)
+    snapshot = workspace.read()
+    chosen = sorted({snapshot.as_stored(user_id) for user_id in user_ids})
+    group.require_members(chosen)
+    if not chosen:
+        raise BotsieveError("Every id is left out, so there is nothing to decide.")
+    weeks = _scored_weeks(snapshot, chosen, [group.week])
+    if explanation is None:
+        with suppress(BotsieveError):
+            explanation = explanation_of_weeks(workspace, chosen[0], weeks.head(1))
+    shown = group.members.iloc[0][["group_id", "score", "top_reason"]]
+    subject = f"Group {group.group_id}, {len(chosen):,} of {counted(len(group.members), 'id')}"
+    notes = group_ties(snapshot, group.week, group.user_ids)
+    ruling = _Ruling(verdict, reason, kind, subject, explanation, notes, seen, overrule)
+    return _decide_weeks(workspace, weeks.assign(**shown), ruling, "id")
+
+
+@dataclass(frozen=True)
+class _Ruling:
+    verdict: Verdict
+    reason: str
+    kind: str | None
+    subject: str
+    explanation: Explanation | None
+    notes: Sequence[str]
+    """Kept as the facts of the evidence."""
+    seen: int | None
+    overrule: Overrule
+
+
+def _scored_weeks(snapshot: Snapshot, user_ids: list[str], mondays: list[date]) -> pd.DataFrame:
+    return snapshot.frame(
+        """
+        WITH scored AS (FROM user_scores WHERE user_id IN $users AND period_start IN $mondays)
+        SELECT user_id, period_start, score, score IS NULL AS unscored, model_id, top_reason,
+            group_id, stretch[1] AS stretch_start, stretch[-1] AS stretch_end
+        FROM unnest($users::VARCHAR[]) AS users(user_id)
+        CROSS JOIN unnest($mondays::DATE[]) AS chosen(period_start)
+        LEFT JOIN scored USING (user_id, period_start)
+        ORDER BY user_id, period_start
+        """,
+        users=user_ids,
+        mondays=mondays,
+    )
+
+
+def _decide_weeks(
+    workspace: Workspace, weeks: pd.DataFrame, ruling: _Ruling, unit: Literal["week", "id"]
+) -> Outcome:
+    verdict, key = ruling.verdict, ["user_id", "period_start"]
     with workspace.turn("decisions"):
         snapshot = workspace.read()
-        unscored = weeks.loc[weeks["score"].isna(), "period_start"]
-        _refuse_if_erased(snapshot, pd.DataFrame({"time": unscored, "value": user_id}))
-        earlier = verdicts_on_weeks(snapshot, user_id, mondays)
+        unscored = weeks.loc[weeks["unscored"], key].set_axis(["value", "time"], axis="columns")
+        _refuse_if_erased(snapshot, unscored)
+        mondays = list(weeks["period_start"].dt.date.unique())
+        earlier = verdicts_on_weeks(snapshot, list(weeks["user_id"].unique()), mondays)
         overruled = check_overruling(
-            snapshot, earlier, actor=workspace.actor, verdict=verdict, overrule=overrule, seen=seen
+            snapshot,
+            earlier,
+            actor=workspace.actor,
+            verdict=verdict,
+            overrule=ruling.overrule,
+            seen=ruling.seen,
         )
-        settled = _settled(earlier, verdict, "analyst")["period_start"]
-        new = weeks[~weeks["period_start"].isin(settled)]
+        settled = _settled(earlier, verdict, "analyst")
+        new = weeks[~weeks.set_index(key).index.isin(settled.set_index(key).index)]
         if new.empty:
-            return Outcome(None, verdict, "week", 0, len(weeks))
+            return Outcome(None, verdict, unit, 0, len(weeks))
+        facts = " ".join(ruling.notes) or None
         with workspace.write("decide") as change:
             number = _append(
                 change,
                 verdict=verdict,
-                kind=kind,
-                reason=reason,
-                subject=subject,
+                kind=ruling.kind,
+                reason=ruling.reason,
+                subject=ruling.subject,
                 model_id=_commonest(new["model_id"]),
-                evidence=kept_evidence(new["top_reason"], explanation),
+                evidence=kept_evidence(new["top_reason"], ruling.explanation, facts),
             )
             change.execute(
-                "INSERT INTO decided_users SELECT $n, $user, period_start, score FROM chosen",
+                """
+                INSERT INTO decided_users
+                SELECT $n, user_id, period_start, score, group_id, stretch_start, stretch_end
+                FROM chosen
+                """,
                 n=number,
-                user=user_id,
                 chosen=new,
             )
             months = tuple(sorted({f"{monday:%Y-%m}" for monday in new["period_start"]}))
             unchanged = len(weeks) - len(new)
-            outcome = Outcome(number, verdict, "week", len(new), unchanged, months, overruled)
-            change.summary = _summary(outcome, subject, reason, "analyst")
+            outcome = Outcome(number, verdict, unit, len(new), unchanged, months, overruled)
+            change.summary = _summary(outcome, ruling.subject, ruling.reason, "analyst")
     return outcome
 
 

@@ -36,11 +36,13 @@ def verdicts_on_clicks(snapshot: Snapshot, clicks: pd.DataFrame) -> pd.DataFrame
     )
 
 
-def verdicts_on_weeks(snapshot: Snapshot, user_id: str, mondays: list[date]) -> pd.DataFrame:
-    """The rows of `user_verdicts` for these weeks."""
+def verdicts_on_weeks(
+    snapshot: Snapshot, user_id: str | list[str], mondays: list[date]
+) -> pd.DataFrame:
+    """The rows of `user_verdicts` for these weeks of a user, or of several."""
     return snapshot.frame(
-        "FROM user_verdicts WHERE user_id = $user AND period_start IN $mondays",
-        user=user_id,
+        "FROM user_verdicts WHERE user_id IN $users AND period_start IN $mondays",
+        users=[user_id] if isinstance(user_id, str) else user_id,
         mondays=mondays,
     )
 
@@ -50,21 +52,23 @@ def history(
     *,
     ips: Iterable[str] = (),
     user_id: str | None = None,
+    user_ids: Iterable[str] = (),
     sources: Iterable[str] = (),
     month: str | None = None,
     decision_id: int | None = None,
 ) -> pd.DataFrame:
     """The decisions on any of these addresses, this user, these sources or this month, or one.
 
-    `sources` are the queue's `source_id`s. The newest decision comes first.
+    `sources` are the queue's `source_id`s, and `user_ids` ask for decisions on weeks alone. The
+    newest decision comes first.
 
     Has `decision_id`, `decided_at` (local time), `decided_by`, `verdict`, `method`, `kind`,
     `subject`, `reason`, `facts` and `reasons` (the evidence: a line and a list), `model_id`,
-    `undone_by`, and the whole decision's `clicks` and `weeks`.
+    `undone_by`, and the whole decision's `clicks` and `all_weeks`.
 
-    The rest is of its share, where addresses, a user or sources were asked for: `own_clicks`, their
-    `months`, how many clicks or weeks were `decided_later`, and how many of those were `overruled`,
-    with the names in `overruled_by`.
+    The rest is of its share, where addresses, a user or sources were asked for: `own_clicks` or
+    `weeks`, their `months`, how many of them were `decided_later`, and how many of those were
+    `overruled`, with the names in `overruled_by`.
     """
     snapshot = workspace.read()
     period = snapshot.period(month)
@@ -80,7 +84,12 @@ def history(
                 OR ip IN (SELECT unnest($ips::VARCHAR[]))
                 OR case_id IN (SELECT unnest($sources::VARCHAR[]))
         ),
-        own_weeks AS (FROM decided_users WHERE decision_id IN (FROM whole) OR user_id = $user),
+        own_weeks AS (
+            FROM decided_users
+            WHERE decision_id IN (FROM whole) OR user_id = $user
+                OR user_id IN (SELECT unnest($users::VARCHAR[]))
+        ),
+        sizes AS (SELECT decision_id, count(*) AS all_weeks FROM decided_users GROUP BY ALL),
         shares AS (
             SELECT decision_id, count(*) AS own_clicks, 0 AS weeks,
                 month_of(min(time)) AS first_month, month_of(max(time)) AS last_month
@@ -95,7 +104,7 @@ def history(
             FROM own_clicks AS own JOIN decided_clicks AS later USING (click_id, time)
             WHERE later.decision_id > own.decision_id
             UNION ALL
-            SELECT own.decision_id, period_start::VARCHAR, later.decision_id
+            SELECT own.decision_id, period_start || user_id, later.decision_id
             FROM own_weeks AS own JOIN decided_users AS later USING (user_id, period_start)
             WHERE later.decision_id > own.decision_id
         ),
@@ -118,15 +127,17 @@ def history(
                 nullif(last_month, first_month)
             ) AS months,
             clicks, coalesce(own_clicks, clicks) AS own_clicks, coalesce(weeks, 0) AS weeks,
+            coalesce(all_weeks, 0) AS all_weeks,
             undone_by, coalesce(decided_later, 0) AS decided_later,
             coalesce(overruled, 0) AS overruled, overruled_by
         FROM decisions LEFT JOIN shares USING (decision_id) LEFT JOIN since USING (decision_id)
-        LEFT JOIN undone USING (decision_id)
+        LEFT JOIN undone USING (decision_id) LEFT JOIN sizes USING (decision_id)
         WHERE shares.decision_id IS NOT NULL OR decision_id IN (FROM whole)
         ORDER BY decision_id DESC
         """,
         ips=list(ips),
         user=user_id,
+        users=list(user_ids),
         sources=list(sources),
         by_month=month is not None,
         id=decision_id,

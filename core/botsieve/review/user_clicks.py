@@ -15,8 +15,12 @@ from botsieve.workspace import Snapshot, Workspace
 
 
 def undecided_clicks(workspace: Workspace, user_id: str, weeks: Iterable[date]) -> pd.DataFrame:
-    """Their clicks in these weeks that are neither decided nor removed, as `find_clicks` gives."""
-    found = pd.concat(_clicks(workspace.read(), user_id, week) for week in weeks)
+    """Their clicks in these weeks that are neither decided nor removed, as `find_clicks` gives.
+
+    Where a week was confirmed for a stretch, the clicks outside that may be the account's owner's.
+    """
+    snapshot = workspace.read()
+    found = pd.concat(_during_the_crawl(snapshot, user_id, week) for week in weeks)
     clicks = described(workspace, found)
     return clicks[clicks["verdict"].isna() & (clicks["status"] != "removed")]
 
@@ -34,6 +38,21 @@ def click_searches(
         who = {"user": user_id} if by_id else {"ip": clicks["ip"].mode()[0]}
         searches.append((len(clicks), who | {"month": str(month)}))
     return searches
+
+
+def _during_the_crawl(snapshot: Snapshot, user_id: str, week: date) -> pd.DataFrame:
+    clicks = _clicks(snapshot, user_id, week)
+    for first, last in snapshot.rows(
+        """
+        SELECT stretch_start, stretch_end
+        FROM user_verdicts JOIN decided_users USING (decision_id, user_id, period_start)
+        WHERE user_id = $user AND period_start = $week AND stretch_start IS NOT NULL
+        """,
+        user=user_id,
+        week=week,
+    ):
+        clicks = clicks[clicks["time"].between(first, last)]
+    return clicks
 
 
 def _clicks(snapshot: Snapshot, user_id: str, week: date) -> pd.DataFrame:

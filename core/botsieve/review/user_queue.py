@@ -8,6 +8,7 @@ import pandas as pd
 from botsieve.ingest.fields.addresses import canonical_address
 from botsieve.review.lists import allow_list, deny_list
 from botsieve.users.weeks import weeks_touching
+from botsieve.wording import counted
 from botsieve.workspace import Snapshot
 from botsieve.workspace.period import QUARTER_HOUR, midnight
 
@@ -19,14 +20,18 @@ STATUSES = ("open", "confirmed", "cleared", "allowed")
 def queued_weeks(snapshot: Snapshot, month: str) -> pd.DataFrame:
     """The flagged, denied and decided user weeks that touch the month, the highest score first.
 
-    Has `user_id`, `week`, `status`, `score`, `pattern`, `top_reason`, `requests`, `ip` and
-    `country`. Other users are never read into memory. The frame is shared: do not change it.
+    Has `user_id`, `week`, `status`, `score`, `pattern`, `top_reason`, `requests`, `ip`,
+    `country`, `own_score`, and the `group_id` or the `stretch_start` and `stretch_end` (UTC) that
+    the week is flagged for. Other users are never read into memory. The frame is shared: do not
+    change it.
     """
     deny = deny_list(snapshot)
     weeks = snapshot.frame(
         f"""
         WITH scored AS (
-            SELECT user_id, period_start, score, flagged, pattern, top_reason, requests, ip, country
+            SELECT user_id, period_start, score, flagged, pattern, top_reason, requests, ip,
+                country, own_score, group_id, stretch[1] AS stretch_start,
+                stretch[-1] AS stretch_end
             FROM user_scores WHERE {weeks_touching(month)}
         ),
         decided AS (
@@ -38,10 +43,11 @@ def queued_weeks(snapshot: Snapshot, month: str) -> pd.DataFrame:
         WHERE flagged OR verdict IS NOT NULL
             OR user_id IN (SELECT unnest($denied::VARCHAR[]))
             OR ip IN (SELECT unnest($denied::VARCHAR[]))
-        ORDER BY score DESC, requests DESC, user_id, period_start
+        ORDER BY score DESC, group_id, requests DESC, user_id, period_start
         """,
         denied=[entry.value for entry in deny.entries if entry.scope in ("user", "address")],
     )
+    weeks["group_id"] = weeks["group_id"].astype("str")
     weeks["week"] = weeks.pop("period_start").dt.date
     sources = _as_sources(snapshot, weeks)
     denied = deny.match(sources) > 0
@@ -59,11 +65,28 @@ def queued_weeks(snapshot: Snapshot, month: str) -> pd.DataFrame:
 
 
 def user_queue(snapshot: Snapshot, month: str, status: str = "open") -> pd.DataFrame:
-    """One row for each user with weeks of this status: the highest scored, and how many `weeks`."""
+    """One row for each user with weeks of this status: the highest scored, and how many `weeks`.
+
+    A group is one suspect. Its row is that of its first member, with the `requests` of all its
+    ids that have the status. `suspect` names either, and `flagged_as` says which it is.
+    """
     weeks = queued_weeks(snapshot, month)
     weeks = weeks[weeks["status"] == status]
-    counted = weeks.assign(weeks=weeks.groupby("user_id")["week"].transform("size"))
-    return counted.drop_duplicates("user_id").reset_index(drop=True)
+    same, grouped = weeks.groupby(_suspects(weeks)), weeks["group_id"].notna()
+    rows = same["week"].transform("size")
+    parts = pd.Series("Stretch", weeks.index).where(weeks["stretch_start"].notna(), "Week")
+    queue = weeks.assign(
+        weeks=rows.mask(grouped, 1),
+        requests=weeks["requests"].mask(grouped, same["requests"].transform("sum")),
+        suspect=weeks["user_id"].mask(grouped, "Group " + weeks["group_id"]),
+        flagged_as=parts.mask(grouped, rows.map(lambda ids: f"Group, {counted(ids, 'id')}")),
+    )
+    return queue[~_suspects(weeks).duplicated()].reset_index(drop=True)
+
+
+def _suspects(weeks: pd.DataFrame) -> "pd.Series[str]":
+    """A key that a group's weeks share, and else a user's. No user id can pass for a group's."""
+    return ("group " + weeks["group_id"]).fillna("user " + weeks["user_id"].astype("str"))
 
 
 def suspect_weeks(snapshot: Snapshot, month: str) -> pd.DataFrame:
@@ -75,14 +98,16 @@ def suspect_weeks(snapshot: Snapshot, month: str) -> pd.DataFrame:
 def next_suspect(
     snapshot: Snapshot, month: str, user_id: str, week: date
 ) -> tuple[str, date] | None:
-    """The open user after this week in the queue, or else the first.
+    """The open user after this week in the queue, or else the first. A group counts as one.
 
     A week keeps its place once it is decided.
     """
     weeks = queued_weeks(snapshot, month)
-    theirs = weeks["user_id"] == user_id
-    here = next(iter(weeks.index[theirs & (weeks["week"] == week)]), -1)
-    waiting = weeks[(weeks["status"] == "open") & ~theirs].drop_duplicates("user_id")
+    suspects, theirs = _suspects(weeks), weeks["user_id"] == user_id
+    shown = theirs & (weeks["week"] == week)
+    here = next(iter(weeks.index[shown]), -1)
+    waiting = weeks[(weeks["status"] == "open") & ~theirs & ~suspects.isin(suspects[shown])]
+    waiting = waiting[~suspects[waiting.index].duplicated()]
     others = pd.concat([waiting[waiting.index > here], waiting[waiting.index < here]])
     return next(zip(others["user_id"], others["week"], strict=True), None)
 
@@ -96,7 +121,7 @@ def search_users(snapshot: Snapshot, text: str, limit: int = 200) -> pd.DataFram
     """The users of any month whose id holds the text, or who used it as their address.
 
     An exact id comes first. Each has the highest scored week, or else the newest, with the
-    columns of `user_queue` but for `status` and `weeks`.
+    columns that describe a week in `user_queue`.
     """
     found = snapshot.frame(
         f"""

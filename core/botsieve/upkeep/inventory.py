@@ -24,7 +24,7 @@ _COLUMNS = {
     """,
     Holds.DOCUMENT: "decisions.evidence report mapping card comparison checklist work",
     Holds.NOTHING_PERSONAL: """
-        label_changes.id challenge_id model_id rival_id nightly_steps.name nights.failed
+        label_changes.id challenge_id model_id rival_id nightly_steps.name nights.failed group_id
         actor decided_by added_by made_by imported_by closed_by reopened_by entered_by created_by
         people.email people.issuer people.subject sign_ins.email tokens.name digest role
         action cause causes chosen_as currency kind list pattern

@@ -1,10 +1,11 @@
 """A week's requests in batches of whole users, so that memory does not grow with the week."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pandas as pd
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
@@ -12,14 +13,16 @@ from botsieve.workspace import Period
 from botsieve.workspace.storage.catalogue import literal
 
 BATCH_REQUESTS = 500_000
+POSITIONS = ("lat", "lon", "place_lat", "place_lon")
+PARAMETERS = "STRUCT(key VARCHAR, value VARCHAR)[]"
 
 _OPTIONAL_COLUMNS = {
-    **dict.fromkeys(("lat", "lon", "place_lat", "place_lon"), "DOUBLE"),
+    **dict.fromkeys(POSITIONS, "DOUBLE"),
     **dict.fromkeys(("url", "method", "request_type", "action", "referrer"), "VARCHAR"),
     **dict.fromkeys(("topic", "place_id", "ip", "country"), "VARCHAR"),
     "status": "SMALLINT",
     "hosting": "BOOLEAN",
-    "params": "STRUCT(key VARCHAR, value VARCHAR)[]",
+    "params": PARAMETERS,
 }
 
 
@@ -61,13 +64,25 @@ def request_count(cursor: DuckDBPyConnection, week: Period) -> int:
     return int(cursor.execute(counted, week.bounds).fetchall()[0][0])
 
 
+def joined_batch(cursor: DuckDBPyConnection, week: Period, members: pd.DataFrame) -> pa.Table:
+    """A batch of the members' requests, each under its `group_id` in place of its `user_id`."""
+    joined = f"""
+        SELECT * EXCLUDE (group_id) REPLACE (group_id AS user_id)
+        FROM ({_slim_rows(cursor)}) JOIN members USING (user_id)
+    """
+    return cursor.register("members", members).sql(joined, params=week.bounds).to_arrow_table()
+
+
+def column_or_null(cursor: DuckDBPyConnection) -> Callable[[str], str]:
+    """Gives SQL for a column of the cursor's `requests`, which may lack it."""
+    present = {name for name, *_ in cursor.execute("DESCRIBE requests").fetchall()}
+    return lambda name: name if name in present else "NULL"
+
+
 def _slim_rows(cursor: DuckDBPyConnection) -> str:
     """Long texts are only ever compared with each other, so their hashes will do."""
-    present = {name for name, *_ in cursor.execute("DESCRIBE requests").fetchall()}
-    columns = [
-        f"{name if name in present else 'NULL'}::{kind} AS {name}"
-        for name, kind in _OPTIONAL_COLUMNS.items()
-    ]
+    column = column_or_null(cursor)
+    columns = [f"{column(name)}::{kind} AS {name}" for name, kind in _OPTIONAL_COLUMNS.items()]
     return f"""
         SELECT * EXCLUDE (time, referrer) REPLACE (
                 if(url IS NULL, NULL, hash(url)) AS url,

@@ -94,7 +94,8 @@ def _linked_time(link: Mapping[str, str], zone: str) -> datetime | None:
 def user_weeks(snapshot: Snapshot, user_id: str) -> pd.DataFrame:
     """Each week in which the user made requests, newest first, indexed by its Monday.
 
-    Has `score`, `flagged`, `pattern` and `verdict`, which are empty until scored or decided.
+    Has `score`, `own_score`, `flagged`, `pattern`, `group_id` and `verdict`, which are empty until
+    scored or decided.
     """
     weeks = snapshot.frame(
         """
@@ -103,7 +104,8 @@ def user_weeks(snapshot: Snapshot, user_id: str) -> pd.DataFrame:
             FROM requests WHERE user_id = $user_id
         ),
         scored AS (
-            SELECT period_start, score, flagged, pattern FROM user_scores WHERE user_id = $user_id
+            SELECT period_start, score, own_score, flagged, pattern, group_id
+            FROM user_scores WHERE user_id = $user_id
         ),
         decided AS (SELECT period_start, verdict FROM user_verdicts WHERE user_id = $user_id)
         SELECT * REPLACE (coalesce(flagged, false) AS flagged)

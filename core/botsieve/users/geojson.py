@@ -22,6 +22,8 @@ _COLUMNS = [
     "place_lon",
     "jump",
     "stray",
+    "user_id",
+    "in_stretch",
 ]
 
 Feature = dict[str, Any]
@@ -34,7 +36,7 @@ def trail_geojson(trail: Trail, *, simulated: bool) -> str:
     """
     collection = {
         "type": "FeatureCollection",
-        "user_id": trail.user_id,
+        "group_id" if trail.members else "user_id": trail.user_id,
         "week": trail.week.isoformat(),
         "simulated": simulated,
         "features": [*_path(trail), *_stops(trail), *_jumps(trail), *_requests(trail)],

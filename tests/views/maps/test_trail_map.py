@@ -1,14 +1,24 @@
 import json
+import re
+from datetime import datetime, timedelta
+from urllib.parse import unquote
 
 import numpy as np
 import pytest
+from plotly.colors import hex_to_rgb
 
+from botsieve.errors import BotsieveError
+from botsieve.review.user_groups import load_group
+from botsieve.settings import change_settings
 from botsieve.users.geometry import distance_km
 from botsieve.users.thinning import thinned
+from botsieve.users.trail import load_group_trail, load_trail
 from botsieve.views.maps.basemap import Look
 from botsieve.views.maps.trail_map import fit_trail, trail_map
 from botsieve.views.rhythm import daily_rhythm, timeline
-from users.trails import requests, stored_trail, track
+from botsieve.views.theme import NEUTRAL
+from users.disguised import GROUP
+from users.trails import WEEK, requests, stored_trail, track
 
 
 def spec(trail, look=None, shown=None, **options):
@@ -100,3 +110,43 @@ def test_100000_points_make_a_small_map(workspace):
 def test_the_timeline_and_the_rhythm_count_every_request_in_local_time(trail):
     assert sum(timeline(trail, dark=False, height=200).data[0].y) == 5
     assert list(daily_rhythm(trail, "#000000").data[0].customdata[0][10:13]) == [0, 4, 1]
+
+
+def test_a_teams_own_server_is_all_that_its_map_names(trail):
+    tiles = "http://tiles.test/{z}/{x}/{y}.png"
+    style = json.loads(spec(trail, Look(street_tiles=True, tile_server=tiles)))["mapStyle"]
+    assert json.loads(unquote(style.partition(",")[2]))["sources"]["own"]["tiles"] == [tiles]
+    styled = spec(trail, Look(street_tiles=True, tile_server="http://tiles.test/style.json"))
+    assert re.findall(r'http[^"]*', styled) == ["http://tiles.test/style.json"]
+
+
+@pytest.mark.parametrize(
+    ("address", "cause"),
+    [
+        ("tiles.test/{z}/{x}/{y}.png", "must begin with http"),
+        ("https://tiles.test/streets", "must hold"),
+        ("https://me:pw@tiles.test/{z}/{x}/{y}.png", "password"),
+        ("https://{s}.tiles.test/{z}/{x}/{y}.png", "server's names"),
+        ("https://tiles.test/{z}/{x}/{y}.pbf", "style.json"),
+    ],
+)
+def test_an_address_that_can_show_no_streets_is_refused(workspace, address, cause):
+    with pytest.raises(BotsieveError, match=cause):
+        change_settings(workspace, "map", {"tile_server": address})
+
+
+def test_a_groups_path_is_coloured_by_id_and_grey_where_one_is_left_out(disguised):
+    ids = load_group(disguised.read(), GROUP).user_ids
+    trail = load_group_trail(disguised.read(), GROUP, WEEK, ids).leaving_out(["bot-01"])
+    colours = [tuple(point["colour"]) for point in layers(trail)["requests-0"]]
+    assert len(set(colours)) == 20 and colours == colours[:20] * 5
+    assert colours[1] == hex_to_rgb(NEUTRAL)
+    assert [tuple(leg["colour"]) for leg in layers(trail)["path"]] == colours[1:]
+
+
+def test_a_stretch_is_marked_on_the_map_and_the_timeline_among_several_weeks(disguised):
+    trail = load_trail(disguised.read(), "anna", WEEK, also=[WEEK - timedelta(days=7)])
+    assert len(trail.requests) == 150 + 144 + 40 and len(layers(trail)["stretch"]) == 144
+    [band] = timeline(trail, False, 50).layout.shapes
+    assert band.x0 <= datetime(2025, 11, 5, 2) < datetime(2025, 11, 5, 3, 12) <= band.x1
+    assert band.x1 - band.x0 <= timedelta(hours=6)

@@ -17,7 +17,7 @@ def crawlers(books: Books) -> Table:
         f"""
         SELECT user_id, period_start, coalesce(decided.score, weeks.score) AS score, pattern,
             reason, decided_by, decided_at, decision_id, kind, decisions.model_id, requests, ip,
-            country
+            country, decided.group_id, decided.stretch_start, decided.stretch_end
         FROM ({books.weeks}) AS weeks
         JOIN decided_users AS decided USING (user_id, period_start, decision_id)
         JOIN decisions USING (decision_id)

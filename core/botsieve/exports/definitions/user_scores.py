@@ -17,7 +17,7 @@ def user_scores(books: Books) -> Table:
         books.snapshot,
         f"""
         SELECT user_id, period_start, score, flagged, pattern, top_reason, requests, ip, country,
-            weeks.model_id, verdict
+            weeks.model_id, verdict, own_score, group_id, stretch_start, stretch_end
         FROM ({books.weeks}) AS weeks LEFT JOIN decisions USING (decision_id)
         WHERE score IS NOT NULL ORDER BY period_start, user_id
         """,

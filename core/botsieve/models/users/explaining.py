@@ -1,6 +1,7 @@
 """Why a user's week scored as it did, from the model and the values that gave the score."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date
 from functools import cache
 
@@ -10,7 +11,7 @@ import pyarrow as pa
 from botsieve.errors import NotFound
 from botsieve.models.aanet.views import VIEWS
 from botsieve.models.cards import Model
-from botsieve.models.explanation import Explanation, Wording, explain
+from botsieve.models.explanation import Explanation, Reason, Wording, explain
 from botsieve.models.quality.metrics import Floats
 from botsieve.models.registry import load_model
 from botsieve.models.users.sentences import describe, direction, topic_of
@@ -19,13 +20,20 @@ from botsieve.workspace import Workspace
 # Most visitors make a request or two, and have no pace or trail to compare with.
 FEWEST_REQUESTS_OF_A_PEER = 5
 _MOST_PEERS = 5000
+_PICKED = "This is the oddest stretch of the week, and a busy person has many in which to look odd"
 
 
 def explain_user(workspace: Workspace, user_id: str, period_start: date) -> Explanation:
-    """The reasons for a scored week, each beside what is typical of that week's other users."""
+    """The reasons for a scored week, each beside what is typical of that week's other users.
+
+    Where the score is that of their group or of a stretch, so are the reasons.
+    """
     snapshot = workspace.read()
     own = snapshot.arrow(
-        "SELECT model_id, features FROM user_scores WHERE period_start = $week AND user_id = $user",
+        """
+        SELECT model_id, features, allowance FROM user_scores
+        WHERE period_start = $week AND user_id = $user
+        """,
         week=period_start,
         user=snapshot.as_stored(user_id),
     )
@@ -45,7 +53,12 @@ def explain_user(workspace: Workspace, user_id: str, period_start: date) -> Expl
     )
     model = load_model(workspace, own["model_id"][0].as_py())
     typical = _medians(_stored_features(peers, model))
-    return explain(model, _stored_features(own, model), _wording(typical))
+    explanation = explain(model, _stored_features(own, model), _wording(typical))
+    if not (allowance := own["allowance"][0].as_py()):
+        return explanation
+    reasons = [*explanation.reasons, Reason("Only a stretch", _PICKED, -allowance)]
+    reasons.sort(key=lambda reason: -abs(reason.log_odds))
+    return replace(explanation, reasons=tuple(reasons))
 
 
 def typical_user(unflagged: pd.DataFrame) -> dict[str, float]:

@@ -10,15 +10,14 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from botsieve.errors import BotsieveError
-from botsieve.models.aanet.stored import with_views
 from botsieve.models.cards import Model
 from botsieve.models.registry import active_card, load_model
 from botsieve.models.users.explaining import top_reasons, typical_user
+from botsieve.models.users.judging import Groups, Judged, judge
 from botsieve.models.users.staleness import scoring_inputs
 from botsieve.progress import Progress, silent
 from botsieve.users.batches import user_batches
-from botsieve.users.features import batch_features
-from botsieve.users.measures.visits import Norms, Vocabulary
+from botsieve.users.measures.visits import Norms
 from botsieve.users.patterns import named_patterns
 from botsieve.users.weeks import mondays_in, mondays_of, week_period, weeks_with_requests
 from botsieve.workspace import Period, Snapshot, Workspace
@@ -41,6 +40,10 @@ _SCORES = pa.schema(
         "country": pa.string(),
         "lat": pa.float64(),
         "lon": pa.float64(),
+        "own_score": pa.float32(),
+        "group_id": pa.string(),
+        "stretch": pa.list_(pa.timestamp("us")),
+        "allowance": pa.float32(),
     }
 )
 
@@ -105,8 +108,9 @@ def week_scores(snapshot: Snapshot, model: Model, week: Period) -> "pd.Series[fl
     """Any model's score for each user of the week. Stores nothing."""
     with snapshot.cursor() as cursor:
         norms = Norms.of(cursor, week)
-        batches = (_features(model, batch, norms) for batch in user_batches(cursor, week))
-        scores = [pd.Series(model.score(rows), index=rows.index) for rows in batches]
+        groups = Groups.of_week(cursor, week, model, norms)
+        judged = (judge(model, batch, week, norms, groups) for batch in user_batches(cursor, week))
+        scores = [each.verdicts["score"].rename(None) for each in judged]
     return pd.concat(scores).sort_index()
 
 
@@ -120,6 +124,7 @@ def score_requests(
 
     It touches no workspace. Where the table holds only some of a log's users, give the whole
     log's `norms` for each Monday, and they score exactly as they would among the rest.
+    Groups, though, are sought only among the table's users.
     """
     with duckdb.connect() as database:
         database.execute("SET TimeZone = 'UTC'")
@@ -141,30 +146,29 @@ def score_week(
     zone: str,
     norms: Norms | None = None,
     batches: int | None = None,
+    groups: Groups | None = None,
 ) -> Iterator[pa.Table]:
     """Rows as in `user_scores` for one week of the cursor's `requests`, batch by batch."""
     week = week_period(monday, zone)
     norms = norms or Norms.of(cursor, week)
+    groups = groups or Groups.of_week(cursor, week, model, norms)
     for batch in user_batches(cursor, week, batches):
-        features = _features(model, batch, norms)
-        yield _scored(model, features, _whereabouts(batch).assign(period_start=monday))
+        judged = judge(model, batch, week, norms, groups)
+        yield _scored(model, judged, _whereabouts(batch).assign(period_start=monday))
 
 
-def _features(model: Model, batch: pa.Table, norms: Norms) -> pd.DataFrame:
-    vocabulary = Vocabulary.of_features(model.card.features)
-    return with_views(model, batch, batch_features(batch, norms, vocabulary))
-
-
-def _scored(model: Model, features: pd.DataFrame, users: pd.DataFrame) -> pa.Table:
-    card = model.card
-    score = pd.Series(model.score(features), index=features.index)
-    flagged = score >= card.threshold
-    worded = features.loc[score[flagged].nlargest(MOST_REASONS).index]
-    scores = users.assign(
-        score=score,
+def _scored(model: Model, judged: Judged, users: pd.DataFrame) -> pa.Table:
+    card, features, verdicts = model.card, judged.features, judged.verdicts
+    flagged = verdicts["score"] >= card.threshold
+    # A group's members share one reason, which is worked out for the first of them.
+    speaker = verdicts["group_id"].reset_index().groupby("group_id")["user_id"].transform("first")
+    speaker = speaker.fillna(verdicts.index.to_series(index=speaker.index)).set_axis(verdicts.index)
+    worded = verdicts["score"][flagged & (speaker == speaker.index)].nlargest(MOST_REASONS).index
+    reasons = top_reasons(model, features.loc[worded], typical_user(features[~flagged]))
+    scores = users.join(verdicts).assign(
         flagged=flagged,
         pattern=named_patterns(features[flagged]),
-        top_reason=top_reasons(model, worded, typical_user(features[~flagged])),
+        top_reason=speaker.map(reasons),
         model_id=card.model_id,
     )
     values = model.inputs(features).to_numpy(np.float32).ravel()

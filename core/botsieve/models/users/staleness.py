@@ -9,12 +9,15 @@ from botsieve.users.weeks import mondays_of, week_period, weeks_with_requests
 from botsieve.workspace import Snapshot, Workspace
 from botsieve.workspace.extracts import holds_extract
 
+_METHOD = "weeks, stretches and groups"
+"""Scores that an earlier release made in another way are out of date too."""
+
 
 def scoring_inputs(snapshot: Snapshot, monday: date, card: ModelCard) -> str:
     """A digest that is kept as the tag of the week's scores. Files of requests never change."""
     week = week_period(monday, snapshot.site.time_zone)
     files = [part.path for part in snapshot.parts("requests", week)]
-    inputs = card.model_id, card.threshold, week, files
+    inputs = _METHOD, card.model_id, card.threshold, week, files
     return hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]
 
 

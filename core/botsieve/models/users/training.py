@@ -104,6 +104,26 @@ def week_labels(snapshot: Snapshot, week: Period, labels: Labels) -> "pd.Series[
     return known.astype(bool)
 
 
+def _whole_weeks(snapshot: Snapshot, week: Period, labels: Labels) -> "pd.Series[bool]":
+    """Without the crawlers that show only in a group or a stretch.
+
+    One id's five requests, or a person's week around a crawl, would teach that people are crawlers.
+    """
+    known = week_labels(snapshot, week, labels)
+    parts = snapshot.frame(
+        """
+        SELECT user_id FROM user_scores
+        WHERE period_start = local($start)::DATE AND (group_id IS NOT NULL OR stretch IS NOT NULL)
+        UNION
+        SELECT user_id FROM decided_users SEMI JOIN live_decisions USING (decision_id)
+        WHERE period_start = local($start)::DATE
+            AND (group_id IS NOT NULL OR stretch_start IS NOT NULL)
+        """,
+        start=week.start,
+    )
+    return known[~(known & known.index.isin(parts["user_id"]))]
+
+
 def labelled_weeks(
     snapshot: Snapshot, until: date | None, labels: Labels, progress: Progress = silent
 ) -> Examples:
@@ -112,7 +132,7 @@ def labelled_weeks(
     end = midnight(until, zone) if until else ALWAYS.end
     weeks = [week_period(monday, zone) for monday in weeks_with_requests(snapshot)]
     cut = [Period(week.start, min(week.end, end)) for week in weeks if week.start < end]
-    known = {week: label for week in cut if len(label := week_labels(snapshot, week, labels))}
+    known = {week: label for week in cut if len(label := _whole_weeks(snapshot, week, labels))}
     if not known:
         raise TooFewLabels(
             f"No user is labelled{f' before {until}' if until else ''}. Import requests with a "

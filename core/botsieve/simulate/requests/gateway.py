@@ -11,13 +11,15 @@ from numpy.random import Generator
 
 from botsieve.simulate.draws import Floats
 from botsieve.simulate.requests.activity import PATHS, POSTED_ACTIONS, Action, Activity
-from botsieve.simulate.requests.city import DAY, SWEDISH_CITIES, WEEK, City, swedish_cities
+from botsieve.simulate.requests.city import DAY, HOUR, SWEDISH_CITIES, WEEK, City, swedish_cities
 from botsieve.simulate.requests.crawlers import crawl
+from botsieve.simulate.requests.disguises import dealt_out
 from botsieve.simulate.requests.people import app_use, check_ins, live, position_fixes, waking_times
 from botsieve.simulate.requests.shapes import SHAPES
 
 CRAWLER_SHARE = 0.06
 HARD_PEOPLE_SHARE = 0.06
+_FEWEST_USERS_FOR_DISGUISES = 100
 _HARD_PEOPLE = ("dense phone", "courier", "tourist", "check-in fan", "traveller")
 _IDENTITY = ["user_id", "ip", "user_agent", "asn", "host", "range", "country"]
 _GEOHASH_DIGITS = np.array(list("0123456789bcdefghjkmnpqrstuvwxyz"))
@@ -30,7 +32,8 @@ def simulate_requests(
 
     The busiest click bots are crawlers here, in the weeks of their clicks, and people are people.
     `label` is known for the months in which the clicks have been reviewed. `difficulty`, from 0
-    to 1, is how hard the crawlers try to pass for people.
+    to 1, is how hard the crawlers try to pass for people. With 100 users or more, the last whole
+    week also has a crawl over 24 new ids, and one inside a person's account.
     """
     rng = np.random.default_rng([seed, users])
     cities = swedish_cities(rng)
@@ -50,7 +53,40 @@ def simulate_requests(
         activity = activity.between((first_day - monday).days * DAY, (end - monday).days * DAY)
         table = _spelled_out(city, activity, monday).assign(**_identity(own_clicks))
         tables.append(table.assign(true_kind=kind, true_spam=kind in SHAPES))
+    last_week = (end - monday).days // 7 - 1
+    if users >= _FEWEST_USERS_FOR_DISGUISES and last_week > 0:
+        start = monday + pd.Timedelta(weeks=last_week)
+        tables += _disguised(np.random.default_rng([seed, users, 1]), cities, tables, start)
     return _as_logged(pd.concat(tables, ignore_index=True), clicks)
+
+
+def _disguised(
+    rng: Generator, cities: list[City], tables: list[pd.DataFrame], monday: pd.Timestamp
+) -> list[pd.DataFrame]:
+    """A split crawler at the first crawler's address, and a crawl in a busy commuter's week."""
+
+    def run(city: City, shape: str, count: int, start_s: float) -> pd.DataFrame:
+        time_s = start_s + np.cumsum(rng.uniform(20, 40, count))
+        activity = replace(
+            Activity.of(rng, time_s, Action.NEARBY), at=SHAPES[shape](rng, city, count)
+        )
+        return _spelled_out(city, activity, monday).assign(true_kind=shape, true_spam=True)
+
+    def in_week(table: pd.DataFrame) -> int:
+        return int(table["time"].between(monday, monday + pd.Timedelta(weeks=1)).sum())
+
+    owner = max((t for t in tables if set(t["true_kind"]) == {"commuter"}), key=in_week).iloc[0]
+    lat = float(owner["url"].partition("lat=")[2].partition("&")[0])
+    home = min(cities, key=lambda city: abs(city.lat - lat))
+    hidden = run(home, "hexagons", 90, 2 * DAY + 2 * HOUR).assign(**owner[_IDENTITY])
+    split = run(cities[0], "grid search", 120, DAY + 14 * HOUR).assign(
+        **tables[0].iloc[0][_IDENTITY]
+    )
+    ids = 900_000 + rng.choice(100_000, 24, replace=False)
+    return [
+        hidden,
+        split.assign(user_id=[f"u{n}" for n in ids[dealt_out(rng, 120, 24, "in turn")]]),
+    ]
 
 
 def _cast(rng: Generator, clicks: pd.DataFrame, users: int) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -56,7 +56,7 @@ def movement(time_s: Floats, lat: Floats, lon: Floats, out: Floats) -> None:
     """Fill `out` with the values named in `MOVEMENT`, from a time-ordered, located trail."""
     jumps, strays = jumps_and_strays(time_s, lat, lon)
     slack_s = clock_step_s(time_s)
-    points = _flattened(lat, lon)
+    points = flattened(lat, lon)
     kept = ~(strays | _spikes(time_s, points))
     out[0], out[1], out[2] = len(time_s), 1 - kept.mean(), jumps.sum()
     time_s, lat, lon, points, jumps = time_s[kept], lat[kept], lon[kept], points[kept], jumps[kept]
@@ -76,7 +76,7 @@ def movement(time_s: Floats, lat: Floats, lon: Floats, out: Floats) -> None:
 
 
 @compiled
-def _flattened(lat: Floats, lon: Floats) -> Points:
+def flattened(lat: Floats, lon: Floats) -> Points:
     """Kilometres east + 1j * north of the trail's middle, which is exact enough within a city."""
     middle = np.argsort(lat)[len(lat) // 2]
     east = ((lon - lon[middle] + 180) % 360 - 180) * np.cos(np.radians(lat[middle]))

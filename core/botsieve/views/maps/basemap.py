@@ -1,9 +1,11 @@
-"""What lies under every map: land, borders, city names and a scale, with nothing fetched."""
+"""What lies under every map: land, borders, city names and a scale, or else street tiles."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 import pydeck as pdk
@@ -11,6 +13,7 @@ from plotly.colors import hex_to_rgb
 from pydeck.bindings.json_tools import serialize
 
 from botsieve.users.geometry import EARTH_RADIUS_KM
+from botsieve.users.settings import names_tiles
 from botsieve.views.maps.gazetteer import city_labels
 from botsieve.views.maps.outlines import WORLD, Line, outlines
 from botsieve.views.maps.viewport import NARROWEST_SHARE, Viewport, wrapped
@@ -29,10 +32,22 @@ _DARK = {"sea": "#0a121a", "land": "#1d2933", "line": "#66798a", "ink": "#c5d0d9
 class Look:
     dark: bool = False
     street_tiles: bool = False
+    tile_server: str = ""
+    """The team's own, which is used in place of CARTO's."""
+    tile_credit: str = ""
+
+    @property
+    def credit(self) -> str:
+        if self.tile_server:
+            return f"Street tiles: {self.tile_credit.rstrip('.')}." * bool(self.tile_credit)
+        return TILE_CREDIT if self.street_tiles else CREDIT
 
     def colour(self, name: str, alpha: int = 255) -> list[int]:
         """The colour of the `sea`, the `land`, a `line` or the `ink`."""
-        return rgba((_DARK if self.dark else _LIGHT)[name], alpha)
+        return rgba(self.shade(name), alpha)
+
+    def shade(self, name: str) -> str:
+        return (_DARK if self.dark else _LIGHT)[name]
 
 
 class _CompactDeck(pdk.Deck):  # type: ignore[misc]
@@ -46,8 +61,8 @@ def deck(view: Viewport, look: Look, layers: Iterable[pdk.Layer]) -> pdk.Deck:
 
     deck.gl evaluates any string that starts with `@@`, so a tip must not start with users' text.
     """
-    if look.street_tiles:
-        tiles = {"map_provider": "carto", "map_style": "dark" if look.dark else "light"}
+    if look.street_tiles or look.tile_server:
+        tiles = {"map_provider": "carto", "map_style": _style(look)}
         below, names = [], []
     else:
         # Naming any map style here, even None, makes the browser fetch CARTO's.
@@ -72,6 +87,21 @@ def deck(view: Viewport, look: Look, layers: Iterable[pdk.Layer]) -> pdk.Deck:
         parameters={"depthCompare": "always"},
         **tiles,
     )
+
+
+def _style(look: Look) -> str:
+    """One of CARTO's names, or the address of a style. The provider only chooses the renderer."""
+    if not names_tiles(look.tile_server):
+        return look.tile_server or ("dark" if look.dark else "light")
+    source = {"type": "raster", "tiles": [look.tile_server], "tileSize": 256, "maxzoom": 19}
+    # Toned down, so that a trail stands out from any server's colours.
+    paint = {"raster-saturation": -0.5, "raster-brightness-max": 0.45 if look.dark else 1}
+    layers = [
+        {"id": "ground", "type": "background", "paint": {"background-color": look.shade("land")}},
+        {"id": "streets", "type": "raster", "source": "own", "paint": paint},
+    ]
+    style = {"version": 8, "sources": {"own": source}, "layers": layers}
+    return "data:application/json," + quote(json.dumps(style))
 
 
 def rgba(colour: str, alpha: int = 255) -> list[int]:

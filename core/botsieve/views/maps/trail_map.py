@@ -1,4 +1,4 @@
-"""A trail on the map: the path coloured by time, stops, viewed places and impossible jumps."""
+"""A trail on the map: the path coloured by time or id, stops, viewed places and jumps."""
 
 from itertools import pairwise
 from typing import Any
@@ -12,7 +12,7 @@ from botsieve.users.trail import Trail
 from botsieve.views.maps.basemap import Look, deck, distance, distance_rings, dots, lines, rgba
 from botsieve.views.maps.outlines import WORLD
 from botsieve.views.maps.viewport import Viewport, fit
-from botsieve.views.rhythm import time_colours
+from botsieve.views.rhythm import request_colours
 from botsieve.views.theme import FLAGGED, SPAM, WEIGHTY
 
 _MOST_MARKS = MOST_POINTS // 4
@@ -41,11 +41,11 @@ def trail_map(
     Each pickable row has its request's `number`. A new `edition` renames those layers, which
     makes the browser forget what was clicked in them.
     """
-    colours = time_colours(trail, points["local_time"], look.dark)
+    colours = request_colours(trail, points, look.dark)
     requests = [
         {"at": at, "colour": colour, "number": number, "tip": tip}
         for at, colour, number, tip in zip(
-            _positions(points).tolist(), colours, points.index, _tips(points), strict=True
+            _positions(points).tolist(), colours, points.index, _tips(trail, points), strict=True
         )
     ]
     crowded = len(points) > (60 if view.thumbnail else 300)
@@ -55,6 +55,12 @@ def trail_map(
     picking = {"pickable": True, "auto_highlight": True, "highlight_color": rgba(FLAGGED)}
     layers = [
         *distance_rings(view, look),
+        dots(
+            "stretch",
+            [{"at": at} for at in _marks(points[points["in_stretch"]])],
+            get_radius=4.5 if view.thumbnail else 6 if crowded else 9,
+            get_fill_color=rgba(FLAGGED, 120),
+        ),
         lines("sight-lines", sights, get_color=look.colour("line", 70 if crowded else 150)),
         dots("places", places, get_radius=1.6, get_fill_color=look.colour("line", 200)),
         dots(
@@ -68,7 +74,7 @@ def trail_map(
         ),
         lines(
             "path",
-            _stretches(trail, points, colours),
+            _legs(trail, points, colours),
             get_color="colour",
             get_width=1.3 if crowded else 2.2,
             opacity=0.45,
@@ -142,7 +148,7 @@ def _marks(requests: pd.DataFrame) -> list[list[float]]:
     return marks
 
 
-def _tips(points: pd.DataFrame) -> list[str]:
+def _tips(trail: Trail, points: pd.DataFrame) -> list[str]:
     asked = points["url"].fillna(points["action"]).fillna(points["topic"]).astype("string")
     cut = asked.mask(asked.str.len() > _LONGEST_TIP, asked.str[:_LONGEST_TIP] + "…")
     notes = np.select(
@@ -150,29 +156,27 @@ def _tips(points: pd.DataFrame) -> list[str]:
     )
     statuses = (" · status " + points["status"].astype("Int64").astype("string")).fillna("")
     times = points["local_time"].dt.strftime("%a %d %b %H:%M:%S").astype("string")
+    if trail.members:
+        times += " · " + points["user_id"].astype("string").str[:_LONGEST_TIP]
     return list(times + statuses + notes + ("\n" + cut).fillna(""))
 
 
-def _stretches(
-    trail: Trail, points: pd.DataFrame, colours: list[list[int]]
-) -> list[dict[str, Any]]:
+def _legs(trail: Trail, points: pd.DataFrame, colours: list[list[int]]) -> list[dict[str, Any]]:
     """The path, in runs of one colour. It breaks at each jump, also at one thinned away."""
     on_path = (points["located"] & ~points["stray"]).to_numpy()
     positions = _positions(points).tolist()
     jumps_so_far = np.searchsorted(trail.jumps["last"], points.index, side="right")
-    stretches: list[dict[str, Any]] = []
+    legs: list[dict[str, Any]] = []
     steps = np.flatnonzero(on_path)
     for before, here in pairwise(steps):
         if jumps_so_far[before] != jumps_so_far[here] or positions[before] == positions[here]:
             continue
-        last = stretches[-1] if stretches else None
+        last = legs[-1] if legs else None
         if last and last["colour"] == colours[here] and last["path"][-1] == positions[before]:
             last["path"].append(positions[here])
         else:
-            stretches.append(
-                {"path": [positions[before], positions[here]], "colour": colours[here]}
-            )
-    return stretches
+            legs.append({"path": [positions[before], positions[here]], "colour": colours[here]})
+    return legs
 
 
 def _sight_lines(points: pd.DataFrame) -> list[dict[str, Any]]:

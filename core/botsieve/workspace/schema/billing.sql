@@ -74,7 +74,11 @@ CREATE TABLE layout.closed_weeks (
     requests INTEGER,
     ip VARCHAR,
     country VARCHAR,
-    decision_id INTEGER
+    decision_id INTEGER,
+    own_score FLOAT,
+    group_id VARCHAR,
+    stretch_start TIMESTAMP,
+    stretch_end TIMESTAMP
 );
 
 CREATE TABLE layout.closed_blocks (

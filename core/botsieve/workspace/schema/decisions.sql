@@ -35,7 +35,10 @@ CREATE TABLE decided_users (
     decision_id INTEGER NOT NULL,
     user_id VARCHAR NOT NULL,
     period_start DATE NOT NULL,
-    score FLOAT
+    score FLOAT,
+    group_id VARCHAR,  -- this and the next two: what the week was flagged for, if not as a whole
+    stretch_start TIMESTAMP,
+    stretch_end TIMESTAMP
 );
 
 CREATE VIEW live_decisions AS

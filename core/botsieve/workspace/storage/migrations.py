@@ -21,9 +21,15 @@ Migration = Callable[[duckdb.DuckDBPyConnection, Swap], None]
 
 def add_columns(table: str, *names: str, values: Mapping[str, str] | None = None) -> Migration:
     """The step for new last columns. In the stored rows they are empty, or have SQL `values`."""
+    types = {column.name: column.type for column in TABLES[table].columns}
+    return _widen(table, {name: types[name] for name in names}, values)
+
+
+def _widen(table: str, types: Mapping[str, str], values: Mapping[str, str] | None) -> Migration:
+    """The same for any bulk table, with the new columns' names and types."""
+    names = list(types)
 
     def step(database: duckdb.DuckDBPyConnection, swap: Swap) -> None:
-        types = {column.name: column.type for column in TABLES[table].columns}
         for name in names:
             database.execute(f'ALTER TABLE layout.{table} ADD COLUMN "{name}" {types[name]}')
         given = dict.fromkeys(names, "NULL") | dict(values or {})
@@ -69,9 +75,13 @@ def _unreadable(database: duckdb.DuckDBPyConnection, root: Path, path: str) -> s
 
 
 def _to_format_3(database: duckdb.DuckDBPyConnection, swap: Swap) -> None:
-    """Clicks say where they came from and keep the user's own columns; orders, rules, nights."""
-    clicks = [file for file in stored_checksums(database) if file.path.startswith("data/clicks/")]
-    if faults := [fault for file in clicks if (fault := file.fault(swap.root))]:
+    """Clicks say where they came from and keep the user's own columns; orders, rules, nights.
+
+    Users' scores and decisions name their group or stretch.
+    """
+    folders = ("data/clicks/", "data/user_scores/", "data/closed_weeks/")
+    rewritten = [file for file in stored_checksums(database) if file.path.startswith(folders)]
+    if faults := [fault for file in rewritten if (fault := file.fault(swap.root))]:
         raise Damaged(swap.root, faults)
     database.execute(
         """
@@ -104,6 +114,12 @@ def _to_format_3(database: duckdb.DuckDBPyConnection, swap: Swap) -> None:
     )
     tags = tags_in(tagged_url("url", "referrer"))
     add_columns("clicks", *tags, "own", values=tags)(database, swap)
+    group, stretch = {"group_id": "VARCHAR"}, {"stretch": "TIMESTAMP[]", "allowance": "FLOAT"}
+    ends = {"stretch_start": "TIMESTAMP", "stretch_end": "TIMESTAMP"}
+    for name, kind in (group | ends).items():
+        database.execute(f"ALTER TABLE decided_users ADD COLUMN {name} {kind}")
+    for table, more in (("user_scores", stretch), ("closed_weeks", ends)):
+        _widen(table, {"own_score": "FLOAT"} | group | more, {"own_score": "score"})(database, swap)
 
 
 STEPS: list[Migration] = [_to_format_2, _to_format_3]
