@@ -15,17 +15,22 @@ import typer
 from benchmarks import features
 from benchmarks.scale.console import step_seconds
 from benchmarks.scale.cost import Cost, bare_load, botsieve, python
+from benchmarks.scale.explore import press_seconds
 from benchmarks.scale.logs import AWKWARD, click_months, request_month, rewritten
 from benchmarks.scale.training import beside_the_thesis
 from botsieve.models.users.scoring import score_users
 from botsieve.sample import build_sample
+from botsieve.simulate.files import write_world
+from botsieve.simulate.world import World
 from botsieve.workspace import Workspace
 
-PARTS = ["features", "month", "training", "months", "console", "day", "awkward", "requests"]
+PARTS = ["features", "month", "training", "months", "console", "explore", "awkward", "requests"]
 
 _CASES = """
 import sys
 from botsieve.review.cases import cases
+from botsieve.simulate.files import write_world
+from botsieve.simulate.world import World
 from botsieve.workspace import Workspace
 workspace = Workspace(sys.argv[1])
 cases(workspace, workspace.read().months("clicks")[-1])
@@ -65,14 +70,13 @@ class Run:
         seconds = pd.concat({name: step_seconds(path) for name, path in places.items()}, axis=1)
         print(seconds.round(2).to_string())
 
-    def day(self) -> None:
-        last_day = "tidpunkt >= (SELECT max(tidpunkt) - INTERVAL 1 DAY FROM clicks)"
-        files = [
-            rewritten(self._files[0], f"FROM clicks WHERE {which}", self._folder / f"{name}.csv")
-            for name, which in (("earlier", f"NOT {last_day}"), ("day", last_day))
-        ]
-        self._to_cases("daily", files[0])
-        print("Adding a day:", self._to_cases("daily", files[1]).beside(self._one, "the month"))
+    def explore(self) -> None:
+        world = World(seed=302, months=1, clicks_per_month=self._clicks, partners=True)
+        workspace = self._folder / "explored"
+        for file in write_world(world, self._folder / "partners"):
+            botsieve(workspace, "import", file.name.partition("-")[0], file)
+        botsieve(workspace, "score", "clicks")
+        print(press_seconds(Workspace(workspace)).round(2).to_string())
 
     def awkward(self) -> None:
         for number, (title, change) in enumerate(AWKWARD.items()):

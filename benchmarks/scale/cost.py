@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,13 +30,17 @@ class Cost:
         return f"{self}: {self.seconds / baseline.seconds:.2f} times {name} ({baseline})"
 
 
-def python(*arguments: object) -> Cost:
-    """Start-up and imports count, as they do for a user."""
+def program(*arguments: object, environment: Mapping[str, str] | None = None) -> Cost:
+    """Start-up counts, as it does for a user."""
     start = time.perf_counter()
-    step = [sys.executable, *map(str, arguments)]
-    peak = int(subprocess.check_output([sys.executable, "-c", _MEASURE, *step]))
+    step = [sys.executable, "-S", "-c", _MEASURE, *map(str, arguments)]
+    peak = int(subprocess.check_output(step, env=environment))
     unit = 1 if sys.platform == "darwin" else 1024
     return Cost(time.perf_counter() - start, peak * unit / 2**30)
+
+
+def python(*arguments: object, environment: Mapping[str, str] | None = None) -> Cost:
+    return program(sys.executable, *arguments, environment=environment)
 
 
 def botsieve(workspace: Path, *arguments: object) -> Cost:

@@ -1,6 +1,7 @@
 """Large simulated logs as CSV files."""
 
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 
 import duckdb
@@ -30,8 +31,10 @@ AWKWARD = {
 }
 
 
-def click_months(folder: Path, months: int, clicks_per_month: int) -> Iterator[Path]:
-    world = World(seed=302, months=months, clicks_per_month=clicks_per_month)
+def click_months(
+    folder: Path, months: int, clicks_per_month: int, start: date = World.start
+) -> Iterator[Path]:
+    world = World(seed=302, start=start, months=months, clicks_per_month=clicks_per_month)
     for file in write_world(world, folder):
         yield rewritten(file, _PUBLIC, file.with_suffix(".csv"))
         file.unlink()
