@@ -25,6 +25,9 @@ class Borrowed(Snapshot):
         self._view = f"CREATE TEMPORARY VIEW {table} AS FROM "
         self._view += listed if files else f"layout.{table}"
 
+    def near(self, period: Period) -> Snapshot:
+        return self
+
     def cursor(self) -> duckdb.DuckDBPyConnection:
         return super().cursor().execute(self._view)
 

@@ -5,6 +5,7 @@ import uuid
 import duckdb
 import pyarrow as pa
 
+from botsieve.workspace.period import Period
 from botsieve.workspace.snapshot import Snapshot
 
 
@@ -19,6 +20,9 @@ class OverlaySnapshot(Snapshot):
         vars(self).update(vars(stored), revision=uuid.uuid4().hex)
         self._under, self._table = stored, table
         self._added = stored.arrow(f"FROM given ANTI JOIN {table} USING ({key})", given=rows)
+
+    def near(self, period: Period) -> Snapshot:
+        return self
 
     def cursor(self) -> duckdb.DuckDBPyConnection:
         # A temporary view is private to its cursor, and hides the shared one of the same name.

@@ -61,17 +61,10 @@ class Queries(ABC):
         return workspace_key(self.root).pseudonym(identity) if hashed else identity
 
     def parts(self, table: str, period: Period = ALWAYS) -> list[Part]:
-        """The table's files that may hold rows of the period. An empty file is in every period."""
-        listed = self.rows(
-            """
-            SELECT * FROM parts
-            WHERE table_name = $table AND (rows = 0 OR (last_time >= $start AND first_time < $end))
-            ORDER BY month, first_time, path
-            """,
-            table=table,
-            **period.bounds,
-        )
-        return [Part(*row) for row in listed]
+        """The table's files that may hold rows of the period."""
+        query = "FROM parts WHERE table_name = $table ORDER BY month, first_time, path"
+        listed = (Part(*row) for row in self.rows(query, table=table))
+        return [part for part in listed if part.may_hold(period.start, period.end)]
 
     def _connection(self) -> AbstractContextManager[duckdb.DuckDBPyConnection]:
         return self.cursor()

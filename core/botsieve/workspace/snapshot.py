@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -16,6 +16,7 @@ from botsieve.workspace.queries import Queries
 from botsieve.workspace.settings import SiteSettings
 from botsieve.workspace.storage import catalogue
 from botsieve.workspace.storage.checksums import Damaged
+from botsieve.workspace.storage.parts import Part
 from botsieve.workspace.storage.swap import revision_of
 from botsieve.workspace.wall_clock import wall_clock_sql
 
@@ -24,6 +25,8 @@ _FILES = """
     FROM duckdb_tables() LEFT JOIN parts USING (table_name)
     WHERE schema_name = 'layout' GROUP BY table_name
 """
+_LOGS = ("clicks", "requests")
+_WORTH_SPARING = 8
 _OF_DAMAGE = (duckdb.Error, duckdb.IOException, duckdb.InvalidInputException, UnicodeDecodeError)
 
 
@@ -42,20 +45,48 @@ class Snapshot(Queries):
         self._stored_revision = revision_of(root)
         self._lending, self._lent = threading.RLock(), set[str]()
         catalogue.require_sound_data(root, self._database, thorough=False)
+        self._near: dict[tuple[str, ...], Snapshot] = {}
+        self._parts = {table: Queries.parts(self, table) for table in _LOGS}
         self.site = self.settings(SiteSettings)
         self._database.execute(
             f"""
+            SET GLOBAL parquet_metadata_cache = true;
             CREATE MACRO local(t) AS {wall_clock_sql(self.site.time_zone)};
             CREATE MACRO month_of(t) AS strftime(local(t), '%Y-%m');
             """
         )
         for table, paths in self.rows(_FILES):
-            files = ", ".join(catalogue.literal(root / path) for path in paths or ())
-            source = f"read_parquet([{files}], hive_partitioning = false)"
-            self.rows(f"CREATE VIEW main.{table} AS FROM {source if files else f'layout.{table}'}")
+            self._make_view("main", table, paths or ())
 
     def cursor(self) -> duckdb.DuckDBPyConnection:
         return self._database.cursor()
+
+    def parts(self, table: str, period: Period = ALWAYS) -> list[Part]:
+        if table not in _LOGS:
+            return super().parts(table, period)
+        return [part for part in self._parts[table] if part.may_hold(period.start, period.end)]
+
+    def near(self, period: Period) -> "Snapshot":
+        """The same, but `clicks` and `requests` may lack the rows outside the period.
+
+        A query opens every file of a view, which with years of daily imports is most of its time.
+        """
+        files = {table: [part.path for part in self.parts(table, period)] for table in _LOGS}
+        key = tuple(path for paths in files.values() for path in paths)
+        if sum(len(self.parts(table)) for table in _LOGS) - len(key) < _WORTH_SPARING:
+            return self
+        with self._lending:
+            if key not in self._near:
+                self.rows(f"CREATE SCHEMA {(schema := f'near_{len(self._near)}')}")
+                for table, paths in files.items():
+                    self._make_view(schema, table, paths)
+                self._near[key] = _Near(self, schema)
+        return self._near[key]
+
+    def _make_view(self, schema: str, table: str, paths: Iterable[str]) -> None:
+        files = ", ".join(catalogue.literal(self.root / path) for path in paths)
+        source = f"read_parquet([{files}], hive_partitioning = false)" if files else f"layout.{table}"
+        self.rows(f"CREATE VIEW {schema}.{table} AS FROM {source}")
 
     @contextmanager
     def _connection(self) -> Iterator[duckdb.DuckDBPyConnection]:
@@ -86,7 +117,7 @@ class Snapshot(Queries):
         files = tuple(part.path for part in self.parts(table, period))
         kept = _kept(self.root, files, self.site.time_zone, period, sql, *arguments.items())
         if not kept:
-            kept.append(self.arrow(sql, **arguments, **period.bounds))
+            kept.append(self.near(period).arrow(sql, **arguments, **period.bounds))
         return kept[0]
 
     def lend(self, key: Hashable, make: Callable[[], pa.Table]) -> str:
@@ -132,6 +163,18 @@ class Snapshot(Queries):
     def simulated(self) -> bool:
         """Whether the workspace holds simulated data. If so, it holds no other."""
         return bool(self.value("SELECT bool_or(simulated) FROM live_imports"))
+
+
+class _Near(Snapshot):
+    def __init__(self, whole: Snapshot, schema: str) -> None:
+        vars(self).update(vars(whole))
+        self._whole, self._schema = whole, schema
+
+    def cursor(self) -> duckdb.DuckDBPyConnection:
+        return self._whole.cursor().execute(f"SET search_path = '{self._schema},main'")
+
+    def near(self, period: Period) -> Snapshot:
+        return self._whole.near(period)
 
 
 @lru_cache(maxsize=64)

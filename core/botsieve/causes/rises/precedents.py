@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from botsieve.causes.rises.rise import Rise
-from botsieve.workspace import Snapshot
+from botsieve.workspace import Period, Snapshot
 
 _ENOUGH = 3
 _JUDGED, _BILLED = 2, 1
@@ -77,7 +77,7 @@ def _marks(rise: Rise) -> list[str]:
 
 
 def _reviewed(snapshot: Snapshot, rise: Rise) -> int:
-    [(spam, cleared, not_ham)] = snapshot.rows(
+    [(spam, cleared, not_ham)] = snapshot.near(Period(rise.start, rise.end)).rows(
         _OUTCOME, store=rise.store_id, start=rise.start, end=rise.end
     )
     if spam >= rise.addresses / 2:

@@ -9,10 +9,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from botsieve.causes import spikes
 from botsieve.causes.cause import Traffic
 from botsieve.causes.rises.rise import rises_tag
-from botsieve.causes.spikes import rises_in
 from botsieve.clicks.features import MARGIN
+from botsieve.clicks.habits import HISTORY
+from botsieve.orders.settings import OrderSettings
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import Model, ModelCard
 from botsieve.models.clicks.flagging import (
@@ -76,7 +78,7 @@ def score_clicks(
         with ThreadPoolExecutor(1) as thread:
 
             def begun(month: str) -> _Search:
-                traffic = traffic_of(workspace.read(), month, model.card)
+                traffic = traffic_of(_in_reach(workspace.read(), month), month, model.card)
                 return _Search(traffic, thread.submit(found_before_scoring, traffic))
 
             # The search leaves a core idle much of the time, so the next month's is begun early.
@@ -86,6 +88,12 @@ def score_clicks(
                 counts = _score(workspace, model, search, bool(month), predictor, step)
                 done[search.traffic.month] = counts
     return Scored(model.card, done)
+
+
+def _in_reach(snapshot: Snapshot, month: str) -> Snapshot:
+    """With all the logs that the features, the rules and the search for spikes read."""
+    after = spikes.LOOKAHEAD + snapshot.settings(OrderSettings).window
+    return snapshot.near(snapshot.period(month).widened(max(spikes.HISTORY, HISTORY), after))
 
 
 def _score(
@@ -124,7 +132,7 @@ def _score(
     values = _spliced(snapshot, "click_values", period, outdated, needed)
     made = {"click_scores": scores, "click_flags": flags, "click_values": values}
     tags = dict.fromkeys(made, inputs.model_dump_json())
-    tags["click_flags"] = rises_tag(rises_in(search.traffic))
+    tags["click_flags"] = rises_tag(spikes.rises_in(search.traffic))
     parts = [workspace.stage(table, month, rows, tags[table]) for table, rows in made.items()]
     flagged = len(flags["click_id"].unique())
     with workspace.write("score clicks") as change:
@@ -144,6 +152,8 @@ def _spliced(
             "WHERE time >= $start AND time < $end",
             **kept.bounds,
         ).cast(rescored.schema)
+        if kept.start < kept.end
+        else rescored[:0]
         for kept in (Period(month.start, outdated.start), Period(outdated.end, month.end))
     )
     return pa.concat_tables([before, rescored, after])

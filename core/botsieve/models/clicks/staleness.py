@@ -36,12 +36,13 @@ class ScoringInputs(BaseModel, frozen=True, serialize_by_alias=True):
 
     @classmethod
     def today(cls, snapshot: Snapshot, card: ModelCard, month: str) -> Self:
-        days = snapshot.rows(
+        seen = with_context(snapshot.period(month))
+        days = snapshot.near(seen).rows(
             """
             SELECT time::DATE, count(*), coalesce(sum(import_id), 0) FROM clicks
             WHERE time >= $start AND time < $end GROUP BY ALL
             """,
-            **with_context(snapshot.period(month)).bounds,
+            **seen.bounds,
         )
         return cls(
             basis=_inputs(snapshot, month, card.model_id, card.threshold),

@@ -32,6 +32,12 @@ class Part:
     tag: str
     """What its writer wants to remember of it, such as the inputs that it was made from."""
 
+    def may_hold(self, start: datetime, end: datetime) -> bool:
+        """An empty file is in every period."""
+        if not (self.first_time and self.last_time):
+            return not self.rows
+        return self.last_time >= start and self.first_time < end
+
 
 def write_part(
     cursor: duckdb.DuckDBPyConnection,
