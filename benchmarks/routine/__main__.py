@@ -122,9 +122,7 @@ class Run:
         first = twenty(0)
         decide_clicks(workspace, clicks[40:], "spam", "Many", method="standing")
         for when, (seconds, written) in (("before", first), ("after", twenty(20))):
-            print(
-                f"One click decided {when} {len(clicks) - 40:,}: {seconds:.2f} s, {written / 1e3:.1f} kB"
-            )
+            print(f"One click {when} {len(clicks) - 40:,}: {seconds:.2f} s, {written / 1e3:.1f} kB")
 
     def posting(self) -> None:
         some = f"FROM clicks LIMIT {round(100_000 * self._scale)}"

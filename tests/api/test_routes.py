@@ -341,5 +341,5 @@ def test_the_manual_names_every_route_and_no_page_fetches_scripts(api):
     paths = api.get("/openapi.json").json()["paths"]
     routes = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
     manual = (ROOT / "docs/api.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"^\| `((?:GET|POST) /\S+)`", manual, re.MULTILINE)) == routes
+    assert set(re.findall(r"^\| `((?:GET|POST|PUT|DELETE) /\S+)`", manual, re.MULTILINE)) == routes
     assert {api.get(page).status_code for page in ("/docs", "/redoc")} == {404}

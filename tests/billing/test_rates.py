@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from billing.bills import NOVEMBER, november, set_rates
 from botsieve.billing.rates import import_rates, list_rates, unpriced_clicks
 from botsieve.errors import BotsieveError
+from botsieve.review import prices
 from botsieve.review.prices import money, with_amounts
 
 HEADER = "store_id,category_id,valid_from,valid_to,rate\n"
@@ -20,7 +21,7 @@ def amounts(workspace, *rows):
     frame = pd.DataFrame(rows, columns=["time", "store_id", "category_id", "price"]).reset_index()
     typed = """SELECT index, time, store_id::VARCHAR AS store_id,
         category_id::VARCHAR AS category_id, price::DECIMAL(18, 6) AS price FROM given"""
-    query = f"SELECT amount FROM ({with_amounts(typed)}) ORDER BY index"
+    query = f"SELECT amount FROM ({with_amounts(workspace.read(), typed)}) ORDER BY index"
     return [amount for (amount,) in workspace.read().rows(query, given=frame)]
 
 
@@ -38,6 +39,7 @@ def test_a_price_goes_before_a_rate_and_days_are_local(workspace):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("many_spans", [0, 99])
 @settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.dictionaries(
@@ -47,7 +49,10 @@ def test_a_price_goes_before_a_rate_and_days_are_local(workspace):
         max_size=8,
     )
 )
-def test_the_most_specific_and_then_the_newest_rate_holds(workspace, lengths):
+def test_the_most_specific_and_then_the_newest_rate_holds(
+    workspace, monkeypatch, many_spans, lengths
+):
+    monkeypatch.setattr(prices, "_MANY_SPANS", many_spans)  # each of the two joins
     rates = [
         (store, category, first, "" if days is None else first + timedelta(days), number)
         for number, ((store, category, first), days) in enumerate(lengths.items())

@@ -12,10 +12,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from botsieve import ImportOptions, find_clicks, import_clicks
 from botsieve.errors import BotsieveError
 from botsieve.filters.checking import checked
 from botsieve.filters.terms import AllOf, AnyOf, Condition, Not
 from botsieve.review.selection import selected
+from botsieve.settings import change_settings
 from botsieve.workspace import Workspace
 
 ODD = ["O'Brien", 'say "hi"', "a\\b", "%", "_", "$value_0", "`", "ÅÄÖ", "åäö", "a\nb", "007", "7"]
@@ -168,3 +170,16 @@ def test_names_and_values_are_spelled_as_the_workspace_has_them(snapshot, text, 
 def test_what_does_not_fit_the_column_is_refused(snapshot, text, message):
     with pytest.raises(BotsieveError, match=message):
         checked(snapshot, text)
+
+
+def test_a_kept_column_that_is_hashed_is_found_by_its_plain_value(workspace):
+    change_settings(workspace, "privacy", {"hash_identities": True, "plain_columns": ["ja4"]})
+    rows = {"time": "2025-11-03 10:00:05", "ip": "192.0.2.1", "session": ["s1", "s2"], "ja4": "t13"}
+    import_clicks(
+        workspace,
+        pd.DataFrame(rows).assign(click_id=["a", "b"]),
+        ImportOptions(keep=("session", "ja4")),
+    )
+    assert list(find_clicks(workspace, "session = s2 and ja4 contains T1")["click_id"]) == ["b"]
+    with pytest.raises(BotsieveError, match="only as hashes"):
+        find_clicks(workspace, "session contains s")

@@ -137,7 +137,7 @@ def unpriced_clicks(snapshot: Snapshot, month: str) -> pd.DataFrame:
     return snapshot.frame(
         f"""
         SELECT store_id, max(store_name) AS store_name, category_id, count(*) AS clicks
-        FROM ({with_amounts(unpriced)}) WHERE amount IS NULL
+        FROM ({with_amounts(snapshot, unpriced)}) WHERE amount IS NULL
         GROUP BY ALL ORDER BY clicks DESC, store_id, category_id
         """,
         **snapshot.period(month).bounds,

@@ -23,7 +23,7 @@ def statuses(snapshot: Snapshot, month: str | None) -> str:
 
 def standings(snapshot: Snapshot, month: str | None) -> str:
     """The same, with each click's `amount`."""
-    return with_amounts(statuses(snapshot, month))
+    return with_amounts(snapshot, statuses(snapshot, month))
 
 
 def within(snapshot: Snapshot, month: str | None) -> str:

@@ -66,14 +66,21 @@ def _checked(snapshot: Snapshot, condition: Condition) -> Filter:
     if operator not in operators_of(column):
         usable = ", ".join(operators_of(column))
         raise BotsieveError(f"The column {column.name} takes {usable}, and not {operator}.")
-    hashed = column.name in ("ip", "user_id") and snapshot.settings(PrivacySettings).hash_identities
-    if hashed and operator not in _EQUALITY:
+    if _is_hashed(snapshot, column) and operator not in _EQUALITY:
         raise BotsieveError(
             f"A range or a part of {column.name} cannot be searched, because this workspace "
-            "stores addresses and users only as hashes."
+            "stores its values only as hashes."
         )
     values = (_as_stored(snapshot, column, operator, value) for value in condition.values)
     return Condition(column.name, operator, tuple(values))
+
+
+def _is_hashed(snapshot: Snapshot, column: Column) -> bool:
+    privacy = snapshot.settings(PrivacySettings)
+    kept = column.made_from == ("own",) and column.name.lower() not in map(
+        str.lower, privacy.plain_columns
+    )
+    return privacy.hash_identities and (kept or column.name in ("ip", "user_id"))
 
 
 def _as_stored(snapshot: Snapshot, column: Column, operator: Operator, text: str) -> str:
@@ -82,11 +89,11 @@ def _as_stored(snapshot: Snapshot, column: Column, operator: Operator, text: str
         if "/" not in text or not (network := network_of(text.strip())):
             raise BotsieveError(f"{text!r} is not a range. Write it as 192.0.2.0/24.")
         return str(network)
+    if column.name == "ip" and operator in _EQUALITY:
+        text = address_of(text)
+    if _is_hashed(snapshot, column):
+        return snapshot.as_stored(text)
     match column.name if operator in _EQUALITY else None:
-        case "ip":
-            return snapshot.as_stored(address_of(text))
-        case "user_id":
-            return snapshot.as_stored(text)
         case "country":
             return country_code(text) or text
         case "weekday":

@@ -1,9 +1,15 @@
 """What a click is worth: its own price, else the dated rate for its store and category."""
 
+from datetime import date, timedelta
 from decimal import Decimal
+from functools import lru_cache, partial
+from itertools import groupby, pairwise
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+
+from botsieve.workspace import Snapshot
 
 AS_BILLED = """
     SELECT click_id, time, amount FROM closed_clicks SEMI JOIN live_closings USING (closing_id)
@@ -12,31 +18,86 @@ AS_BILLED = """
 """
 """A closed month's click keeps the amount that it was billed at, whatever the rates are now."""
 
+_KINDS = (("store_id", "category_id"), ("store_id",), ("category_id",), ())
+"""What a rate can be for, in the order in which they count."""
+_MANY_SPANS = 16
+_SPANS = pa.schema(
+    {
+        "store_id": pa.string(),
+        "category_id": pa.string(),
+        "first_day": pa.date32(),
+        "until": pa.date32(),
+        "rate": pa.decimal128(18, 6),
+    }
+)
 
-def with_amounts(rows_sql: str) -> str:
+
+def with_amounts(snapshot: Snapshot, rows_sql: str) -> str:
     """Add the column `amount` to rows that have `time`, `store_id`, `category_id` and `price`.
 
     It is the price; else the rate for the store and category, the store, the category, or all
-    clicks, in that order; else NULL. The result is a query for a `Snapshot`, in no set order.
+    clicks, in that order; else NULL. The result is a query for this snapshot, in no set order.
     """
+    joins = _rate_joins(snapshot)
     return f"""
         SELECT dated.* EXCLUDE (rate_day),
-            coalesce(price, of_both.rate, of_store.rate, of_category.rate, of_all.rate) AS amount
+            coalesce({", ".join(["price", *(f"{name}.rate" for name in joins)])}) AS amount
         FROM (
             SELECT *, if(price IS NULL, local(time)::DATE, NULL) AS rate_day FROM ({rows_sql})
         ) AS dated
-        LEFT JOIN rate_spans AS of_both
-            ON of_both.store_id = dated.store_id AND of_both.category_id = dated.category_id
-            AND rate_day >= of_both.first_day AND rate_day < of_both.until
-        LEFT JOIN (FROM rate_spans WHERE category_id IS NULL) AS of_store
-            ON of_store.store_id = dated.store_id
-            AND rate_day >= of_store.first_day AND rate_day < of_store.until
-        LEFT JOIN (FROM rate_spans WHERE store_id IS NULL) AS of_category
-            ON of_category.category_id = dated.category_id
-            AND rate_day >= of_category.first_day AND rate_day < of_category.until
-        LEFT JOIN (FROM rate_spans WHERE store_id IS NULL AND category_id IS NULL) AS of_all
-            ON rate_day >= of_all.first_day AND rate_day < of_all.until
+        {" ".join(joins.values())}
     """
+
+
+@lru_cache(maxsize=4)
+def _rate_joins(snapshot: Snapshot) -> dict[str, str]:
+    """One for each kind of rate that is in use, by the name that it joins."""
+    rates = snapshot.rows("FROM rates ORDER BY store_id, category_id, valid_from")
+    spans = {key: _spans(list(own)) for key, own in groupby(rates, key=lambda rate: rate[:2])}
+    joins = {}
+    for number, columns in enumerate(_KINDS):
+        named = "store_id" in columns, "category_id" in columns
+        own = {
+            key: each for key, each in spans.items() if tuple(k is not None for k in key) == named
+        }
+        if not own:
+            continue
+        rows = [
+            dict(zip(_SPANS.names, (*key, *span), strict=True)) for key in own for span in own[key]
+        ]
+        name = f"rates_{number}"
+        table = snapshot.lend(name, partial(pa.Table.from_pylist, rows, _SPANS))
+        on = [
+            *(f"{name}.{each} = dated.{each}" for each in columns),
+            f"rate_day >= {name}.first_day",
+        ]
+        # A plain join tries each of a key's spans for every click. The other sorts the clicks.
+        if max(map(len, own.values())) <= _MANY_SPANS:
+            kind, on = "LEFT", [*on, f"rate_day < {name}.until"]
+        else:
+            kind = "ASOF LEFT"
+        joins[name] = f"{kind} JOIN {table} AS {name} ON {' AND '.join(on)}"
+    return joins
+
+
+def _spans(rates: list[tuple[Any, ...]]) -> list[tuple[date, date, Decimal | None]]:
+    """Rows of `rates`, by their first day, cut into spans that neither overlap nor leave a gap.
+
+    Of two rates, the one that began later holds.
+    """
+    waiting = [
+        (first, last + timedelta(days=1) if last and last < date.max else date.max, rate)
+        for *_, first, last, rate in reversed(rates)
+    ]
+    edges = sorted({date.max, *(day for *days, _ in waiting for day in days)})
+    begun, spans = [], []
+    for first, until in pairwise(edges):
+        while waiting and waiting[-1][0] <= first:
+            begun.append(waiting.pop())
+        while begun and begun[-1][1] <= first:
+            begun.pop()
+        spans.append((first, until, begun[-1][2] if begun else None))
+    return spans
 
 
 def money(amount: Decimal | float | None, currency: str, *, signed: bool = False) -> str:

@@ -157,7 +157,7 @@ def _priced(snapshot: Snapshot, clicks: pa.Table) -> pa.Table:
         )
         SELECT today.*
             REPLACE (if(entered.click_id IS NULL, today.amount, entered.amount) AS amount)
-        FROM ({with_amounts("FROM given")}) AS today
+        FROM ({with_amounts(snapshot, "FROM given")}) AS today
         LEFT JOIN entered ON entered.click_id = today.click_id
         ORDER BY today.time, today.click_id
         """,

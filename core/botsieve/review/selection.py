@@ -149,10 +149,7 @@ def _marks(snapshot: Snapshot, month: str) -> pa.Table:
 
 
 def _with_amounts_as_billed(snapshot: Snapshot, months: list[str], rows: str) -> str:
-    if snapshot.value("SELECT count(*) FROM rates"):
-        rows = with_amounts(rows)
-    else:
-        rows = f"SELECT *, price AS amount FROM ({rows})"
+    rows = with_amounts(snapshot, rows)
     changed = [each for each in months if is_closed(snapshot, each) and _repriced(snapshot, each)]
     if not changed:
         return rows
@@ -175,7 +172,7 @@ def _repriced_once(inputs: QueueInputs) -> pa.Table:
         f"""
         SELECT DISTINCT click_id, billed.amount
         FROM (FROM ({AS_BILLED}) WHERE {_WITHIN}) AS billed
-        JOIN ({with_amounts(by_rate)}) AS today USING (click_id)
+        JOIN ({with_amounts(inputs.snapshot, by_rate)}) AS today USING (click_id)
         WHERE billed.amount IS DISTINCT FROM today.amount
         """,
         **inputs.period.bounds,

@@ -6,14 +6,15 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import pyarrow as pa
 
 from botsieve.errors import BotsieveError
 from botsieve.workspace.period import ALWAYS, Period
-from botsieve.workspace.queries import Queries
-from botsieve.workspace.settings import SiteSettings
+from botsieve.workspace.queries import Queries, S
+from botsieve.workspace.settings import Section, SiteSettings
 from botsieve.workspace.storage import catalogue
 from botsieve.workspace.storage.checksums import Damaged
 from botsieve.workspace.storage.parts import Part
@@ -47,7 +48,8 @@ class Snapshot(Queries):
         catalogue.require_sound_data(root, self._database, thorough=False)
         self._near: dict[tuple[str, ...], Snapshot] = {}
         self._parts = {table: Queries.parts(self, table) for table in _LOGS}
-        self.site = self.settings(SiteSettings)
+        self._settings: dict[type[Section], Any] = {}
+        self.site = Queries.settings(self, SiteSettings)
         self._database.execute(
             f"""
             SET GLOBAL parquet_metadata_cache = true;
@@ -60,6 +62,12 @@ class Snapshot(Queries):
 
     def cursor(self) -> duckdb.DuckDBPyConnection:
         return self._database.cursor()
+
+    def settings(self, section: type[S]) -> S:
+        if section not in self._settings:
+            self._settings[section] = super().settings(section)
+        kept: S = self._settings[section]
+        return kept
 
     def parts(self, table: str, period: Period = ALWAYS) -> list[Part]:
         if table not in _LOGS:
@@ -85,7 +93,9 @@ class Snapshot(Queries):
 
     def _make_view(self, schema: str, table: str, paths: Iterable[str]) -> None:
         files = ", ".join(catalogue.literal(self.root / path) for path in paths)
-        source = f"read_parquet([{files}], hive_partitioning = false)" if files else f"layout.{table}"
+        source = (
+            f"read_parquet([{files}], hive_partitioning = false)" if files else f"layout.{table}"
+        )
         self.rows(f"CREATE VIEW {schema}.{table} AS FROM {source}")
 
     @contextmanager

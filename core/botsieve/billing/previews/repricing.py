@@ -31,7 +31,9 @@ def repriced(before: Snapshot, after: Snapshot) -> Iterator[Line]:
             GROUP BY store_id, category_id, local(time)::DATE
             """
         )
-        old, new = (each.arrow(with_amounts("FROM days"), days=days) for each in (before, after))
+        old, new = (
+            each.arrow(with_amounts(each, "FROM days"), days=days) for each in (before, after)
+        )
         [(clicks, unpriced, was, becomes)] = before.rows(
             """
             SELECT sum(old.clicks), sum(if(new.amount IS NULL, old.clicks, 0)),

@@ -14,7 +14,6 @@ from botsieve.causes.cause import Traffic
 from botsieve.causes.rises.rise import rises_tag
 from botsieve.clicks.features import MARGIN
 from botsieve.clicks.habits import HISTORY
-from botsieve.orders.settings import OrderSettings
 from botsieve.errors import BotsieveError
 from botsieve.models.cards import Model, ModelCard
 from botsieve.models.clicks.flagging import (
@@ -26,6 +25,7 @@ from botsieve.models.clicks.flagging import (
 from botsieve.models.clicks.predicting import Predict, Prediction, predict
 from botsieve.models.clicks.staleness import ScoringInputs, stale_months
 from botsieve.models.registry import active_card, load_model
+from botsieve.orders.settings import OrderSettings
 from botsieve.progress import Progress, portion, silent
 from botsieve.wording import counted
 from botsieve.workspace import Period, Snapshot, Workspace

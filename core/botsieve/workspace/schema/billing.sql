@@ -1,4 +1,5 @@
--- An empty store or category stands for all. Days are local, and both ends count.
+-- An empty store or category stands for all. Days are local, and both ends count. Of two rates,
+-- the one that began later holds.
 CREATE TABLE rates (
     store_id VARCHAR,
     category_id VARCHAR,
@@ -6,23 +7,6 @@ CREATE TABLE rates (
     valid_to DATE,
     rate DECIMAL(18, 6) NOT NULL
 );
-
--- The rates cut into spans that do not overlap. Of two rates, the one that began later holds.
-CREATE VIEW rate_spans AS
-WITH edges AS (
-    SELECT DISTINCT store_id, category_id,
-        unnest([valid_from, coalesce(valid_to + 1, DATE '9999-12-31')]) AS first_day
-    FROM rates
-), spans AS (
-    SELECT *, lead(first_day) OVER (PARTITION BY store_id, category_id ORDER BY first_day) AS until
-    FROM edges
-)
-SELECT spans.store_id, spans.category_id, first_day, until, arg_max(rate, valid_from) AS rate
-FROM spans JOIN rates
-    ON rates.store_id IS NOT DISTINCT FROM spans.store_id
-    AND rates.category_id IS NOT DISTINCT FROM spans.category_id
-    AND first_day BETWEEN valid_from AND coalesce(valid_to, DATE '9999-12-31')
-GROUP BY spans.store_id, spans.category_id, first_day, until;
 
 -- One row for each time that a month was closed. Its frozen rows are kept after a reopening.
 CREATE TABLE closings (

@@ -98,6 +98,7 @@ def _to_format_3(database: duckdb.DuckDBPyConnection, swap: Swap) -> None:
             closing_id INTEGER, store_id VARCHAR, subject VARCHAR, kind VARCHAR, time TIMESTAMP,
             clicks BIGINT
         );
+        DROP VIEW rate_spans;
         CREATE TABLE nightly_steps (
             name VARCHAR NOT NULL, work JSON NOT NULL, saved_at TIMESTAMP NOT NULL
         );
