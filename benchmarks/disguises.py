@@ -1,6 +1,6 @@
 """Crawlers that split themselves over many ids or hide in an account, and crowds that do neither.
 
-    python -m benchmarks.disguises --trails FILE... [--leave-out SHAPE...] [--each N]
+    python -m benchmarks.disguises --trails FILE... [--leave-out SHAPE...] [--parts PART...]
 
 Trails are request tables whose users are all taken to be people. Nothing is trained on them.
 """
@@ -13,7 +13,7 @@ import pandas as pd
 
 from benchmarks.crawlers import FRESH_SEED, FRESH_STRANGERS, show
 from benchmarks.planting import COLUMNS, Planter, mondays_of, read_people
-from benchmarks.strangers import stranger_log
+from benchmarks.strangers import PEOPLE, stranger_log
 from botsieve.models.cards import Model
 from botsieve.models.registry import STARTERS, read_model
 from botsieve.models.users.scoring import score_requests
@@ -27,33 +27,42 @@ SHAPES = {
     "no figure": ["city sweep", "random points", "random walk", "city jumps"],
 }
 FAMILY = {shape: family for family, shapes in SHAPES.items() for shape in shapes}
+PARTS = ["split", "hidden", "crowds", "people", "phones"]
 PLAIN_SHAPES = list(FAMILY)[:7]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trails", type=Path, nargs="+", required=True)
+    parser.add_argument("--trails", type=Path, nargs="*", default=[])
     parser.add_argument("--leave-out", nargs="*", default=[], metavar="SHAPE")
     parser.add_argument("--each", type=int, default=5, help="split crawlers of a shape and dealing")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--dealings", nargs="+", choices=DEALINGS, default=DEALINGS)
     options = parser.parse_args()
-    starter = read_model(STARTERS / "users")
+    starter, each, parts = read_model(STARTERS / "users"), options.each, options.parts
     blind = _without(options.leave_out)
     for file in options.trails:
         people = read_people(file)
         planter = Planter.among(people, FRESH_SEED)
-        show(f"{file.name}: real people alone", people_report(scored(starter, people)))
-        split_report(file.name, starter, planter, FAMILY, options.each)
-        hidden_report(file.name, starter, planter, FAMILY, 3 * options.each)
-        crowds = scored(starter, people, planter.crowds(4 * options.each))
-        show(f"{file.name}: simulated crowds", crowd_report(crowds))
+        if "split" in parts:
+            split_report(file.name, starter, planter, FAMILY, each, options.dealings)
+        if "hidden" in parts:
+            hidden_report(file.name, starter, planter, FAMILY, 3 * each)
+        if "crowds" in parts:
+            crowds = scored(starter, people, planter.crowds(4 * each))
+            show(f"{file.name}: simulated crowds", crowd_report(crowds))
+        if "people" in parts:
+            show(f"{file.name}: real people alone", people_report(scored(starter, people)))
         if blind:
-            title, shapes = f"{file.name}, by a model that never saw them", options.leave_out
-            split_report(title, blind, planter, shapes, 2 * options.each, ["in turn"])
-            hidden_report(title, blind, planter, shapes, 4 * options.each)
-    phones = stranger_log(FRESH_STRANGERS, each=3 * options.each).query("kind in @PEOPLE")
-    show("Simulated people with dense GPS", people_report(scored(starter, phones[COLUMNS])))
-    planter = Planter.among(phones[COLUMNS], FRESH_SEED)
-    hidden_report("Simulated dense GPS", starter, planter, PLAIN_SHAPES, 3 * options.each)
+            title = f"{file.name}, by a model that never saw the shapes"
+            split_report(title, blind, planter, options.leave_out, 2 * each, ["in turn"])
+            hidden_report(title, blind, planter, options.leave_out, 4 * each)
+    if "phones" in parts:
+        log = stranger_log(FRESH_STRANGERS, each)
+        phones = log.loc[log["kind"].isin(PEOPLE), COLUMNS]
+        show("Simulated people with dense GPS", people_report(scored(starter, phones)))
+        planter = Planter.among(phones, FRESH_SEED)
+        hidden_report("Simulated dense GPS", starter, planter, PLAIN_SHAPES, 2 * each)
 
 
 def _without(shapes: list[str]) -> Model | None:

@@ -106,7 +106,9 @@ def learn_crawlers(
 ) -> tuple[Network, list[float]]:
     """Stage 3: a copy of the views under a fresh tower, and the loss on `watched` as it learns."""
     network = under_new_tower(views, shape, run.seed + 1)
-    sample = watched.thinned(_MOST_MEASURED // 2) if watched else None
+    # Or a brief run of a large network would spend most of its time on drawing the curve.
+    measured = min(_MOST_MEASURED // 2, max(8, run.schedule.steps * run.schedule.batch // 20))
+    sample = watched.thinned(measured) if watched else None
     curve = descend(
         network,
         crawler_losses(network, task, run.schedule.batch),

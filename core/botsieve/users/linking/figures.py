@@ -5,9 +5,8 @@ even path. So beside the model's score, a group or a stretch needs signs that th
 """
 
 import numpy as np
-import pandas as pd
 
-from botsieve.users.geometry import TOP_SPEED_KMH, Floats
+from botsieve.users.geometry import TOP_SPEED_KMH, Flags, Floats
 from botsieve.users.linking.threads import Ints
 from botsieve.users.measures.course import COURSE, course
 from botsieve.users.measures.movement import MOVEMENT, movement
@@ -30,21 +29,20 @@ _FASTEST_TRAIN_KMH = 350.0
 _SHORTEST_STEP_KM = 0.05
 
 
-def measure_parts(bounds: Ints, time_s: Floats, lat: Floats, lon: Floats) -> pd.DataFrame:
-    """A row of measures for the points from each bound to the next, which are in order of time."""
+def measure_parts(bounds: Ints, time_s: Floats, lat: Floats, lon: Floats) -> dict[str, Floats]:
+    """The measures of the points from each bound to the next, which are in order of time."""
     values = np.full((len(bounds) - 1, len(_MEASURES)), np.nan)
     for row, start, end in zip(values, bounds, bounds[1:], strict=False):
         movement(time_s[start:end], lat[start:end], lon[start:end], row[:-2])
         row[-2:] = course(lat[start:end], lon[start:end])
-    return pd.DataFrame(values, columns=_MEASURES)
+    return dict(zip(_MEASURES, values.T, strict=True))
 
 
-def signs_shown(parts: pd.DataFrame) -> pd.DataFrame:
-    """For each row of `measure_parts`: which of `SIGNS` it shows, and whether it `roams` at all.
+def signs_shown(part: dict[str, Floats]) -> dict[str, Flags]:
+    """For each of `measure_parts`: which of `SIGNS` it shows, and whether it `roams` at all.
 
     One that does not roam is too short to tell, stays in one place, or is a journey along a line.
     """
-    part = {str(name): column.to_numpy() for name, column in parts.items()}
     chance = 1 / np.sqrt(np.maximum(part["moves"], 1))  # a few moves must show a sign clearly
     moves = (part["moves"] >= FEWEST_MOVES) & (part["step_km"] >= _SHORTEST_STEP_KM)
     fills = (part["filling"] >= 0.36) & (part["dispersion"] >= 0.6)
@@ -58,7 +56,7 @@ def signs_shown(parts: pd.DataFrame) -> pd.DataFrame:
     on_a_timer = part["move_gap_fold"] <= 4.5 - 8 * chance
     too_fast = (part["speed_kmh"] > _FASTEST_TRAIN_KMH) & (part["step_km"] > 1)
     even = part["alike_share"] >= 0.35 + 1.6 * chance
-    shown = {
+    return {
         "roams": roams,
         "squares": moves & (part["square_share"] >= 0.15 + 2.4 * chance),
         "lattice": roams & fills & new_ground & (part["lattice_fit"] >= 0.5),
@@ -67,4 +65,3 @@ def signs_shown(parts: pd.DataFrame) -> pd.DataFrame:
         "sweep": works_an_area & on_a_timer & (part["stride"] < 0.7),
         "leaps": roams & on_a_timer & too_fast & ~holds_course,
     }
-    return pd.DataFrame(shown, index=parts.index)

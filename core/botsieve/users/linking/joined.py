@@ -9,6 +9,7 @@ import pandas as pd
 
 from botsieve.users.geometry import Floats, distance_km
 from botsieve.users.linking.figures import EXACT_SIGNS, SIGNS, measure_parts, signs_shown
+from botsieve.users.linking.threads import Ints
 from botsieve.users.measures.coverage import SAME_SPOT_KM
 from botsieve.users.measures.movement import PLACE_KM
 
@@ -25,21 +26,20 @@ def ties(joined: pd.DataFrame) -> list[str]:
     """In sentences, what shows these requests to be one program's. None, for a crowd."""
     time_s, lat, lon = (np.array(joined[name], float) for name in ("time_s", "lat", "lon"))
     measures = measure_parts(np.array([0, len(joined)]), time_s, lat, lon)
-    shown, whole = signs_shown(measures).iloc[0], measures.iloc[0]
+    shown = {name: each[0] for name, each in signs_shown(measures).items()}
     if not (shown["roams"] or shown["squares"]):
         return []
-    own_km, own_kmh = _own_moves(joined)
-    signs = [
-        sign for sign in (EXACT_SIGNS if joined["looks"].mean() > 0.5 else SIGNS) if shown[sign]
-    ]
+    telling = EXACT_SIGNS if joined["looks"].mean() > 0.5 else SIGNS
+    own_km, own_kmh = _own_moves(joined["who"].to_numpy(), time_s, lat, lon)
     # Couriers far apart leap too, when their requests are joined, but none does so alone.
-    signs = [sign for sign in signs if sign != "leaps" or own_kmh > _FASTEST_CAR_KMH]
-    sentences = [f"Together the requests {SIGNS[sign]}." for sign in signs[:1]]
-    step_km, in_order = whole["step_km"], keeping_turn(joined).mean()
-    scattered = step_km > PLACE_KM and own_km > 0.7 * step_km and whole["evenness"] >= 0.7
-    if in_order >= 0.75 and (signs or (scattered and _on_one_clock(joined))):
-        sentences.append(f"The ids take turns, in the same order {in_order:.0%} of the time.")
-    return sentences
+    shown["leaps"] &= own_kmh > _FASTEST_CAR_KMH
+    signs = [f"Together the requests {SIGNS[sign]}." for sign in telling if shown[sign]][:1]
+    step_km, evenness = measures["step_km"][0], measures["evenness"][0]
+    scattered = step_km > PLACE_KM and own_km > 0.7 * step_km and evenness >= 0.7
+    in_order = keeping_turn(joined).mean() if signs or scattered else 0
+    if in_order >= 0.75 and (signs or _on_one_clock(joined)):
+        return [*signs, f"The ids take turns, in the same order {in_order:.0%} of the time."]
+    return signs
 
 
 def shared_habits(joined: pd.DataFrame) -> list[str]:
@@ -54,10 +54,14 @@ def shared_habits(joined: pd.DataFrame) -> list[str]:
 
 def keeping_turn(joined: pd.DataFrame) -> "pd.Series[float]":
     """By id: how often it follows the other id that it most often follows, after the first time."""
-    turns = _turns(joined)
-    usual = turns[turns["who"] != turns["after"]].groupby(["who", "after"]).size()
-    repeats = usual.groupby("who").max().sub(1) / (turns.groupby("who").size() - 1).clip(lower=1)
-    return repeats.fillna(0)
+    ids, who = np.unique(joined["who"], return_inverse=True)
+    pairs, times = np.unique(
+        (who[1:] * len(ids) + who[:-1])[who[1:] != who[:-1]], return_counts=True
+    )
+    repeats = np.zeros(len(ids))
+    np.maximum.at(repeats, pairs // len(ids), times - 1)
+    turns = np.bincount(who[1:], minlength=len(ids))
+    return pd.Series(repeats / (turns - 1).clip(min=1), ids)
 
 
 def passers_by(joined: pd.DataFrame) -> pd.Index:
@@ -77,7 +81,7 @@ def passers_by(joined: pd.DataFrame) -> pd.Index:
     unusual["step"] &= traits["step"] > traits["step"].median()
     odd = unusual.any(axis="columns")
     odd |= by_id.size() < min(2, by_id.size().median())
-    in_order = keeping_turn(joined).reindex(traits.index, fill_value=0)
+    in_order = keeping_turn(joined)
     odd |= (in_order < 0.5) & bool(in_order.median() >= 0.75)
     for _, habit in by_id[list(HABITS)].first().items():
         usual = habit == habit.mode()[0]
@@ -91,25 +95,22 @@ def stride_km(joined: pd.DataFrame) -> float:
     return float(np.median(np.r_[SAME_SPOT_KM, steps_km[steps_km > SAME_SPOT_KM]]))
 
 
-def _turns(joined: pd.DataFrame) -> pd.DataFrame:
-    who, gap_s = joined["who"].to_numpy(), np.diff(joined["time_s"])
-    return pd.DataFrame({"who": who[1:], "after": who[:-1], "gap": np.log(gap_s + 1)})
-
-
 def _on_one_clock(joined: pd.DataFrame) -> bool:
     """Phones with a timer each also take turns, but each always as long after the one before."""
-    turns = _turns(joined)
-    pauses = turns.groupby(["who", "after"])["gap"]
-    again = (turns["gap"] - pauses.shift()).abs().mean()
-    return bool(again >= 0.7 * turns["gap"].diff().abs().mean())
+    who, gaps = joined["who"].to_numpy(), pd.Series(np.log(np.diff(joined["time_s"]) + 1))
+    again = gaps.groupby([who[1:], who[:-1]]).diff().abs().mean()
+    return bool(again >= 0.7 * gaps.diff().abs().mean())
 
 
-def _own_moves(joined: pd.DataFrame) -> tuple[float, float]:
+def _own_moves(who: Ints, time_s: Floats, lat: Floats, lon: Floats) -> tuple[float, float]:
     """How far an id usually moves from one request of its own to the next, and at what km/h."""
-    before = joined.groupby("who")[["time_s", "lat", "lon"]].shift()
-    km = pd.Series(distance_km(before["lat"], before["lon"], joined["lat"], joined["lon"]))
-    hours = (joined["time_s"] - before["time_s"] + 1).to_numpy() / 3600
-    return km.median(), (km / hours).median()
+    order = np.argsort(who, kind="stable")
+    own = who[order[:-1]] == who[order[1:]]
+    if not own.any():
+        return 0, 0
+    start, end = order[:-1][own], order[1:][own]
+    km = distance_km(lat[start], lon[start], lat[end], lon[end])
+    return float(np.median(km)), float(np.median(3600 * km / (time_s[end] - time_s[start] + 1)))
 
 
 def _steps_km(joined: pd.DataFrame) -> Floats:

@@ -82,8 +82,8 @@ def find_stretches(
     bounds = np.cumsum([0, *map(len, parts)])
     measures = measure_parts(bounds, time_s[every], lat[every], lon[every])
     shown = signs_shown(measures)
-    exact = shown[EXACT_SIGNS].any(axis="columns").to_numpy()
-    roams = (shown["roams"] & (measures["moves"] >= _FEWEST_MOVES_UNSIGNED)).to_numpy()
+    exact = np.any([shown[sign] for sign in EXACT_SIGNS], axis=0)
+    roams = shown["roams"] & (measures["moves"] >= _FEWEST_MOVES_UNSIGNED)
     allowances = np.log(tries[who[every[bounds[:-1]]]]) + UNSIGNED_ALLOWANCE * ~exact
     kept = exact if exact_only else exact | roams
     return [
@@ -119,6 +119,9 @@ def _also_elsewhere(thread: Ints, lat: Floats, lon: Floats) -> bool:
 
     If not, the thread is only a journey with its stops left out, and its sitting says more.
     """
+    span = thread[-1] - thread[0] + 1
+    if span - len(thread) < _ELSEWHERE_SHARE * span:
+        return False
     others = np.setdiff1d(np.arange(thread[0], thread[-1]), thread, assume_unique=True)
     place = np.searchsorted(thread, others)
     before, after = thread[place - 1], thread[place]
@@ -128,4 +131,4 @@ def _also_elsewhere(thread: Ints, lat: Floats, lon: Floats) -> bool:
 
     off_km = np.minimum(apart_km(others, before), apart_km(others, after))
     far = off_km > 0.5 + apart_km(before, after)
-    return bool(far.sum() >= _ELSEWHERE_SHARE * (len(others) + len(thread)))
+    return bool(far.sum() >= _ELSEWHERE_SHARE * span)
