@@ -15,7 +15,7 @@ def test_the_month_is_always_in_the_link_and_follows_from_page_to_page(console, 
     for day in "2025-10-03", "2025-11-03":
         store(workspace, "clicks", clicks("10:00 192.0.2.1 a", day=day))
     page = console(workspace, "/find")
-    expect(page).to_have_url(re.compile(r"/find\?month=2025-11$"))
+    expect(page).to_have_url(re.compile(r"/explore\?month=2025-11$"))
 
     page.get_by_role("combobox", name="Month").click()
     page.get_by_role("option", name="2025-10").click()

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from botsieve.workspace.access.people import people, set_role
-from browser.driving import download, go_to, open_tab, settle
+from browser.driving import download, go_to, menu_of, open_tab, settle
 from browser.signing_in import provider, serving_team, sign_in
 from builders import clicks, store
 
@@ -58,13 +58,13 @@ def test_a_team_signs_in_and_each_works_within_a_role(workspace, team_console, c
 
     member.goto(f"{team_console}/settings")
     expect(member.get_by_text("takes the admin role")).to_be_visible()
-    expect(member.get_by_test_id("stSidebarNav").get_by_text("Settings")).to_have_count(0)
+    expect(menu_of(member).last.get_by_text("Audit trail")).to_be_visible()  # not Settings
     member.goto(f"{team_console}/find?ip=192.0.2.1")
     tick_all(member)
     expect(member.get_by_role("button", name="Confirm spam")).to_be_disabled()
 
     set_role(workspace, "billing@example.com", "analyst")
-    member.reload()
+    member.goto(f"{team_console}/find?ip=192.0.2.1")
     expect(member.get_by_text("Analyst", exact=True)).to_be_visible()
     tick_all(member)
     member.get_by_placeholder("Reason").fill("A bot")
