@@ -17,8 +17,9 @@ class FileReport(BaseModel):
     encoding: str | None
     rows: int
     checksum: str
-    fingerprint: str = ""
-    """Of its content and the way it was read. A file with the same is not read again."""
+    fingerprints: tuple[str, ...] = ()
+    """Of the way that it was read, with its directory entry and with its content. A file that has
+    one of them is not read again."""
 
 
 class ImportReport(BaseModel):

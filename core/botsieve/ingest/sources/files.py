@@ -79,11 +79,16 @@ def find_in_buckets_too(paths: Paths) -> list[Path | buckets.Stored]:
     return list(dict.fromkeys(found))
 
 
-def checksum_of(path: Path) -> str:
+def entry_of(path: Path) -> tuple[int, ...]:
+    """What the directory says of a file. It differs once the file has been written to."""
     if not path.is_file():
         raise BotsieveError(f"{path.name} is not a regular file. Save its content to one first.")
     about = path.stat()
-    return _checksum(path, about.st_ino, about.st_size, about.st_ctime_ns)
+    return about.st_ino, about.st_size, about.st_mtime_ns, about.st_ctime_ns
+
+
+def checksum_of(path: Path) -> str:
+    return _checksum(path, *entry_of(path))
 
 
 @lru_cache(maxsize=4096)

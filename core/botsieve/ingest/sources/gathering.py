@@ -16,7 +16,7 @@ from botsieve.ingest.history import past_imports
 from botsieve.ingest.options import ImportOptions
 from botsieve.ingest.report import FileReport, ImportReport
 from botsieve.ingest.sources.bookmarks import Bookmark
-from botsieve.ingest.sources.files import Paths, checksum_of, find_in_buckets_too
+from botsieve.ingest.sources.files import Paths, checksum_of, entry_of, find_in_buckets_too
 from botsieve.ingest.sources.spooling import spool_frame
 from botsieve.ingest.storing.scratch import Scratch
 from botsieve.progress import Progress, silent
@@ -34,16 +34,16 @@ _SETTINGS_THAT_COUNT = ["site", "import", "privacy", "billing"]
 @dataclass(frozen=True)
 class Gathered:
     files: Sequence[Path]
-    fingerprints: Sequence[str] = ()
+    fingerprints: Sequence[tuple[str, ...]] = ()
     known: Sequence[FileReport] = ()
     bookmark: Bookmark | None = None
     remarks: list[str] = field(default_factory=list)
 
     def told_in(self, report: ImportReport) -> ImportReport:
         """The rows of the files that were not read again count as duplicates."""
-        prints = self.fingerprints or [""] * len(report.files)
+        prints = self.fingerprints or [()] * len(report.files)
         read = [
-            file.model_copy(update={"fingerprint": own})
+            file.model_copy(update={"fingerprints": own})
             for file, own in zip(report.files, prints, strict=True)
         ]
         rows = sum(file.rows for file in self.known)
@@ -82,24 +82,32 @@ def gather(
 
 def _files(scratch: Scratch, places: Paths, options: ImportOptions, progress: Progress) -> Gathered:
     found, reading = find_in_buckets_too(places), _reading(scratch, options)
+    before = {} if options.from_start or scratch.is_dry_run else _read_before(scratch)
 
-    def fingerprint(file: Path | buckets.Stored) -> str:
-        content = checksum_of(file) if isinstance(file, Path) else file.version
-        return hashlib.sha256(f"{reading} {content}".encode()).hexdigest()[:32]
+    def fingerprint(what: object) -> str:
+        return hashlib.sha256(f"{reading} {what}".encode()).hexdigest()[:24]
+
+    def fingerprints(file: Path | buckets.Stored) -> tuple[str, ...]:
+        """A file that has not been touched is known without being opened."""
+        if isinstance(file, buckets.Stored):
+            return (fingerprint(file.version),)
+        if (entry := fingerprint(entry_of(file))) in before:
+            return before[entry].fingerprints
+        return entry, fingerprint(checksum_of(file))
 
     with ThreadPoolExecutor(2) as threads:
-        prints = list(threads.map(fingerprint, found))
-    before = {} if options.from_start or scratch.is_dry_run else _read_before(scratch)
-    # With nothing new, one is read all the same, so that the report says what it always does.
-    new = [number for number, own in enumerate(prints) if own not in before] or [len(found) - 1]
-    files = []
+        prints = list(threads.map(fingerprints, found))
+    known = {n: before[own[-1]] for n, own in enumerate(prints) if own[-1] in before}
+    if len(known) == len(found):  # one is read all the same, so that the report is as it always is
+        known.popitem()
+    new, files = [number for number in range(len(found)) if number not in known], []
     for number in new:
         if isinstance(file := found[number], buckets.Stored):
             progress(0, f"Fetching {file.url}")
             file = buckets.download(file.url, scratch.folder / "fetched" / str(number))
         files.append(file)
-    known = [before[prints[number]] for number in sorted({*range(len(found))} - {*new})]
-    return Gathered(files, [prints[number] for number in new], known)
+    spared = [file.model_copy(update={"fingerprints": prints[n]}) for n, file in known.items()]
+    return Gathered(files, [prints[number] for number in new], spared)
 
 
 def _reading(scratch: Scratch, options: ImportOptions) -> str:
@@ -117,8 +125,9 @@ def _read_before(scratch: Scratch) -> dict[str, FileReport]:
     snapshot = scratch.snapshot
     loss = snapshot.value("SELECT max(time) FROM audit WHERE action IN $losses", losses=_LOSSES)
     return {
-        file.fingerprint: file
+        fingerprint: file
         for past in past_imports(snapshot)
         if not past.taken_back_at and (not loss or past.imported_at > loss)
         for file in past.report.files
+        for fingerprint in file.fingerprints
     }
