@@ -152,3 +152,12 @@ def test_every_feature_has_a_sentence_and_the_topics_are_few(workspace):
 )
 def test_sentences(feature, value, typical, sentence):
     assert describe(feature, value, typical) == sentence
+
+
+@pytest.mark.parametrize("needed", [["range_clicks_10s", "user_clicks_14d"], ["hosting"]])
+def test_only_what_a_model_needs_is_swept_and_comes_out_the_same(built_small, needed):
+    log = load_log(built_small.read(), ALWAYS)
+    [(_, everything)] = features_of(log, np.arange(500))
+    [(_, some)] = features_of(log, np.arange(500), needed=needed)
+    assert set(needed) <= set(some) and "ip_clicks_10s" not in some
+    pd.testing.assert_frame_equal(some, everything[some.columns])

@@ -4,16 +4,17 @@ The whole matrix for a month would take gigabytes, so it is made in blocks and n
 """
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from functools import cache
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from botsieve.clicks import habits
-from botsieve.clicks.log import ClickLog, Rows, load_log
+from botsieve.clicks.log import ClickLog, Rows, blank_log, load_log
 from botsieve.clicks.sweep import WIDTH, sweep
 from botsieve.workspace import Period, Snapshot
 
@@ -29,7 +30,14 @@ PAPER_FEATURES = [*WINDOW_FEATURES, "night", "home_country", "home_region"]
 NETWORK_KEYS = ["asn_key", "range_key"]
 """Digests, by which the default model looks up a network's record."""
 
-_OWN_FAMILIES = (habits.routine, habits.network, habits.account, habits.store_side)
+_Family = Callable[[ClickLog, Rows], habits.Columns]
+_OWN_FAMILIES = (
+    habits.routine,
+    habits.network_marks,
+    habits.network,
+    habits.account,
+    habits.store_side,
+)
 _BLOCK_ROWS = 300_000
 # Our own features look a fortnight back, so they are made for more rows at a time.
 _BLOCKS_PER_HISTORY_PASS = 6
@@ -53,39 +61,62 @@ def feature_blocks(
 
 
 def features_of(
-    log: ClickLog, rows: Rows, block_rows: int = _BLOCK_ROWS, *, fleeting: bool = False
+    log: ClickLog,
+    rows: Rows,
+    block_rows: int = _BLOCK_ROWS,
+    *,
+    fleeting: bool = False,
+    needed: Collection[str] | None = None,
 ) -> Iterator[tuple[Rows, pd.DataFrame]]:
-    """All features of the ascending `rows`, in blocks.
+    """The features of the ascending `rows`, in blocks: all, or at least those that are `needed`.
 
     A `fleeting` block is overwritten by the next, which spares the cost of fresh memory.
     """
+    origins, families = _sources_of(needed)
+    windows = [name for name in WINDOW_FEATURES if name.partition("_")[0] in origins]
     values = np.empty((0, 0), np.float32)
     for stretch in _pieces(rows, block_rows * _BLOCKS_PER_HISTORY_PASS):
-        own = _flags(log, stretch) | _own_features(log, stretch) | log.signals(stretch)
-        names = [*WINDOW_FEATURES, *own]
+        own = _flags(log, stretch) | _own_features(log, stretch, families) | log.signals(stretch)
+        names = [*windows, *own]
         for start in range(0, len(stretch), block_rows):
             part = slice(start, start + block_rows)
             block = stretch[part]
             if not fleeting or len(values) < len(block):
                 values = np.empty((len(block), len(names)), np.float32)
             filled = values[: len(block)]
-            window_features(log, block, filled)
-            filled[:, len(WINDOW_FEATURES) :] = np.array([each[part] for each in own.values()]).T
+            window_features(log, block, filled, origins)
+            filled[:, len(windows) :] = np.array([each[part] for each in own.values()]).T
             yield block, pd.DataFrame(filled, columns=names, copy=False)
         own.clear()  # before the next stretch's are made
 
 
-def window_features(log: ClickLog, rows: Rows, out: NDArray[np.float32]) -> None:
-    """Fill the first columns of `out` with the 312 window features of `rows`."""
+def window_features(
+    log: ClickLog, rows: Rows, out: NDArray[np.float32], origins: Sequence[str] = ORIGINS
+) -> None:
+    """Fill the first columns of `out` with the window features of `rows`: 78 for each origin."""
     windows = [(span_s * 10**6 // 2,) * 2 for span_s in SPANS_S.values()]
     targets = [log.codes[target] for target in TARGETS]
 
     def fill(origin: str) -> None:
-        first_column = ORIGINS.index(origin) * len(windows) * WIDTH
+        first_column = origins.index(origin) * len(windows) * WIDTH
         sweep(log.time_us, log.codes[origin], targets, windows, rows, out, first_column)
 
     with ThreadPoolExecutor(os.cpu_count()) as threads:
-        list(threads.map(fill, ORIGINS))
+        list(threads.map(fill, origins))
+
+
+def _sources_of(needed: Collection[str] | None) -> tuple[Sequence[str], Sequence[_Family]]:
+    """The origins and the families to sweep. The starter model needs a third of the sweeps."""
+    if needed is None:
+        return ORIGINS, _OWN_FAMILIES
+    asked = {name.partition("_")[0] for name in set(needed) & set(WINDOW_FEATURES)}
+    families = [family for family in _OWN_FAMILIES if not _names_in(family).isdisjoint(needed)]
+    return [origin for origin in ORIGINS if origin in asked], families
+
+
+@cache
+def _names_in(family: _Family) -> set[str]:
+    return set(family(blank_log(), np.arange(1)))
 
 
 def _flags(log: ClickLog, rows: Rows) -> habits.Columns:
@@ -93,14 +124,14 @@ def _flags(log: ClickLog, rows: Rows) -> habits.Columns:
     return {"night": night} | {m: log.marks[m][rows] for m in ("home_country", "home_region")}
 
 
-def _own_features(log: ClickLog, rows: Rows) -> habits.Columns:
-    def described(family: Callable[[ClickLog, Rows], habits.Columns]) -> habits.Columns:
+def _own_features(log: ClickLog, rows: Rows, families: Sequence[_Family]) -> habits.Columns:
+    def described(family: _Family) -> habits.Columns:
         """A column that is a view would keep all of its sweep's values in memory."""
         return {name: np.ascontiguousarray(column) for name, column in family(log, rows).items()}
 
     with ThreadPoolExecutor(2) as threads:
-        families = threads.map(described, _OWN_FAMILIES)
-    return {name: column for family in families for name, column in family.items()}
+        found = threads.map(described, families)
+    return {name: column for family in found for name, column in family.items()}
 
 
 def _pieces(rows: Rows, size: int) -> list[Rows]:

@@ -47,11 +47,15 @@ def routine(log: ClickLog, rows: Rows) -> Columns:
     }
 
 
+def network_marks(log: ClickLog, rows: Rows) -> Columns:
+    return {mark: log.marks[mark][rows] for mark in ("hosting", "asn_key", "range_key")}
+
+
 def network(log: ClickLog, rows: Rows) -> Columns:
     """What kind of network it is, by its use. Shares of the site hold when the site is busy."""
     hour = log.local_hour % 24
     targets = {"ip": log.codes["ip"], "night": (hour < 6).astype(np.int32)}
-    columns = {mark: log.marks[mark][rows] for mark in ("hosting", "asn_key", "range_key")}
+    columns: Columns = {}
     site = all_clicks(log.time_us, *_EIGHTY_HOURS, rows)
     for origin in "range", "asn":
         counts = _counts(log, origin, targets, _EIGHTY_HOURS, rows)

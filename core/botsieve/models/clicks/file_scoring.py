@@ -55,6 +55,6 @@ def _scored_blocks(snapshot: Snapshot, model: Model, clicks: pa.Table) -> Iterat
         period = Period(first, last + timedelta(microseconds=1))
         log = load_log(snapshot, with_context(period))
         rows = np.intersect1d(log.rows_in(period), log.rows_of(clicks["click_id"].to_pandas()))
-        for block, features in features_of(log, rows):
+        for block, features in features_of(log, rows, needed=model.card.features):
             score = model.score(features).astype(np.float32)
             yield log.clicks(block).append_column("score", [score])

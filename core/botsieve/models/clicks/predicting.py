@@ -67,7 +67,7 @@ def predict(
     log = load_log(source, with_context(period))
     rows, suspect_rows = log.rows_in(period), cache(lambda: log.rows_of(suspects()))
     parts = []
-    for block, features in features_of(log, rows, fleeting=True):
+    for block, features in features_of(log, rows, fleeting=True, needed=model.card.features):
         score = model.score(features).astype(np.float32)
         flagged = (score >= model.card.threshold) | np.isin(block, suspect_rows())
         doubtful = (score >= model.card.threshold * DOUBTFUL_SCORE) & ~flagged
