@@ -49,6 +49,7 @@ def test_each_documented_view_has_its_columns_and_the_ledger_is_the_bill(workspa
     assert list(stores["amount_due"]) == [Decimal("0.2"), 24, Decimal("-0.2")]
     said = botsieve(workspace, "sql", "SELECT click_id FROM queue WHERE status = 'open'")
     assert said == 'click_id\n"d"\n'
+    assert "00:00:00" in botsieve(workspace, "sql", "SELECT *, [ip], time - time FROM clicks")
 
 
 @pytest.mark.parametrize(
@@ -67,7 +68,9 @@ def test_a_script_decides_whole_cases_until_a_strict_closing_goes_through(worksp
     month = ["--month", NOVEMBER]
     first, second = json.loads(botsieve(workspace, "cases", *month, "--json"))
     assert (first["case_id"], first["open_amount"]) == ("address:192.0.2.1", "10.000000")
-    botsieve(workspace, "decide", "spam", *month, "--case", first["case_id"], "--reason", "Bot")
+    decide(workspace, library.queued_clicks(workspace, NOVEMBER)["click_id"][:1], "ham")
+    for _ in range(2):
+        botsieve(workspace, "decide", "spam", *month, "--case", first["case_id"], "--reason", "Bot")
     with pytest.raises(BotsieveError, match="4 undecided clicks"):
         botsieve(workspace, "close", *month, "--yes", "--strict")
 
@@ -77,7 +80,7 @@ def test_a_script_decides_whole_cases_until_a_strict_closing_goes_through(worksp
     ruling = {"month": NOVEMBER, "case_id": second["case_id"], "verdict": "ham", "reason": "Ours"}
     assert api.post("/decisions/cases", json=ruling).json()["decided"] == 4
     assert api.post("/decisions/cases", json=ruling | {"case_id": "x"}).status_code == 404
-    assert tally(workspace) == {"confirmed": 5, "cleared": 4}
+    assert tally(workspace) == {"confirmed": 4, "cleared": 5}
     assert "Closed 2025-11" in library.close_month(workspace, NOVEMBER, strict=True)
 
 

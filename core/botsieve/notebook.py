@@ -22,16 +22,15 @@ def find_clicks(
     where: str = "",
     month: str | None = None,
     *,
-    first: date | None = None,
-    last: date | None = None,
+    first: date | str | None = None,
+    last: date | str | None = None,
     limit: int | None = None,
 ) -> pd.DataFrame:
     """The clicks that match a filter, flagged or not, as rows that `decide_clicks` takes."""
     snapshot = workspace.read()
+    days = (pd.Timestamp(day).date() if day else None for day in (first, last))
     also = list(dict.fromkeys([*_BESIDE_THE_QUEUE, *own_columns(snapshot)]))
-    found = search.find_clicks(
-        workspace, period_of(snapshot, month, first, last), where, limit, also
-    )
+    found = search.find_clicks(workspace, period_of(snapshot, month, *days), where, limit, also)
     return found.rename(columns={search.ALSO + name: name for name in also if name not in found})
 
 

@@ -60,10 +60,20 @@ def write_query(workspace: Workspace, query: str, output: str | Path) -> str:
 
     def make(books: Books) -> Table:
         rows = _rows(workspace, query)
+        if Path(output).suffix != ".parquet":
+            rows = pa.table([_flat(books, column) for column in rows.columns], rows.column_names)
         return Table(rows.schema, iter(rows.to_batches()), len(rows))
 
     one_off = Export(name="query", title="Query", description="", make=make, group=None)
     return write_export(workspace, one_off, Destination(output), None, {})
+
+
+def _flat(books: Books, column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """A cell cannot hold a list, a map, an interval or bytes, so those become text."""
+    kinds = pa.types.is_nested, pa.types.is_interval, pa.types.is_binary, pa.types.is_time
+    if not any(is_kind(column.type) for is_kind in kinds):
+        return column
+    return books.snapshot.arrow("SELECT c::VARCHAR FROM given", given=pa.table({"c": column}))[0]
 
 
 def _rows(workspace: Workspace, query: str, /, **parameters: Any) -> pa.Table:

@@ -5,7 +5,7 @@ import streamlit as st
 from botsieve.review.selection import months_of
 from pages.clicks.explored_rows import show_rows
 from pages.clicks.explored_splits import show_splits
-from pages.clicks.filter_bar import adopt_old_link, filter_box, filter_chips, pick_days
+from pages.clicks.filter_bar import adopt_old_link, filter_box, filter_chips, pick_days, pick_view
 from pages.widgets.own_rule_form import save_as_rule
 from pages.widgets.session import current_workspace
 
@@ -14,15 +14,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
     period = pick_days()
     where = filter_box()
 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-    view = st.segmented_control(
-        "View",
-        ["Splits", "Clicks"],
-        default="Splits",
-        required=True,
-        key="view",
-        bind="query-params",
-        label_visibility="collapsed",
-    )
+    view = pick_view()
     filter_chips(where)
     st.space("stretch")
     save_as_rule(where)

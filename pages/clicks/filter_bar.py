@@ -40,7 +40,7 @@ def adopt_old_link() -> None:
             named.append(equal(column, value))
     if named:
         _show(all_of(*named))
-        st.session_state["view"] = "Clicks"
+        link["view"] = "Clicks"
 
 
 def narrow(part: Filter) -> None:
@@ -67,6 +67,21 @@ def pick_days() -> Period:
         on_change=lambda: _set_days(state[key]),
     )
     return period_of(current_workspace().read(), None, *days)
+
+
+def pick_view() -> str:
+    """Not bound to the link by Streamlit, which would not let an old link choose the rows."""
+    linked = "Clicks" if st.query_params.get("view") == "Clicks" else "Splits"
+    key = f"view {linked}"
+    return st.segmented_control(
+        "View",
+        ["Splits", "Clicks"],
+        default=linked,
+        required=True,
+        key=key,
+        label_visibility="collapsed",
+        on_change=lambda: st.query_params.update(view=st.session_state[key]),
+    )
 
 
 def filter_box() -> Filter:

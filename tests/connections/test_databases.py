@@ -175,3 +175,25 @@ def test_a_bookmark_is_in_the_columns_own_form(values, bound):
         return
     mark = Bookmark(source="", column="", form=found[0], since=None, until=found[1])
     assert mark.bound(timedelta(hours=1)) == bound
+
+
+@pytest.mark.slow
+def test_rows_out_of_order_and_other_options_neither_lose_nor_double_a_row(workspace, sqlite):
+    insert = "INSERT INTO hits VALUES ({}, '192.0.2.1', 'gold', {})".format
+    run(sqlite, "CREATE TABLE hits (time, ip, segment, added)")
+    run(sqlite, *(insert(*[f"'2025-11-{day} 10:00:05'"] * 2) for day in ("01", "20")))
+    options = ImportOptions(table="hits", cursor="added")
+    import_clicks(workspace, sqlite, options)
+    run(
+        sqlite, insert("'2025-11-02 10:00:05'", "NULL"), insert("'2025-11-03 10:00:05'", 1762164005)
+    )
+    assert import_clicks(workspace, sqlite, options).loaded == 2
+    assert (
+        import_clicks(
+            workspace, sqlite, options.model_copy(update={"keep": ("segment",)})
+        ).completed
+        == 4
+    )
+    with pytest.raises(BotsieveError, match="would count twice"):
+        import_clicks(workspace, sqlite, options.model_copy(update={"zone": "UTC"}))
+    assert workspace.read().count("clicks") == 4

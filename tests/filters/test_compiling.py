@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from botsieve import ImportOptions, find_clicks, import_clicks
+from botsieve import ImportOptions, export, find_clicks, import_clicks
 from botsieve.errors import BotsieveError
 from botsieve.filters.checking import checked
 from botsieve.filters.terms import AllOf, AnyOf, Condition, Not
@@ -183,3 +183,9 @@ def test_a_kept_column_that_is_hashed_is_found_by_its_plain_value(workspace):
     assert list(find_clicks(workspace, "session = s2 and ja4 contains T1")["click_id"]) == ["b"]
     with pytest.raises(BotsieveError, match="only as hashes"):
         find_clicks(workspace, "session contains s")
+    with pytest.raises(BotsieveError, match="hashed in some rows only"):
+        change_settings(workspace, "privacy", {"plain_columns": ["ja4", "session"]})
+    export(
+        workspace, "clicks", workspace.path.parent / "a.csv", where="ip = 192.0.2.1", audited=True
+    )
+    assert "192.0.2.1" not in workspace.read().value("SELECT string_agg(summary) FROM audit")

@@ -160,6 +160,8 @@ def test_it_is_off_until_an_admin_saves_a_source_with_no_password(workspace, bot
     for url in ("postgresql://me:secret@db/shop", "postgresql://db/shop?password=secret"):
         with pytest.raises(BotsieveError, match="A password is never stored"):
             botsieve(workspace, *add, url)
+    with pytest.raises(BotsieveError, match="URL cannot be read"):
+        botsieve(workspace, *add[:4], "jdbc:postgresql://db/shop?password=secret")
     with pytest.raises(NotAllowed):
         save_step(
             Workspace(workspace.path, "a", "analyst"), "a", Source(rows="clicks", location=".")
@@ -167,3 +169,16 @@ def test_it_is_off_until_an_admin_saves_a_source_with_no_password(workspace, bot
     with pytest.raises(BotsieveError, match="is off"):
         botsieve(workspace, "nightly")
     assert steps(workspace.read()) == [] and last_night(workspace.read()) is None
+
+
+@pytest.mark.slow
+def test_a_night_applies_retention_and_outlasts_a_rotated_log(workspace, tmp_path):
+    (logs := tmp_path / "logs").mkdir()
+    (logs / "1.csv").write_text("time,ip\n2020-01-03 10:00:05,192.0.2.1\n")
+    save_step(workspace, "logs", Source(rows="clicks", location=str(logs)))
+    change_settings(workspace, "privacy", {"keep_months": 3})
+    assert run_night(workspace).failed == []
+    (logs / "2.csv").touch()
+    assert run_night(workspace).failed == []
+    [(ip,)] = workspace.read().rows("SELECT ip FROM clicks")
+    assert ip.endswith(".erased")

@@ -30,6 +30,7 @@ def test_pages_speak_of_sections_and_of_no_sale(workspace, open_page, name):
     queue_of(workspace, people() + SCRAPER)
     page = open_page(workspace, name, month=MONTH)
     tables = [re.sub("<[^>]*>", " ", each.proto.body) for each in page.get("html")]
+    tables += [option for box in page.multiselect for option in box.options]
     text = "\n".join([text_of(page), *(box.label for box in page.selectbox), *tables])
     assert ("203.0.113.9" if name == "review" else "ection") in text
     assert not re.findall(r"(?im)\b(?:stores?|sale)\b(?!,clicks)", text)

@@ -12,6 +12,7 @@ from botsieve.review.cases import cases, invalid_traffic
 from botsieve.review.decisions import undo
 from botsieve.review.list_changes import add_entry
 from botsieve.review.queue import queued_clicks
+from botsieve.review.standing import apply_standing
 from botsieve.upkeep.erasure import erase
 from botsieve.workspace import Workspace
 from botsieve.workspace.access.roles import NotAllowed
@@ -96,7 +97,10 @@ def test_what_analysts_overturn_is_counted_and_not_confirmed_again(workspace, pa
     decide(workspace, paid[:2], "ham")
     assert str(record(workspace)) == "8 hits, 2 of 8 decided overturned by analysts"
     undo(workspace, october.decision_id)
-    assert not change_rule(workspace, 1, name="Paid to click", note="Renamed").outcomes
+    change_rule(workspace, 1, action="queue")
+    assert not change_rule(
+        workspace, 1, action="confirm", name="Paid to click", note="Renamed"
+    ).outcomes
     assert (record(workspace, 1).upheld, record(workspace, 1).overturned) == (3, 5)
 
 
@@ -175,4 +179,16 @@ def test_an_erased_person_is_struck_from_a_rule_which_goes_on_working(workspace,
     ):
         assert "192.0.2.8" in text and "41" in text
         assert not {'"192.0.2.7"', "42", "42)"} & set(text.replace(",", " ").split())
-    assert tally(workspace, "causes") == {"rule-1": 7, "model": 4}
+    assert tally(workspace, "causes") == {"rule-1": 2, "model": 4}
+
+
+@pytest.mark.slow
+def test_what_an_erasure_empties_makes_no_click_spam(workspace):
+    friend = {"cause": None, "referrer": "https://friend.example/", "publisher": "p7"}
+    scored(workspace, visits(4, **friend))
+    add_rule(workspace, "Friends", "referrer contains friend", action="exempt")
+    add_rule(workspace, "No referrer", "referrer is empty", action="confirm")
+    add_rule(workspace, "Partner", "publisher = p7", action="confirm")
+    erase(workspace, ips=["192.0.2.1"])
+    assert apply_standing(workspace) == []
+    assert tally(workspace, "causes") == {"rule-3": 4}

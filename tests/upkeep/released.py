@@ -8,8 +8,10 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from botsieve import ImportOptions, add_rule, import_clicks, import_orders
 from botsieve.exports.export import export
 from botsieve.models.clicks.training import train_clicks
+from botsieve.nightly.plan import Source, save_step
 from botsieve.settings import change_settings
 from botsieve.upkeep.backup import backup
 from botsieve.upkeep.erasure import erase
@@ -48,6 +50,11 @@ def make(folder):
     workspace = Workspace(folder / "workspace", actor="analyst-1")
     change_settings(workspace, "site", {"neighbours": "FI"})
     shop.import_logs(workspace, folder)
+    october = shop.click_log(shop.OCTOBER).assign(shelf="top")
+    import_clicks(workspace, october, ImportOptions(keep=("shelf",)))
+    import_orders(workspace, october.loc[::20, ["click_id", "time", "simulated"]])
+    add_rule(workspace, "Top shelf at night", "shelf = top and hour = 23")
+    save_step(workspace, "shop", Source(rows="clicks", location="s3://shop/clicks"))
     train_clicks(workspace, activate=True)
     shop.review(workspace, folder)
     erase(workspace, user_ids=[shop.shopper(5)[0]])

@@ -3,8 +3,11 @@ import zipfile
 import pytest
 
 from botsieve.billing.rates import list_rates
+from botsieve.causes.own_rules import own_rules
+from botsieve.insight.rule_record import record_of
 from botsieve.insight.status import status_of
 from botsieve.models.registry import active_card
+from botsieve.nightly.plan import steps
 from botsieve.review.lists import entries
 from botsieve.review.sources import decide_source
 from botsieve.scoring import score_month
@@ -40,6 +43,10 @@ def test_a_workspace_of_each_released_format_opens_whole(number, workspace, tmp_
     assert list_rates(snapshot)["rate"].tolist() == [1.25]
     assert snapshot.site.neighbours == ["FI"]
     assert ErasedPeople(old.path).erased_at(shopper(5)[0])
+    if number >= 3:
+        [rule], [step] = own_rules(snapshot), steps(snapshot)
+        assert record_of(snapshot, rule).hits[OCTOBER] > 0 and snapshot.count("orders") == 18
+        assert step.work.location == "s3://shop/clicks"
 
     assert not active_card(old, "clicks").starter
     scores = "SELECT score FROM click_scores ORDER BY click_id"

@@ -206,7 +206,7 @@ def decide_on_clicks(workspace: Caller, ruling: ClickRuling) -> Outcome:
 
 @routes.post("/decisions/cases")
 def decide_on_a_case(workspace: Caller, ruling: CaseRuling) -> Outcome:
-    """Confirm or clear a case's open clicks as they are now, or all of them if none is open."""
+    """Confirm or clear a case's undecided clicks, or reverse it if all have the other verdict."""
     return decide_case(workspace, **ruling.model_dump())
 
 

@@ -5,17 +5,21 @@ The queue asks for those itself, so a rule counts at once and in every month, wi
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from itertools import takewhile
 from typing import Literal
 
 import pyarrow as pa
 
 from botsieve.causes.cause import Cause, InvalidTraffic, OwnCases, followed
+from botsieve.columns.definition import Holds
+from botsieve.columns.tables import TABLES
 from botsieve.errors import BotsieveError, NotFound
 from botsieve.filters.checking import checked
+from botsieve.filters.columns import column_named
 from botsieve.filters.compiling import compiled
+from botsieve.filters.terms import conditions
 from botsieve.wording import counted
 from botsieve.workspace import Period, Snapshot
+from botsieve.workspace.keys import ERASED
 from botsieve.workspace.queries import Queries
 
 Action = Literal["queue", "confirm", "exempt"]
@@ -29,6 +33,11 @@ ACTIONS: dict[Action, str] = {
 SECONDS: dict[Per, int] = {"minute": 60, "hour": 3_600, "day": 86_400, "week": 604_800}
 CASE_KIND = "rule"
 
+_LOST_BY_ERASURE = {
+    name
+    for holds in (Holds.IDENTITY, Holds.URL, Holds.DETAIL)
+    for name in TABLES["clicks"].holding(holds)
+}
 _NO_CLICKS = pa.schema({"click_id": pa.string()}).empty_table()
 
 
@@ -125,12 +134,6 @@ def own_rules(store: Queries, *, removed_too: bool = False) -> list[OwnRule]:
     return [rule for rule in newest.values() if removed_too or not rule.removed]
 
 
-def standing_since(store: Queries, rule: OwnRule) -> datetime:
-    """When a rule that confirms began to do so. Its later versions are no new standing decision."""
-    newest_first = reversed(versions(store, rule.rule_id))
-    return [*takewhile(lambda each: each.terms.action == "confirm", newest_first)][-1].made_at
-
-
 def rule_named(store: Queries, name: str | int, *, removed_too: bool = False) -> OwnRule:
     """By its name in any letter case, or by its number."""
     rules = own_rules(store, removed_too=removed_too)
@@ -156,8 +159,12 @@ def clicks_taken(snapshot: Snapshot, rule: OwnRule, period: Period) -> pa.Table:
         return _NO_CLICKS
     terms = rule.terms
     read = period.widened(terms.look_back, timedelta(0))
-    where = compiled(snapshot, read, checked(snapshot, terms.where))
+    whole = checked(snapshot, terms.where)
+    where = compiled(snapshot, read, whole)
     matching = f"FROM clicks WHERE time >= $start AND time < $end AND {where.sql}"
+    columns = (column_named(snapshot, each.column) for each in conditions(whole))
+    if any(_LOST_BY_ERASURE.intersection(column.made_from) for column in columns):
+        matching += f" AND NOT ends_with(ip, '{ERASED}')"  # or an emptied value would match
     if not terms.limit:
         return snapshot.scan("clicks", read, f"SELECT click_id {matching}", **where.arguments)
     return snapshot.scan(

@@ -38,6 +38,8 @@ class Database:
                 "The database's URL cannot be read. Write it as postgresql://user:password@host/name"
                 ", with %40 for an @ in the password, or with ${NAME} for one in the environment."
             )
+        if url.get_backend_name() == "sqlite" and url.database and "uri" not in url.query:
+            url = url.set(database=str(Path(url.database).absolute()))
         self._url = url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
         self._shown = sa.URL.create(url.drivername, None, None, url.host, url.port, url.database)
 
@@ -51,8 +53,6 @@ class Database:
                 "A password is never stored. Write ${NAME} in its place, in single quotes, and set "
                 "NAME in the environment of the nightly run."
             )
-        if url.get_backend_name() == "sqlite" and url.database and "uri" not in url.query:
-            url = url.set(database=str(Path(url.database).absolute()))
         return re.sub(r"%24%7B(\w+)%7D", r"${\1}", url.render_as_string(hide_password=False))
 
     def table(self, name: str) -> tuple[str, str | None]:

@@ -8,7 +8,7 @@ from botsieve.errors import BotsieveError
 BUCKET_EXTRAS = {"s3": "s3", "gs": "gcs", "gcs": "gcs", "az": "azure", "abfs": "azure"}
 """Each scheme, with the extra that installs its driver."""
 
-_SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+_]+)://")
+_SCHEME = re.compile(r"\s*([A-Za-z][\w+:.-]+)://")  # a misspelt URL must not pass for a path
 
 
 def kind_of(location: object) -> Literal["path", "bucket", "database"]:

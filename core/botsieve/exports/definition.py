@@ -28,10 +28,24 @@ class Option:
     """What the console offers, each value with its label. With None it has no box."""
     metavar: str = "TEXT"
     required: bool = True
+    recorded: Callable[[Books, str], str] = lambda books, value: value
+    """The value as the audit trail may hold it."""
+
+
+def _as_stored(books: Books, where: str) -> str:
+    from botsieve.filters.checking import checked
+
+    return str(checked(books.snapshot, where))
 
 
 WHERE = Option(
-    "where", "Filter", "Only the clicks that match this filter.", None, "FILTER", required=False
+    "where",
+    "Filter",
+    "Only the clicks that match this filter.",
+    None,
+    "FILTER",
+    required=False,
+    recorded=_as_stored,
 )
 
 

@@ -97,7 +97,11 @@ def write_export(
     destination.write(made, chosen.name, books)
     about = books.about * chosen.tells_standing
     if audited:
-        chosen_as = [f"{name} {value}" for name, value in given.items()]
+        chosen_as = [
+            f"{o.name} {o.recorded(books, given[o.name])}"
+            for o in chosen.options
+            if o.name in given
+        ]
         which = ", ".join([chosen.title, *chosen_as, destination.for_the_audit])
         enter_download(workspace, f"{which}: {contents}. {about}".strip())
     said = [f"Wrote {contents} to {destination}.", about, chosen.note(books), made.remark]

@@ -21,9 +21,10 @@ def filtered_clicks(books: Books, where: str) -> Table:
     logged = [f'"{name}"' for name in stored] + [column_named(books.snapshot, n).sql for n in own]
     rows, arguments = _with_ledger(books, where, logged)
     outcomes = ["amount", "billing_status", "flagged", "score", "orders", "order_value"]
-    names = [*(f"column_{number}" for number in range(len(logged))), *outcomes]
+    names = [f"column_{number}" for number in range(len(logged))]
+    names[len(stored) : len(stored)] = outcomes  # a newly kept column then comes last
     ordered = f"SELECT {', '.join(names)} FROM ({rows}) ORDER BY time, click_id"
-    return query(books.snapshot, ordered, **arguments).headed([*stored, *own, *outcomes])
+    return query(books.snapshot, ordered, **arguments).headed([*stored, *outcomes, *own])
 
 
 def clicks_by(books: Books, name: str, where: str) -> Table:

@@ -1,20 +1,21 @@
 """The clicks that a filter matches, with whichever of their outcomes are asked for."""
 
 from collections.abc import Callable, Collection
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from datetime import date, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import pyarrow as pa
 
+from botsieve.causes.registry import causes_in
 from botsieve.errors import BotsieveError
 from botsieve.filters.checking import checked
 from botsieve.filters.compiling import Compiled, compiled
-from botsieve.filters.terms import Condition, Filter, all_of, conditions
+from botsieve.filters.terms import Condition, Filter, all_of, conditions, rewritten
 from botsieve.orders.conversions import orders_by_click, with_expected, with_orders
 from botsieve.review.closed_months import is_closed
 from botsieve.review.prices import AS_BILLED, with_amounts
-from botsieve.review.queue import QueueInputs, queue_in
+from botsieve.review.queue import STATUSES, QueueInputs, queue_in
 from botsieve.workspace import Part, Period, Snapshot
 from botsieve.workspace.period import ALWAYS, local_time
 
@@ -61,7 +62,7 @@ def selected(
     among: str = "clicks",
 ) -> Compiled:
     """A query for rows of `clicks`. Each outcome costs a join, so only those in use are added."""
-    where = checked(snapshot, where)
+    where = rewritten(checked(snapshot, where), partial(_by_stored_names, snapshot))
     needed = {*outcomes, *(condition.column for condition in conditions(where))}
     months, rows = months_of(snapshot, period), f"FROM {among} WHERE {_WITHIN}"
     if needed & {"state", "flagged", "cause"}:
@@ -84,6 +85,20 @@ def selected(
         rows = _with_amounts_as_billed(snapshot, months, rows)
     matching = compiled(snapshot, period, where)
     return Compiled(f"FROM ({rows}) WHERE {matching.sql}", {**matching.arguments, **period.bounds})
+
+
+def _by_stored_names(snapshot: Snapshot, condition: Condition) -> Condition:
+    """A state or a cause may be given by its title, and one that does not exist is a mistake."""
+    if condition.column not in ("state", "cause"):
+        return condition
+    causes = {name: cause.title for name, cause in causes_in(snapshot).items()}
+    titles = STATUSES if condition.column == "state" else causes
+    names = {text.casefold(): name for name, title in titles.items() for text in (title, name)}
+    for value in condition.values:
+        if value.casefold() not in names:
+            known = ", ".join(titles)
+            raise BotsieveError(f"There is no {condition.column} {value!r}. Use one of: {known}.")
+    return replace(condition, values=tuple(names[value.casefold()] for value in condition.values))
 
 
 def eventful(snapshot: Snapshot, period: Period) -> pa.Table | None:

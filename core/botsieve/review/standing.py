@@ -6,7 +6,7 @@ from datetime import datetime
 
 import pandas as pd
 
-from botsieve.causes.own_rules import OwnRule, own_rules, standing_since
+from botsieve.causes.own_rules import OwnRule, own_rules, versions
 from botsieve.causes.registry import CAUSES, flagged_by
 from botsieve.errors import BotsieveError
 from botsieve.review.closed_months import is_closed
@@ -16,6 +16,7 @@ from botsieve.review.lists import Entry, Listing, entries
 from botsieve.review.queue import queue_in
 from botsieve.review.settings import ReviewSettings
 from botsieve.workspace import Snapshot, Transaction, Workspace
+from botsieve.workspace.keys import ERASED
 from botsieve.workspace.queries import Queries
 
 DENIAL_REASON = "Standing decision on the deny list: {}"
@@ -192,7 +193,8 @@ def _standing_own_rules(snapshot: Snapshot) -> list[OwnRule]:
 def _made_at(snapshot: Snapshot) -> dict[str, datetime]:
     """When each standing decision in force was made, by its subject."""
     rules = {CAUSES[name].heading: rule.made_at for name, rule in standing_rules(snapshot).items()}
-    rules |= {own.subject: standing_since(snapshot, own) for own in _standing_own_rules(snapshot)}
+    for own in _standing_own_rules(snapshot):  # its later versions are no new standing decision
+        rules[own.subject] = versions(snapshot, own.rule_id)[0].made_at
     return rules | {subject_of(entry): entry.added_at for entry in _standing_denials(snapshot)}
 
 
@@ -218,4 +220,6 @@ def _untouched(snapshot: Snapshot, month: str) -> pd.DataFrame:
         **snapshot.period(month).bounds,
     )
     clicks = queue_in(snapshot, month)
-    return clicks[(clicks["status"] == "open") & ~among(clicks["click_id"], touched["click_id"])]
+    # What kept an erased click out of the queue may have been erased with it.
+    waiting = clicks[(clicks["status"] == "open") & ~clicks["ip"].str.endswith(ERASED)]
+    return waiting[~among(waiting["click_id"], touched["click_id"])]

@@ -19,7 +19,7 @@ def decide_case(
     seen: int | None = None,
     overrule: Overrule = True,
 ) -> Outcome:
-    """Decide a case's open clicks, or all of them if none is open, as the Review page does."""
+    """Decide a case's undecided clicks, or reverse it if all its clicks have the other verdict."""
     workspace.require("decide")
     if not (holder := case_holding(workspace, month, case_id)):
         raise NotFound(f"There is no case {case_id!r} in {month}.")
@@ -27,6 +27,10 @@ def decide_case(
     own = gathered[gathered["case_id"] == case_id]
     [case] = (own if len(own) else whole[whole["case_id"] == holder]).to_dict("records")
     clicks, _ = clicks_in_case(queued_clicks(workspace, month), case["case_id"])
+    if (undecided := clicks["verdict"].isna()).any():
+        clicks = clicks[undecided]
+    elif (agreeing := clicks["verdict"] == verdict).any():  # a repeat must overrule nobody
+        clicks = clicks[agreeing]
     return decide_clicks(
         workspace,
         clicks,

@@ -9,7 +9,8 @@ from botsieve.workspace import Workspace
 
 # Any other work is known by its lock file, from its first run on.
 _LONG_WORK = {"upkeep", "import", "score clicks", "score-users", "closing", "adjustments"}
-_BRIEF_WORK = {"catalogue", "decisions", "jobs", "key"}
+# A night holds its turn while it applies retention, and each of its steps takes a turn of its own.
+_NOT_WAITED_FOR = {"catalogue", "decisions", "jobs", "key", "nightly"}
 
 
 @contextmanager
@@ -19,7 +20,9 @@ def exclusive_access(workspace: Workspace) -> Iterator[None]:
     while True:
         with ExitStack() as held:
             try:
-                for name in sorted(_LONG_WORK | {f.name for f in locks.glob("*")} - _BRIEF_WORK):
+                for name in sorted(
+                    _LONG_WORK | {f.name for f in locks.glob("*")} - _NOT_WAITED_FOR
+                ):
                     held.enter_context(FileLock(locks / name, timeout=0))
             except Timeout:
                 pass

@@ -29,7 +29,7 @@ class PrivacySettings(Section):
         default=[],
         title="Kept columns that name nobody",
         description="Where addresses are hashed, so are the values of every column that an import "
-        "keeps, except these. A change holds for later imports.",
+        "keeps, except these. Name a column before it is first kept.",
     )
     keep_months: int = Field(
         default=0,

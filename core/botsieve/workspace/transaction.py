@@ -10,6 +10,7 @@ from typing import Any
 import duckdb
 
 from botsieve.errors import BotsieveError
+from botsieve.workspace.own_columns import own_columns
 from botsieve.workspace.period import now
 from botsieve.workspace.privacy import PrivacySettings
 from botsieve.workspace.queries import Queries
@@ -82,4 +83,12 @@ class Transaction(Queries):
             raise BotsieveError(
                 "Hashing cannot be turned on or off once logs are imported or sources listed, "
                 "since each visitor would then have two names. Use a new workspace."
+            )
+        sides = (wanted, self.settings(PrivacySettings))
+        now_plain, was_plain = ({name.lower() for name in each.plain_columns} for each in sides)
+        stored = {name.lower() for name in own_columns(self)}
+        if wanted.hash_identities and (mixed := (now_plain ^ was_plain) & stored):
+            raise BotsieveError(
+                f"The column {min(mixed)} is stored already, and would then be hashed in some rows "
+                "only. Take its imports back first, or keep it under another name."
             )

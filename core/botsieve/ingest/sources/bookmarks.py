@@ -15,12 +15,14 @@ Form = Literal["instant", "clock", "day", "text", "s", "ms", "us", "ns"]
 
 _A_SECOND: dict[Form, int] = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _EARLIEST_S = 10**8
-_AHEAD = timedelta(hours=14)  # a clock with no zone is at most this far ahead of UTC
+_AHEAD, _BEHIND = timedelta(hours=14), timedelta(hours=12)  # of UTC, for a clock with no zone
 
 
 class Bookmark(BaseModel, frozen=True):
     source: str
     """A digest of the database and the query."""
+    reading: str = ""
+    """A digest of the options that it was read with."""
     column: str
     form: Form
     since: datetime | None
@@ -75,4 +77,9 @@ def newest(values: Sequence[Any]) -> tuple[Form, datetime] | None:
             return None
     times = pd.to_datetime(known, errors="coerce", utc=True, format="ISO8601").dt.tz_localize(None)
     times = times[times <= now() + _AHEAD]
-    return (form, times.max().floor("s").to_pydatetime()) if len(times) else None
+    present = now() - _BEHIND * (form in ("clock", "day", "text"))
+    return (
+        (form, min(times.max(), pd.Timestamp(present)).floor("s").to_pydatetime())
+        if len(times)
+        else None
+    )

@@ -27,17 +27,20 @@ class Fetched:
     file: Path
     bookmark: Bookmark | None
     remark: str
+    read_otherwise: bool
 
 
 def fetch(scratch: Scratch, url: str, options: ImportOptions, progress: Progress) -> Fetched:
     """Nothing is read into the workspace before the last row has come."""
     rows = _selected(database := Database(url), options)
-    named = scratch.table, str(database), options.query, options.table, options.cursor
-    source = hashlib.sha256(repr(named).encode()).hexdigest()[:20]
-    earlier = None if options.from_start or scratch.is_dry_run else _bookmark(scratch, source)
-    if earlier:
+    source = _digest(scratch.table, str(database), options.query, options.table, options.cursor)
+    zone = options.zone or scratch.snapshot.site.time_zone
+    reading = _digest(zone, options.day_order, options.mapping, options.keep)
+    marks = [] if scratch.is_dry_run else _bookmarks(scratch, source)
+    alike = [mark for mark in marks if mark.reading == reading]
+    if earlier := None if options.from_start else furthest(alike):
         start = earlier.bound(timedelta(hours=options.overlap_hours))
-        rows = rows.where(sa.column(sa.quoted_name(earlier.column, True)) >= start)
+        rows = rows.where(_later(earlier, start, also_empty=bool(options.cursor)))
     seen: dict[str, tuple[Form, datetime]] = {}
     with database.connected() as connection:
         result = connection.execution_options(yield_per=_BATCH_ROWS).execute(rows)
@@ -56,14 +59,28 @@ def fetch(scratch: Scratch, url: str, options: ImportOptions, progress: Progress
         name = f"{Path(str(database)).name}.{options.table or 'query'}".replace("/", "-")
         file = spool(scratch.folder / name, header, batches())
     column = next((name for name in cursors if name in seen), None)
-    if not column:
-        always = "No column holds times that the database can compare, so each import reads all."
-        return Fetched(file, None, f"Read from {database}." + f" {always}" * (not earlier))
-    form, until = seen[column]
-    since = earlier.until if earlier else None
-    bookmark = Bookmark(source=source, column=column, form=form, since=since, until=until)
-    part = f"from {column} = {start}" if earlier else "whole"
-    return Fetched(file, bookmark, f"Read from {database}, {part}. Its newest {column} is {until}.")
+    bookmark, remark = None, f"Read from {database}"
+    remark += f", from {earlier.column} = {start}." if earlier else ", whole."
+    if column:
+        (form, until), since = seen[column], earlier.until if earlier else None
+        bookmark = Bookmark(
+            source=source, reading=reading, column=column, form=form, since=since, until=until
+        )
+    elif not earlier:
+        remark += " No column holds times that the database can compare, so each import reads all."
+    return Fetched(file, bookmark, remark, read_otherwise=bool(marks and not alike))
+
+
+def _later(mark: Bookmark, start: object, *, also_empty: bool) -> sa.ColumnElement[bool]:
+    """Also the rows whose place in the order cannot be told."""
+    column = sa.column(sa.quoted_name(mark.column, True))
+    unordered = [column.is_(None)] * also_empty
+    unordered += [column.not_like("____-__-__%")] * (mark.form == "text")
+    return sa.or_(column >= start, *unordered)
+
+
+def _digest(*things: object) -> str:
+    return hashlib.sha256(repr(things).encode()).hexdigest()[:20]
 
 
 def _selected(database: Database, options: ImportOptions) -> sa.Select[Any]:
@@ -76,10 +93,10 @@ def _selected(database: Database, options: ImportOptions) -> sa.Select[Any]:
     return everything.select_from(sa.text(f"({query}\n) AS chosen"))
 
 
-def _bookmark(scratch: Scratch, source: str) -> Bookmark | None:
+def _bookmarks(scratch: Scratch, source: str) -> list[Bookmark]:
     live = (past for past in past_imports(scratch.snapshot) if not past.taken_back_at)
     marks = (past.report.bookmark for past in live)
-    return furthest(mark for mark in marks if mark and mark.source == source)
+    return [mark for mark in marks if mark and mark.source == source]
 
 
 def _cursors(scratch: Scratch, header: list[str], options: ImportOptions) -> list[str]:

@@ -16,7 +16,13 @@ from botsieve.ingest.history import past_imports
 from botsieve.ingest.options import ImportOptions
 from botsieve.ingest.report import FileReport, ImportReport
 from botsieve.ingest.sources.bookmarks import Bookmark
-from botsieve.ingest.sources.files import Paths, checksum_of, entry_of, find_in_buckets_too
+from botsieve.ingest.sources.files import (
+    Paths,
+    checksum_of,
+    entry_of,
+    find_in_buckets_too,
+    read_magic,
+)
 from botsieve.ingest.sources.spooling import spool_frame
 from botsieve.ingest.storing.scratch import Scratch
 from botsieve.progress import Progress, silent
@@ -38,9 +44,16 @@ class Gathered:
     known: Sequence[FileReport] = ()
     bookmark: Bookmark | None = None
     remarks: list[str] = field(default_factory=list)
+    read_otherwise: bool = False
+    """Whether a database that was imported before has been read again with other options."""
 
     def told_in(self, report: ImportReport) -> ImportReport:
         """The rows of the files that were not read again count as duplicates."""
+        if self.read_otherwise and report.loaded and not report.duplicates:
+            raise BotsieveError(
+                "These rows were imported before with other options, so they would count twice. "
+                "Use those options, or take the earlier imports back first."
+            )
         prints = self.fingerprints or [()] * len(report.files)
         read = [
             file.model_copy(update={"fingerprints": own})
@@ -77,7 +90,9 @@ def gather(
     from botsieve.ingest.sources.database import fetch  # slow to load
 
     fetched = fetch(scratch, str(places[0]), options, progress)
-    return Gathered([fetched.file], bookmark=fetched.bookmark, remarks=[fetched.remark])
+    return Gathered(
+        [fetched.file], (), (), fetched.bookmark, [fetched.remark], fetched.read_otherwise
+    )
 
 
 def _files(scratch: Scratch, places: Paths, options: ImportOptions, progress: Progress) -> Gathered:
@@ -98,16 +113,21 @@ def _files(scratch: Scratch, places: Paths, options: ImportOptions, progress: Pr
     with ThreadPoolExecutor(2) as threads:
         prints = list(threads.map(fingerprints, found))
     known = {n: before[own[-1]] for n, own in enumerate(prints) if own[-1] in before}
-    if len(known) == len(found):  # one is read all the same, so that the report is as it always is
-        known.popitem()
-    new, files = [number for number in range(len(found)) if number not in known], []
-    for number in new:
-        if isinstance(file := found[number], buckets.Stored):
-            progress(0, f"Fetching {file.url}")
-            file = buckets.download(file.url, scratch.folder / "fetched" / str(number))
-        files.append(file)
+
+    def here(number: int) -> Path:
+        if isinstance(file := found[number], Path):
+            return file
+        progress(0, f"Fetching {file.url}")
+        return buckets.download(file.url, scratch.folder / "fetched" / str(number))
+
+    files = {number: here(number) for number in range(len(found)) if number not in known}
+    # With no new rows, one file is read all the same, so that the report is as it always is.
+    if known and not any(map(read_magic, files.values())):
+        fullest = max(known, key=lambda number: (known[number].rows > 0, number))
+        files[fullest] = here(fullest)
+        del known[fullest]
     spared = [file.model_copy(update={"fingerprints": prints[n]}) for n, file in known.items()]
-    return Gathered(files, [prints[number] for number in new], spared)
+    return Gathered(list(files.values()), [prints[number] for number in files], spared)
 
 
 def _reading(scratch: Scratch, options: ImportOptions) -> str:

@@ -42,7 +42,7 @@ def _texts(values: Any) -> pa.Array:
         cells = zip(values, present, strict=True)
         return pa.array([value_as_text(v) if there else None for v, there in cells], pa.string())
     if pa.types.is_duration(typed.type):  # how MySQL gives a time of day
-        clock = typed.cast(pa.duration("us")).to_pylist()
+        clock = typed.cast(pa.duration("us"), safe=False).to_pylist()
         return pa.array(
             [str(each) if isinstance(each, timedelta) else None for each in clock], "str"
         )
