@@ -88,7 +88,7 @@ def list_many(workspace: Workspace, entries: int) -> None:
 
 def dated_rates(stores: list[str], first: date, rates: int, target: Path) -> Path:
     """A tenth are daily rates for all stores, and the others daily rates of a hundred stores."""
-    rows = [(None, first - timedelta(number - 30)) for number in range(rates // 10)]
+    rows = [("", first - timedelta(number - 30)) for number in range(rates // 10)]
     days = (rates - len(rows)) // 100
     rows += [(store, first - timedelta(n - 30)) for store in stores[:100] for n in range(days)]
     table = pd.DataFrame(rows, columns=["store_id", "valid_from"])

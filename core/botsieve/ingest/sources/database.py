@@ -73,7 +73,7 @@ def fetch(scratch: Scratch, url: str, options: ImportOptions, progress: Progress
 
 def _later(mark: Bookmark, start: object, *, also_empty: bool) -> sa.ColumnElement[bool]:
     """Also the rows whose place in the order cannot be told."""
-    column = sa.column(sa.quoted_name(mark.column, True))
+    column: sa.ColumnClause[Any] = sa.column(sa.quoted_name(mark.column, True))
     unordered = [column.is_(None)] * also_empty
     unordered += [column.not_like("____-__-__%")] * (mark.form == "text")
     return sa.or_(column >= start, *unordered)
