@@ -34,13 +34,14 @@ def read_trail(trail: Trail) -> Reading | None:
 
 
 def show_reading(trail: Trail, reading: Reading, shown: Explanation | None) -> None:
-    """`shown` is the stored score's explanation, which may be this very one."""
+    """`shown` is the stored score's explanation, which may be this very one, or a group's."""
     explanation, weightiest = reading.explanation, reading.weightiest().index
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("How AANet reads this week", anchor=False, width="content")
         st.badge(f"Score {explanation.score:.2f}", color="gray")
     st.caption(plain(f"Model {explanation.model_id}. {reading.practice}"))
-    if not (shown and shown.model_id == explanation.model_id and len(shown.reasons) <= len(VIEWS)):
+    same = shown and shown.model_id == explanation.model_id and len(shown.reasons) <= len(VIEWS)
+    if not (shown and same and abs(shown.log_odds - explanation.log_odds) < 0.01):
         st.plotly_chart(waterfall(explanation), key="views", config=NO_TOOLBAR)
         st.caption("What each of its three views adds, as exact Shapley values.")
     st.plotly_chart(action_sequence(trail, reading), key="sequence", config=NO_TOOLBAR)

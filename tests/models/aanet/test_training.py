@@ -1,8 +1,11 @@
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 
+import duckdb
 import pandas as pd
 import pytest
 
@@ -13,16 +16,23 @@ from botsieve.models.aanet.reading import read_user, sequence_card
 from botsieve.models.aanet.training import train_aanet
 from botsieve.models.registry import active_card, load_model
 from botsieve.models.training import Plan
+from botsieve.models.users import judging
 from botsieve.models.users.explaining import explain_user
+from botsieve.models.users.judging import model_features
 from botsieve.models.users.scoring import score_requests, score_users, week_scores
 from botsieve.review.user_queue import user_queue
 from botsieve.settings import change_settings
+from botsieve.users.batches import user_batches
+from botsieve.users.linking.stretches import batch_stretches
+from botsieve.users.measures.visits import Norms
 from botsieve.users.trail import load_trail
 from botsieve.users.weeks import week_period
 from botsieve.views.action_sequence import action_sequence
 from botsieve.workspace import Workspace
 from builders import store
 from models.aanet.weeks import MONDAY, QUICK, START, log, visit
+from users.disguised import hidden, person, split
+from users.trails import WEEK, lattice
 
 pytestmark = pytest.mark.slow
 
@@ -90,6 +100,28 @@ def test_its_scores_reach_the_queue_and_the_export(trained, botsieve, tmp_path):
     exported = pd.read_csv(tmp_path / "scores.csv")
     assert len(exported) == 180
     assert sorted(exported["user_id"][exported["flagged"]].unique()) == CRAWLERS
+
+
+def test_it_reads_a_group_and_a_stretch_as_it_reads_a_week(trained):
+    model = load_model(trained, active_card(trained, "users").model_id)
+    lenient = replace(model, card=model.card.model_copy(update={"threshold": 1e-9}))
+    crawl = split(lattice(10))
+    members = score_requests(lenient, crawl).to_pandas()
+    [whole] = score_requests(lenient, crawl.assign(user_id="one")).to_pylist()
+    assert members["group_id"].nunique() == 1 and len(members) == 20
+    assert list(members["features"][0]) == pytest.approx(whole["features"], abs=1e-5)
+    batch_of = partial(next_batch, week=week_period(WEEK, "UTC"))
+    mixed, alone = batch_of(pd.concat([person(), hidden()])), batch_of(hidden())
+    norms, [stretch, *_] = Norms((), {}), batch_stretches(mixed)
+    part = judging._features_of_parts(model, mixed, [stretch.rows], norms)
+    assert model.score(part) == pytest.approx(
+        model.score(model_features(model, alone, norms)), abs=1e-5
+    )
+
+
+def next_batch(rows, week):
+    with duckdb.connect() as database:
+        return next(user_batches(database.register("requests", rows), week))
 
 
 def test_every_way_to_a_score_gives_the_same_one(trained):

@@ -39,11 +39,12 @@ def test_a_crawl_in_an_ordinary_week_is_flagged_and_its_requests_are_named():
 
 
 @pytest.mark.slow
-def test_a_crawl_is_told_from_the_fixes_of_the_owners_phone_between_its_requests():
-    phone = shaped(np.full(9000, -6 + 0j), gap_s=21)
+@pytest.mark.parametrize("fix_s", [21, 601])
+def test_a_crawl_is_told_from_the_fixes_of_the_owners_phone_between_its_requests(fix_s):
+    phone = shaped(np.full(200_000 // fix_s, -6 + 0j), gap_s=fix_s)
     anna = scores_of(phone, hidden()).loc["anna"]
-    assert anna["flagged"] and set(anna["stretch"]) <= set(hidden()["time"].to_numpy())
-    assert len(anna["stretch"]) > 130
+    crawled = np.isin(anna["stretch"], hidden()["time"])
+    assert anna["flagged"] and crawled.sum() > 130 and crawled.mean() > 0.9
 
 
 @pytest.mark.slow

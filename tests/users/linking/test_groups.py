@@ -76,6 +76,10 @@ def test_passengers_who_take_perfect_turns_along_a_line_are_no_group():
     assert groups_in(split(np.arange(100) * 0.6 + 0j)) == []
 
 
+def test_a_party_that_is_all_at_each_spot_together_is_no_group_even_on_a_grid():
+    assert groups_in(split(np.repeat(lattice(5), 20))) == []
+
+
 def test_a_crawl_that_moves_only_the_place_looked_at_is_found():
     rows = split(GRID)
     desk = rows.assign(place_lat=rows["lat"], place_lon=rows["lon"], lat=1.0, lon=31.0)

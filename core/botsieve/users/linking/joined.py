@@ -29,6 +29,9 @@ def ties(joined: pd.DataFrame) -> list[str]:
     shown = {name: each[0] for name, each in signs_shown(measures).items()}
     if not (shown["roams"] or shown["squares"]):
         return []
+    # A party is all at each spot together. A crawler's ids share the spots out.
+    if len(joined) / measures["moves"][0] > max(6, joined["who"].nunique() / 2):
+        return []
     telling = EXACT_SIGNS if joined["looks"].mean() > 0.5 else SIGNS
     own_km, own_kmh = _own_moves(joined["who"].to_numpy(), time_s, lat, lon)
     # Couriers far apart leap too, when their requests are joined, but none does so alone.

@@ -19,6 +19,7 @@ UNSIGNED_ALLOWANCE = 3.0
 
 _FEWEST_MOVES_UNSIGNED = 25
 _ELSEWHERE_SHARE = 0.1
+_FEWEST_ELSEWHERE = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,16 +67,20 @@ def find_stretches(
     gap_s = np.where(np.diff(who, prepend=-1) == 0, np.diff(time_s, prepend=0), np.inf)
     sittings = list(_parts(np.cumsum(gap_s > SITTING_ENDS_S), moved))
     tries = np.bincount(who[[rows[0] for rows in sittings]], minlength=who[-1] + 1).clip(min=1)
-    threads = _parts(find_threads(time_s, lat, lon, who, apart=True).thread, moved)
+    thread = find_threads(time_s, lat, lon, who, apart=True).thread
+    second = np.full(len(who), -1)
+    for rows in _parts(thread, moved, fewest=4):
+        second[rows] = thread[rows] if _also_elsewhere(rows, lat, lon) else -1
     cuts = [
         *sittings,
         *_parts(np.cumsum(gap_s > OUTING_ENDS_S), moved),
         *_parts(np.where(_on_the_beat(who, gap_s), who, -1), moved),
-        *(rows for rows in threads if _also_elsewhere(rows, lat, lon)),
+        *_parts(second, moved),
     ]
-    whole = np.bincount(who)
-    distinct = {(rows[0], rows[-1], len(rows)): rows for rows in cuts}
-    parts = [rows for rows in distinct.values() if len(rows) < whole[who[rows[0]]]]
+    # Long leaps break a thread. Its pieces are put together again, but then need an exact sign.
+    pieced = {_key(rows): rows for rows in _parts(np.where(second >= 0, who, -1), moved)}
+    plain, whole = {_key(rows): rows for rows in cuts}, np.bincount(who)
+    parts = [rows for rows in (pieced | plain).values() if len(rows) < whole[who[rows[0]]]]
     if not parts:
         return []
     every = np.concatenate(parts)
@@ -85,18 +90,20 @@ def find_stretches(
     exact = np.any([shown[sign] for sign in EXACT_SIGNS], axis=0)
     roams = shown["roams"] & (measures["moves"] >= _FEWEST_MOVES_UNSIGNED)
     allowances = np.log(tries[who[every[bounds[:-1]]]]) + UNSIGNED_ALLOWANCE * ~exact
-    kept = exact if exact_only else exact | roams
+    kept = exact if exact_only else exact | (roams & [_key(rows) in plain for rows in parts])
     return [
         Stretch(busy[parts[at]], float(allowances[at]), *time_s[parts[at][[0, -1]]])
         for at in np.flatnonzero(kept)
     ]
 
 
-def _parts(labels: Ints, moved: Flags) -> Iterator[Ints]:
+def _key(rows: Ints) -> tuple[int, int, int]:
+    return rows[0], rows[-1], len(rows)
+
+
+def _parts(labels: Ints, moved: Flags, fewest: int = FEWEST_MOVES) -> Iterator[Ints]:
     """The positions of each label but -1 that has enough moves."""
-    rows = np.flatnonzero(
-        (labels >= 0) & (np.bincount(labels + 1, moved) >= FEWEST_MOVES)[labels + 1]
-    )
+    rows = np.flatnonzero((labels >= 0) & (np.bincount(labels + 1, moved) >= fewest)[labels + 1])
     for positions in pd.Series(rows).groupby(labels[rows]).indices.values():
         yield rows[positions]
 
@@ -120,7 +127,7 @@ def _also_elsewhere(thread: Ints, lat: Floats, lon: Floats) -> bool:
     If not, the thread is only a journey with its stops left out, and its sitting says more.
     """
     span = thread[-1] - thread[0] + 1
-    if span - len(thread) < _ELSEWHERE_SHARE * span:
+    if span - len(thread) < min(_ELSEWHERE_SHARE * span, _FEWEST_ELSEWHERE):
         return False
     others = np.setdiff1d(np.arange(thread[0], thread[-1]), thread, assume_unique=True)
     place = np.searchsorted(thread, others)
@@ -131,4 +138,8 @@ def _also_elsewhere(thread: Ints, lat: Floats, lon: Floats) -> bool:
 
     off_km = np.minimum(apart_km(others, before), apart_km(others, after))
     far = off_km > 0.5 + apart_km(before, after)
-    return bool(far.sum() >= _ELSEWHERE_SHARE * span)
+    if far.sum() >= _ELSEWHERE_SHARE * span:
+        return True
+    # A few will do if they lie together, as the owner's do and stray fixes do not.
+    together = apart_km(others[far][:-1], others[far][1:]) < off_km[far][1:] / 4
+    return bool(far.sum() >= max(_FEWEST_ELSEWHERE, len(others) / 2) and together.mean() > 0.7)
