@@ -7,7 +7,6 @@ Trails are request tables whose users are all taken to be people. Nothing is tra
 
 import argparse
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +16,7 @@ import pandas as pd
 from benchmarks.day_one.__main__ import SEED, measured_as_users
 from benchmarks.day_one.disguises import disguised
 from benchmarks.day_one.lines import read_lines
+from benchmarks.planting import real_city
 from benchmarks.strangers import CRAWLERS, stranger_log
 from botsieve.ingest.load import import_requests
 from botsieve.models.cards import Model
@@ -25,7 +25,6 @@ from botsieve.models.registry import STARTERS, read_model
 from botsieve.models.users.scoring import score_requests, score_users
 from botsieve.models.users.starter import BUSY_REQUESTS, LOGS, fit_starter, simulated_examples
 from botsieve.simulate.draws import log_uniform
-from botsieve.simulate.requests.city import KM_PER_DEGREE, City, random_city
 from botsieve.simulate.requests.crawlers import crawl
 from botsieve.simulate.requests.shapes import SHAPES
 from botsieve.users.patterns import PATTERNS, named_patterns
@@ -120,7 +119,8 @@ def scored_weeks(workspace: Workspace, starter: Model) -> pd.DataFrame:
 def planted_crawlers(snapshot: Snapshot) -> Iterator[pd.DataFrame]:
     """Crawlers of 20 to 3,000 requests and of every difficulty, on the people's own venues."""
     rng = np.random.default_rng([FRESH_SEED, snapshot.count("requests")])
-    city, mondays = real_city(rng, snapshot), weeks_with_requests(snapshot)
+    city = real_city(rng, snapshot.frame("SELECT lat, lon FROM requests"))
+    mondays = weeks_with_requests(snapshot)
     for shape in SHAPES:
         for number in range(PLANTED_PER_SHAPE):
             count = int(log_uniform(rng, 20, 3000))
@@ -132,23 +132,6 @@ def planted_crawlers(snapshot: Snapshot) -> Iterator[pd.DataFrame]:
             yield table[table["utc_time"] < period.end].assign(
                 user_id=f"{shape} {number}", shape=shape
             )
-
-
-def real_city(rng: np.random.Generator, snapshot: Snapshot) -> City:
-    venues = snapshot.frame(
-        "SELECT lat, lon, count(*) AS visits FROM requests GROUP BY ALL ORDER BY ALL"
-    ).dropna()
-    lat, lon = venues["lat"].median(), venues["lon"].median()
-    east = (venues["lon"].to_numpy() - lon) * np.cos(np.radians(lat))
-    points = KM_PER_DEGREE * (east + 1j * (venues["lat"].to_numpy() - lat))
-    return replace(
-        random_city(rng),
-        lat=lat,
-        lon=lon,
-        radius_km=float(np.quantile(np.abs(points), 0.8)),
-        venues=points,
-        popularity=venues["visits"].to_numpy(float),
-    )
 
 
 def people_report(weeks: pd.DataFrame) -> pd.DataFrame:

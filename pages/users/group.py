@@ -55,7 +55,6 @@ def show_group(group: Group) -> None:
         _heading(group, trail)
     with left:
         trail_player(trail)
-    with right:
         _members(group, trail)
 
 
