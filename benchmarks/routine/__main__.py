@@ -19,6 +19,7 @@ from benchmarks.routine.posting import peak_gb
 from benchmarks.scale.cost import Cost, bare_load, botsieve, program, python
 from benchmarks.scale.logs import click_months, rewritten
 from botsieve import Workspace, decide_clicks, find_clicks
+from botsieve.workspace.jobs import recent_jobs
 
 PARTS = ["night", "narrow", "log", "sample", "months", "lists", "rates", "decisions", "posting"]
 
@@ -64,11 +65,13 @@ class Run:
 
     def sample(self) -> None:
         again = python("-c", _SAMPLE, self._folder / "sample")
+        _wait_for_jobs(Workspace(self._folder / "sample"))
         empty = {
             name: str(self._folder / name) for name in ("NUMBA_CACHE_DIR", "PYTHONPYCACHEPREFIX")
         }
         first = python("-c", _SAMPLE, self._folder / "first", environment=os.environ | empty)
         print("The sample, with nothing compiled:", first.beside(again, "with all compiled"))
+        _wait_for_jobs(Workspace(self._folder / "first"))
 
     def months(self) -> None:
         costs = {}
@@ -155,6 +158,11 @@ class Run:
 
     def _export(self, workspace: Path, *month: str) -> Cost:
         return botsieve(workspace, "export", "stores", *month, "-o", self._folder / "stores.csv")
+
+
+def _wait_for_jobs(workspace: Workspace) -> None:
+    while any(job.active for job in recent_jobs(workspace)):
+        time.sleep(1)
 
 
 def _bytes_in(folder: Path) -> int:

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from botsieve.causes.spikes import spike_flags
 from botsieve.ingest.load import import_clicks, import_files, import_requests
 from botsieve.installation import CONSOLE_FOLDER
 from botsieve.models.clicks.training import train_clicks
@@ -41,13 +42,13 @@ def build_sample(workspace: Workspace, *, progress: Progress = silent) -> str:
     files = CONSOLE_FOLDER / "sample_data"
     with workspace.turn("sample"):
         if not sample_is_ready(workspace):
-            import_requests(
-                workspace, sorted(files.glob("requests-*")), progress=portion(progress, 0, 0.1)
-            )
-            start_job(workspace, SCORING, score_users)
             import_clicks(
-                workspace, sorted(files.glob("clicks-*")), progress=portion(progress, 0.1, 0.2)
+                workspace, sorted(files.glob("clicks-*")), progress=portion(progress, 0, 0.1)
             )
+            import_requests(
+                workspace, sorted(files.glob("requests-*")), progress=portion(progress, 0.1, 0.2)
+            )
+            start_job(workspace, SCORING, beside_the_build)
             import_files(workspace, "orders", sorted(files.glob("orders-*")))
             if active_card(workspace, "clicks").starter:
                 train_clicks(
@@ -57,3 +58,11 @@ def build_sample(workspace: Workspace, *, progress: Progress = silent) -> str:
             with workspace.write("build sample") as change:
                 change.summary = "Imported, trained on and scored the simulated sample"
     return "The simulated sample is ready."
+
+
+@job("score users")
+def beside_the_build(workspace: Workspace, *, progress: Progress = silent) -> int:
+    """Score the users. First it searches a month for spikes and drops the result: that compiles the
+    search on the other core while the model is trained, and the build then finds it on the disk."""
+    spike_flags(workspace.read(), f"{_UNREVIEWED_FROM:%Y-%m}")
+    return score_users(workspace, progress=progress)

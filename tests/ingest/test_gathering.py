@@ -1,4 +1,5 @@
 import ipaddress
+import shutil
 from decimal import Decimal
 
 import pandas as pd
@@ -31,7 +32,9 @@ def test_files_that_were_read_before_are_not_read_again(workspace, folder):
     write(folder, 4)
     report = import_clicks(workspace, folder)
     assert (report.read, report.loaded, report.duplicates, spared(report)) == (9, 3, 6, "2 files")
-    assert import_clicks(workspace, folder).duplicates == 9
+    assert [file.name for file in report.files] == ["3.csv", "4.csv"]
+    moved = import_clicks(workspace, shutil.copytree(folder, folder.with_name("moved")))
+    assert (moved.duplicates, spared(moved)) == (9, "3 files")
 
 
 @pytest.mark.slow

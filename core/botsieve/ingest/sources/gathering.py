@@ -42,6 +42,7 @@ class Gathered:
     files: Sequence[Path]
     fingerprints: Sequence[tuple[str, ...]] = ()
     known: Sequence[FileReport] = ()
+    """Those that are not read again. One has fingerprints only if they are new, as after a move."""
     bookmark: Bookmark | None = None
     remarks: list[str] = field(default_factory=list)
     read_otherwise: bool = False
@@ -63,7 +64,8 @@ class Gathered:
         spared = f"Imported before, and not read again: {counted(len(self.known), 'file')}."
         return report.model_copy(
             update={
-                "files": [*read, *self.known],
+                # Naming every known file in every night's report would grow with the square.
+                "files": [*read, *(file for file in self.known if file.fingerprints)],
                 "read": report.read + rows,
                 "duplicates": report.duplicates + rows,
                 "bookmark": self.bookmark,
@@ -126,7 +128,8 @@ def _files(scratch: Scratch, places: Paths, options: ImportOptions, progress: Pr
         fullest = max(known, key=lambda number: (known[number].rows > 0, number))
         files[fullest] = here(fullest)
         del known[fullest]
-    spared = [file.model_copy(update={"fingerprints": prints[n]}) for n, file in known.items()]
+    unseen = {number: prints[number] * (prints[number][0] not in before) for number in known}
+    spared = [file.model_copy(update={"fingerprints": unseen[n]}) for n, file in known.items()]
     return Gathered(list(files.values()), [prints[number] for number in files], spared)
 
 
