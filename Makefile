@@ -16,7 +16,7 @@ test: .venv/installed-dev chromium
 	$(PYTEST) -m "not slow"
 
 test-slow: .venv/installed-dev chromium nginx servers
-	$(PYTEST) -m slow
+	$(PYTEST) -m slow $(ONLY)
 
 test-all: .venv/installed-dev chromium nginx servers
 	$(PYTEST)

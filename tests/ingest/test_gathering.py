@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from botsieve import ImportOptions, import_clicks, read_files
-from botsieve.ingest.history import take_back
+from botsieve.ingest.history import find_import, take_back
 from botsieve.settings import change_settings
 
 
@@ -32,7 +32,8 @@ def test_files_that_were_read_before_are_not_read_again(workspace, folder):
     write(folder, 4)
     report = import_clicks(workspace, folder)
     assert (report.read, report.loaded, report.duplicates, spared(report)) == (9, 3, 6, "2 files")
-    assert [file.name for file in report.files] == ["3.csv", "4.csv"]
+    assert [file.name for file in report.files] == ["1.csv", "2.csv", "3.csv", "4.csv"]
+    assert find_import(workspace.read(), 2).report.file_names == "3.csv, 4.csv"
     moved = import_clicks(workspace, shutil.copytree(folder, folder.with_name("moved")))
     assert (moved.duplicates, spared(moved)) == (9, "3 files")
 

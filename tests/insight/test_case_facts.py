@@ -24,7 +24,7 @@ def test_a_case_is_its_open_clicks_and_then_all_that_can_be_decided_anew(workspa
     facts = case_facts(workspace, MONTH, CASE)
     assert (len(facts.clicks), facts.others) == (3, {"removed": 4, "cleared": 2})
     assert len(facts.taken(left_out={second["click_id"][0]})) == 2
-    assert (facts.scope, facts.search) == ("address", {"ip": "192.0.2.1"})
+    assert (facts.scope, str(facts.search)) == ("address", 'ip = "192.0.2.1"')
 
     decide_clicks(workspace, second, "spam", "A bot")
     facts = case_facts(workspace, MONTH, CASE)

@@ -155,7 +155,9 @@ def test_columns_agree(clicks, key, value):
 
 
 def test_every_actor_is_there(clicks, added):
-    assert {*clicks["true_kind"], *added["true_kind"]} == {kind.name.lower() for kind in Kind}
+    paid = pd.concat(simulate_clicks(World(clicks_per_month=2_000, partners=True)))
+    found = {*clicks["true_kind"], *added["true_kind"], *paid["true_kind"]}
+    assert found == {kind.name.lower() for kind in Kind}
 
 
 def test_swarms_and_rivals_come_late_and_matter(spam):

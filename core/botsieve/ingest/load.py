@@ -102,13 +102,13 @@ def import_files(
                 imported_at=transaction.at,
                 imported_by=transaction.actor,
                 simulated=report.simulated,
-                report=report.model_dump_json(),
+                report=gathered.to_keep(report).model_dump_json(),
             )
             for file in files:
                 remember_choices(transaction, table, file, options)
             for name in {name for file in files for name in file.kept}:
                 transaction.insert("own_columns", import_id=report.import_id, name=name)
-            transaction.summary = ". ".join(str(report).splitlines()[:2])
+            transaction.summary = ". ".join(str(gathered.to_keep(report)).splitlines()[:2])
     return report
 
 

@@ -1,7 +1,7 @@
 """From whatever an import is given to files on this machine, less those that were read before."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -41,8 +41,8 @@ _SETTINGS_THAT_COUNT = ["site", "import", "privacy", "billing"]
 class Gathered:
     files: Sequence[Path]
     fingerprints: Sequence[tuple[str, ...]] = ()
-    known: Sequence[FileReport] = ()
-    """Those that are not read again. One has fingerprints only if they are new, as after a move."""
+    known: Mapping[int, FileReport] = field(default_factory=dict)
+    """Those not read again, by their place among all. They have only fingerprints that are new."""
     bookmark: Bookmark | None = None
     remarks: list[str] = field(default_factory=list)
     read_otherwise: bool = False
@@ -56,22 +56,28 @@ class Gathered:
                 "Use those options, or take the earlier imports back first."
             )
         prints = self.fingerprints or [()] * len(report.files)
-        read = [
+        files = [
             file.model_copy(update={"fingerprints": own})
             for file, own in zip(report.files, prints, strict=True)
         ]
-        rows = sum(file.rows for file in self.known)
+        for place, file in sorted(self.known.items()):
+            files.insert(place, file)
+        rows = sum(file.rows for file in self.known.values())
         spared = f"Imported before, and not read again: {counted(len(self.known), 'file')}."
         return report.model_copy(
             update={
-                # Naming every known file in every night's report would grow with the square.
-                "files": [*read, *(file for file in self.known if file.fingerprints)],
+                "files": files,
                 "read": report.read + rows,
                 "duplicates": report.duplicates + rows,
                 "bookmark": self.bookmark,
                 "remarks": [*self.remarks, *[spared] * bool(self.known), *report.remarks],
             }
         )
+
+    def to_keep(self, report: ImportReport) -> ImportReport:
+        """Naming every known file in every night's record would grow with the square."""
+        news = [file for file in report.files if file.fingerprints or not self.known]
+        return report.model_copy(update={"files": news})
 
 
 def gather(
@@ -93,7 +99,7 @@ def gather(
 
     fetched = fetch(scratch, str(places[0]), options, progress)
     return Gathered(
-        [fetched.file], (), (), fetched.bookmark, [fetched.remark], fetched.read_otherwise
+        [fetched.file], (), {}, fetched.bookmark, [fetched.remark], fetched.read_otherwise
     )
 
 
@@ -129,7 +135,7 @@ def _files(scratch: Scratch, places: Paths, options: ImportOptions, progress: Pr
         files[fullest] = here(fullest)
         del known[fullest]
     unseen = {number: prints[number] * (prints[number][0] not in before) for number in known}
-    spared = [file.model_copy(update={"fingerprints": unseen[n]}) for n, file in known.items()]
+    spared = {n: file.model_copy(update={"fingerprints": unseen[n]}) for n, file in known.items()}
     return Gathered(list(files.values()), [prints[number] for number in files], spared)
 
 
