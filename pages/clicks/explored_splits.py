@@ -103,7 +103,7 @@ def _values(column: Column, rows: pd.DataFrame, where: Filter) -> None:
     shown = readable(current_workspace().read(), column, rows)
     headings: dict[str, Any] = {
         "label": st.column_config.TextColumn(
-            worded(column.title), width=130 if "orders" in shown else 260
+            worded(column.title), width=122 if "orders" in shown else 260
         ),
         "clicks": st.column_config.NumberColumn("Clicks", format="%,d", width=60),
         "share": st.column_config.ProgressColumn(
@@ -115,7 +115,7 @@ def _values(column: Column, rows: pd.DataFrame, where: Filter) -> None:
             "Of usual",
             help="Orders against those expected of these clicks, as a 95% interval. "
             "Only stores that report orders, and clicks old enough to have led to one, count.",
-            width=100,
+            width=80,
         ),
     }
     st.dataframe(

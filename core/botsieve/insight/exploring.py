@@ -160,7 +160,8 @@ def readable(snapshot: Snapshot, column: Column, values: pd.DataFrame) -> pd.Dat
         each = map(Conversions, values["counted_orders"], values["expected"])
         shown["orders"] = values["orders"]
         shown["against_usual"] = [
-            "{:.0%} to {:.0%}".format(*some.interval) if some.expected >= 1 else "" for some in each
+            "{:.0f}–{:.0f}%".format(*(100 * end for end in some.interval)) * (some.expected >= 1)
+            for some in each
         ]
     return shown
 
