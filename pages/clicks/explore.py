@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from botsieve.review.selection import months_of
 from pages.clicks.explored_rows import show_rows
 from pages.clicks.explored_splits import show_splits
 from pages.clicks.filter_bar import adopt_old_link, filter_box, filter_chips, pick_days, pick_view
@@ -19,7 +18,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
     st.space("stretch")
     save_as_rule(where)
 
-if not months_of(current_workspace().read(), period):
+if not current_workspace().read().months("clicks", period):
     st.info("There are no clicks on these days.", icon=":material/search_off:")
 elif view == "Splits":
     show_splits(period, where)

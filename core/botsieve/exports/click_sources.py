@@ -1,13 +1,13 @@
 """Where each click came from, and its kept columns, at the end of an export of clicks."""
 
 from botsieve.billing.ledger import Books
+from botsieve.billing.standings import within
 from botsieve.columns.tables import TAGS
 from botsieve.exports.contents import Table, query
 from botsieve.filters.columns import columns_of
 from botsieve.workspace.own_columns import own_columns
 
 _TAGS = [tag.name for tag in TAGS]
-_WITHIN = "time >= TIMESTAMP '{start}' AND time < TIMESTAMP '{end}'"
 
 
 def with_sources(books: Books, rows: str) -> Table:
@@ -24,8 +24,7 @@ def with_sources(books: Books, rows: str) -> Table:
         values = ", ".join(
             f"{columns_of(snapshot)[name].sql} AS {_heading(name, own)}" for name in names
         )
-        within = _WITHIN.format(**snapshot.period(books.month).bounds)
-        sources = f"SELECT click_id, {values} FROM clicks WHERE {within}"
+        sources = f"SELECT click_id, {values} FROM clicks WHERE {within(snapshot, books.month)}"
         rows = f"FROM ({rows}) LEFT JOIN ({sources}) USING (click_id)"
     return query(snapshot, f"FROM ({rows}) ORDER BY time, click_id", queued=books.queued)
 

@@ -95,6 +95,7 @@ def import_files(
         report = gathered.told_in(report)
         with workspace.write(f"import {table}") as transaction:
             transaction.list_parts(added, replacing=replaced)
+            recorded = gathered.to_keep(report)
             transaction.insert(
                 "imports",
                 import_id=report.import_id,
@@ -102,13 +103,13 @@ def import_files(
                 imported_at=transaction.at,
                 imported_by=transaction.actor,
                 simulated=report.simulated,
-                report=gathered.to_keep(report).model_dump_json(),
+                report=recorded.model_dump_json(),
             )
             for file in files:
                 remember_choices(transaction, table, file, options)
             for name in {name for file in files for name in file.kept}:
                 transaction.insert("own_columns", import_id=report.import_id, name=name)
-            transaction.summary = ". ".join(str(gathered.to_keep(report)).splitlines()[:2])
+            transaction.summary = ". ".join(str(recorded).splitlines()[:2])
     return report
 
 

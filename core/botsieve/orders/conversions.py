@@ -108,7 +108,7 @@ def orders_by_click(snapshot: Snapshot, period: Period) -> str | None:
 
 
 def _lent(snapshot: Snapshot, period: Period, table: str) -> str | None:
-    months = sorted({part.month for part in snapshot.parts("clicks", period)})
+    months = snapshot.months("clicks", period)
     if not months or not has_orders(snapshot):
         return None
     pieces = (getattr(orders_of(snapshot, month), table) for month in months)

@@ -39,14 +39,9 @@ def period_of(
     return Period.of_days(first, last + timedelta(days=1), snapshot.site.time_zone)
 
 
-def months_of(snapshot: Snapshot, period: Period) -> list[str]:
-    """Those that have clicks in the period."""
-    return sorted({part.month for part in snapshot.parts("clicks", period) if part.rows})
-
-
 def as_one_filter(snapshot: Snapshot, period: Period, where: Filter) -> tuple[str | None, Filter]:
     """For an export, which takes a month or all: the month if it is one, and days as a filter."""
-    months = months_of(snapshot, period)
+    months = snapshot.months("clicks", period)
     month = months[0] if len(months) == 1 else None
     if snapshot.period(month) == period:
         return month, where
@@ -64,7 +59,7 @@ def selected(
     """A query for rows of `clicks`. Each outcome costs a join, so only those in use are added."""
     where = rewritten(checked(snapshot, where), partial(_by_stored_names, snapshot))
     needed = {*outcomes, *(condition.column for condition in conditions(where))}
-    months, rows = months_of(snapshot, period), f"FROM {among} WHERE {_WITHIN}"
+    months, rows = snapshot.months("clicks", period), f"FROM {among} WHERE {_WITHIN}"
     if needed & {"state", "flagged", "cause"}:
         marks = _lent(snapshot, _marks, months or [_ANY_MONTH])
         rows = f"""
@@ -106,7 +101,7 @@ def eventful(snapshot: Snapshot, period: Period) -> pa.Table | None:
 
     Outcomes are much quicker counted among these than joined to all. None where they are not few.
     """
-    months = months_of(snapshot, period)
+    months = snapshot.months("clicks", period)
     ids = [_eventful_ids(snapshot, month) for month in months]
     stored = sum(part.rows for part in snapshot.parts("clicks") if part.month in months)
     if not months or sum(each.count for each in ids) > _FEW * stored:

@@ -72,7 +72,8 @@ def user_queue(snapshot: Snapshot, month: str, status: str = "open") -> pd.DataF
     """
     weeks = queued_weeks(snapshot, month)
     weeks = weeks[weeks["status"] == status]
-    same, grouped = weeks.groupby(_suspects(weeks)), weeks["group_id"].notna()
+    suspects = _suspects(weeks)
+    same, grouped = weeks.groupby(suspects), weeks["group_id"].notna()
     rows = same["week"].transform("size")
     parts = pd.Series("Stretch", weeks.index).where(weeks["stretch_start"].notna(), "Week")
     queue = weeks.assign(
@@ -81,7 +82,7 @@ def user_queue(snapshot: Snapshot, month: str, status: str = "open") -> pd.DataF
         suspect=weeks["user_id"].mask(grouped, "Group " + weeks["group_id"]),
         flagged_as=parts.mask(grouped, rows.map(lambda ids: f"Group, {counted(ids, 'id')}")),
     )
-    return queue[~_suspects(weeks).duplicated()].reset_index(drop=True)
+    return queue[~suspects.duplicated()].reset_index(drop=True)
 
 
 def _suspects(weeks: pd.DataFrame) -> "pd.Series[str]":

@@ -150,9 +150,9 @@ class Snapshot(Queries):
     def holds_traffic(self) -> bool:
         return bool(self.count("clicks") or self.count("requests"))
 
-    def months(self, table: str) -> list[str]:
-        """The months in which a bulk table has rows, oldest first."""
-        return sorted({part.month for part in self.parts(table) if part.rows})
+    def months(self, table: str, period: Period = ALWAYS) -> list[str]:
+        """The months in which a bulk table has files with rows for the period, oldest first."""
+        return sorted({part.month for part in self.parts(table, period) if part.rows})
 
     def span(self, table: str) -> Period | None:
         """From a bulk table's first row to just after its last, if it has any."""
